@@ -1,0 +1,1 @@
+"""Learn what a person wants from how they push, stop and advise a robot arm."""

@@ -1,0 +1,1 @@
+"""A robot from its URDF: kinematics, dynamics, limits, collision shapes and trajectories."""

@@ -1,0 +1,1 @@
+"""Reward-rational choice: feedback types, the belief and queries, over feature vectors alone."""

@@ -1,0 +1,40 @@
+"""What is believed about a weight before any feedback."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+from scipy.special import ndtr, ndtri
+
+from rrc_ros.arrays import Array
+from rrc_ros.settings import Settings
+
+
+class WeightPrior(Settings):
+    """Zero with some chance, since most people care about few features; else half-normal."""
+
+    sign: Literal["positive", "negative", "any"] = "positive"
+    scale: PositiveFloat = Field(8.0, description="Root mean square of a non-zero weight.")
+    zero: float = Field(0.5, ge=0, lt=1, description="The chance that the weight is zero.")
+
+    @property
+    def mean(self) -> float:
+        """The weight that the arm plans with before any feedback."""
+        direction = {"positive": 1, "negative": -1, "any": 0}[self.sign]
+        return float(direction * (1 - self.zero) * self.scale * np.sqrt(2 / np.pi))
+
+    @property
+    def sd(self) -> float:
+        """The standard deviation."""
+        return float(np.sqrt((1 - self.zero) * self.scale**2 - self.mean**2))
+
+    def from_normal(self, z: Array) -> Array:
+        """The rising map that takes a standard normal `z` to this prior."""
+        if self.sign == "any":
+            return np.sign(z) * self._size(2 * ndtr(-np.abs(z)))
+        return self._size(ndtr(-z)) if self.sign == "positive" else -self._size(ndtr(z))
+
+    def _size(self, chance: Array) -> Array:
+        """The magnitude that is exceeded with this chance."""
+        size: Array = np.abs(ndtri(np.clip(chance / (1 - self.zero), 1e-300, 1) / 2))
+        return self.scale * size

@@ -1,0 +1,1 @@
+"""External torque, calibration, pushes and stops."""

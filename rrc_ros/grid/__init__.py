@@ -1,0 +1,1 @@
+"""Finite MDPs, gridworlds, their groundings, and RLSP."""

@@ -1,0 +1,1 @@
+"""The trajectory optimizer and the command guard."""

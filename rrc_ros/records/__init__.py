@@ -1,0 +1,1 @@
+"""Bags, logs, saved feedback and reports."""

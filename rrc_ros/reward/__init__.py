@@ -1,0 +1,1 @@
+"""Scenes, features, and the groundings of feedback on an arm."""

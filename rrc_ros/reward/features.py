@@ -1,0 +1,126 @@
+"""Features: costs of a configuration, of about unit size. A positive weight avoids them."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from rrc_ros.arm.kinematics import Poses
+from rrc_ros.arrays import Array
+from rrc_ros.errors import InputError
+from rrc_ros.plugins import load_class
+from rrc_ros.reward.scene import FeatureEntry, Scene
+from rrc_ros.settings import Settings, validate
+
+
+class Feature(Settings):
+    """Subclass it and write `value`. Its fields are the keys of its entry in the scene."""
+
+    @abstractmethod
+    def value(self, poses: Poses, scene: Scene) -> Array:
+        """The cost of each configuration, shape (n,)."""
+
+    def gradient(self, poses: Poses, scene: Scene) -> Array:
+        """Of `value` [1/rad], shape (n, joints). By central differences unless overridden."""
+        n, joints = poses.q.shape
+        step = 1e-5
+        moved = poses.q[:, None] + step * np.vstack([np.eye(joints), -np.eye(joints)])
+        values = self.value(poses.chain.poses(moved.reshape(-1, joints)), scene)
+        ahead, behind = values.reshape(n, 2, joints).transpose(1, 0, 2)
+        return np.asarray((ahead - behind) / (2 * step))
+
+    def curvature(self, poses: Poses, scene: Scene) -> Array:
+        """A positive semidefinite stand-in for the Hessian [1/rad^2], shape (n, joints, joints).
+
+        It speeds planning and sharpens learning; zero is always valid.
+        """
+        n, joints = poses.q.shape
+        return np.zeros((n, joints, joints))
+
+    def sentences(self, name: str) -> tuple[str, str]:
+        """How a person asks for less of this cost, and for more."""
+        return f"less {name}", f"more {name}"
+
+
+class Height(Feature):
+    """The hand's height over the table."""
+
+    unit: PositiveFloat = Field(0.4, description="The height that costs 1 [m].")
+
+    def value(self, poses: Poses, scene: Scene) -> Array:
+        return (poses.tool_position[:, 2] - scene.table.height) / self.unit
+
+    def gradient(self, poses: Poses, scene: Scene) -> Array:
+        return poses.tool_jacobian[:, 2] / self.unit
+
+    def sentences(self, name: str) -> tuple[str, str]:
+        return f"stay close to the {name}", f"keep away from the {name}"
+
+
+class Tilt(Feature):
+    """The squared distance from the cup's axis to the vertical: near upright, the angle squared."""
+
+    unit: PositiveFloat = Field(0.6, description="The tilt that costs about 1 [rad].")
+
+    def value(self, poses: Poses, scene: Scene) -> Array:
+        return 2 * (1 - poses.cup_axis[:, 2]) / self.unit**2
+
+    def gradient(self, poses: Poses, scene: Scene) -> Array:
+        return -2 * poses.cup_axis_jacobian[:, 2] / self.unit**2
+
+    def curvature(self, poses: Poses, scene: Scene) -> Array:
+        jacobian = poses.cup_axis_jacobian
+        return 2 / self.unit**2 * (jacobian.transpose(0, 2, 1) @ jacobian)
+
+    def sentences(self, name: str) -> tuple[str, str]:
+        return f"keep the {name} upright", f"tilt the {name}"
+
+
+class Proximity(Feature):
+    """A bell of the hand's level distance from an object: a spill falls from any height."""
+
+    object: str
+    radius: PositiveFloat = Field(0.16, description="The bell's standard deviation [m].")
+    peak: PositiveFloat = Field(3.0, description="The cost straight above the object.")
+
+    def value(self, poses: Poses, scene: Scene) -> Array:
+        return self._bell(poses, scene)[0]
+
+    def gradient(self, poses: Poses, scene: Scene) -> Array:
+        value, outward = self._bell(poses, scene)
+        return -value[:, None] * outward
+
+    def curvature(self, poses: Poses, scene: Scene) -> Array:
+        # The bell is convex only along the radius, beyond one standard deviation.
+        value, outward = self._bell(poses, scene)
+        squared = -2 * np.log(np.maximum(value / self.peak, 1e-300))
+        convex = value * (1 - 1 / np.maximum(squared, 1))
+        return np.asarray(convex[:, None, None] * outward[:, :, None] * outward[:, None, :])
+
+    def sentences(self, name: str) -> tuple[str, str]:
+        return f"keep away from the {name}", f"stay close to the {name}"
+
+    def _bell(self, poses: Poses, scene: Scene) -> tuple[Array, Array]:
+        """The value (n,), and the gradient (n, joints) of half the squared distance in radii."""
+        if self.object not in scene.objects:
+            raise InputError(f"No object {self.object!r}; the scene has {list(scene.objects)}.")
+        centre = scene.objects[self.object].position[:2]
+        offset = (poses.tool_position[:, :2] - centre) / self.radius
+        outward = (offset[:, None] @ poses.tool_jacobian[:, :2])[:, 0] / self.radius
+        return self.peak * np.exp(-0.5 * (offset**2).sum(axis=1)), outward
+
+
+FEATURE_TYPES: dict[str, type[Feature]] = {"height": Height, "tilt": Tilt, "proximity": Proximity}
+
+
+def make_feature(name: str, entry: FeatureEntry) -> Feature:
+    """The feature that a scene's entry describes."""
+    if entry.type not in FEATURE_TYPES and ":" not in entry.type:
+        raise InputError(
+            f"Feature {name!r} has the unknown type {entry.type!r}; "
+            f"choose from {list(FEATURE_TYPES)}, or name your own as `file.py:Class`."
+        )
+    model: type[Feature] = FEATURE_TYPES.get(entry.type) or load_class(entry.type, Feature)
+    return validate(model, entry.model_extra, f"Feature {name!r}")

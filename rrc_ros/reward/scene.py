@@ -1,0 +1,92 @@
+"""A scene: the task, the things around the arm, and the features that may matter."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ConfigDict, Field, PositiveFloat
+
+from rrc_ros.choice.prior import WeightPrior
+from rrc_ros.errors import InputError
+from rrc_ros.plugins import anchored
+from rrc_ros.resources import find_config
+from rrc_ros.settings import Settings, Vector3, read_yaml, validate
+
+
+class HandPose(Settings):
+    """A pose that any arm can take, in the base frame."""
+
+    hand: Vector3 = Field(description="The tool's position [m].")
+    tilt: tuple[float, float] = Field((0, 0), description="The cup's lean about x and y [rad].")
+
+
+class Table(Settings):
+    """A level top that no moving link may go below."""
+
+    height: float = Field(0.0, description="Along the base frame's z axis [m].")
+
+
+class Thing(Settings):
+    """An upright object. The arm never touches one unless it is movable."""
+
+    shape: Literal["box", "cylinder", "sphere"]
+    position: Vector3 = Field(description="Its centre in the base frame [m].")
+    size: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = Field(
+        description="Full extents [m]. The first is the diameter of a cylinder or sphere."
+    )
+    yaw: float = Field(0.0, description="About the z axis [rad].")
+    role: Literal["obstacle", "movable", "person"] = "obstacle"
+
+
+class FeatureEntry(Settings):
+    """A feature's class and prior. Further keys are that class's parameters."""
+
+    model_config = ConfigDict(extra="allow")
+
+    type: str = Field(description="A shipped type, `file.py:Class` or `package.module:Class`.")
+    prior: WeightPrior = WeightPrior()
+
+
+class Scene(Settings):
+    """One scene, as written in `config/scenes`."""
+
+    name: str
+    start: tuple[float, ...] | HandPose = Field(description="Joint angles [rad] or a hand pose.")
+    goal: tuple[float, ...] | HandPose
+    duration: PositiveFloat = Field(10.0, description="From start to goal [s].")
+    table: Table = Table()
+    objects: dict[str, Thing] = Field(default_factory=dict, max_length=100)
+    features: dict[str, FeatureEntry] = Field(min_length=1, max_length=32)
+    smoothness: PositiveFloat = Field(4.0, description="The fixed weight of smooth motion.")
+    progress: PositiveFloat = Field(1.0, description="The fixed weight of nearing the goal.")
+
+    @property
+    def obstacles(self) -> dict[str, Thing]:
+        """The objects that the arm must not touch."""
+        return {name: thing for name, thing in self.objects.items() if thing.role != "movable"}
+
+    def to_json(self) -> str:
+        """The form that travels in messages, bags and profiles."""
+        return self.model_dump_json()
+
+    @classmethod
+    def from_json(cls, text: str) -> Scene:
+        """The inverse of `to_json`."""
+        try:
+            content = json.loads(text)
+        except json.JSONDecodeError as error:
+            raise InputError(f"The scene is not JSON: {error}") from error
+        return validate(cls, content, "The scene")
+
+
+def load_scene(name_or_path: str | Path) -> Scene:
+    """A shipped scene by name, or the user's by path."""
+    path = find_config("scene", name_or_path)
+    scene = validate(Scene, read_yaml(path), path)
+    features = {
+        name: entry.model_copy(update={"type": anchored(entry.type, path.parent)})
+        for name, entry in scene.features.items()
+    }
+    return scene.model_copy(update={"features": features})

@@ -1,0 +1,1 @@
+"""The loop that joins detector, belief, planner and executor."""

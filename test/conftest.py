@@ -1,0 +1,34 @@
+"""Fixtures that every test folder shares."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from rrc_ros.arm.model import load_arm
+from rrc_ros.reward.scene import load_scene
+from rrc_ros.reward.task import Task
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of other people's recordings and figures, which the project cannot ship."""
+    folder = Path(os.environ.get("RRC_SHARED", Path(__file__).parents[2] / "shared"))
+    if not (folder / "data").is_dir():
+        missing = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        missing(f"The recordings are not in {folder}; set RRC_SHARED to where they are.")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def panda():
+    return load_arm("panda")
+
+
+@pytest.fixture(scope="session")
+def tabletop(panda):
+    return Task(panda, load_scene("tabletop"))
