@@ -1,5 +1,25 @@
+# Franka Emika Panda with its hand, under franka_ros2 and an effort trajectory controller.
 name: panda
 urdf: ../../urdf/panda.urdf
 joints: [panda_joint1, panda_joint2, panda_joint3, panda_joint4, panda_joint5, panda_joint6, panda_joint7]
-tool: {link: panda_hand_tcp, up: [0, 0, -1]}
+tool: {link: panda_hand_tcp, up: [0, 0, -1], flange: panda_link8}
 home: [0, -0.3, 0, -2.0, 0, 1.7, 0.785]
+
+driver:
+  joint_states: franka/joint_states  # Plain `joint_states` is a 30 Hz copy with new stamps.
+  rate: 1000
+  controller: panda_arm_controller
+effort: {kind: torque, sign: 1}
+stops:
+  - topic: franka_robot_state_broadcaster/robot_state
+    type: franka_msgs/msg/FrankaRobotState
+    field: robot_mode
+    person: [5]     # user stopped
+    collision: [4]  # reflex
+    fault: [6]      # automatic error recovery
+
+# Give the controller these as its P and D gains.
+compliance:
+  yields: true
+  stiffness: [80, 80, 80, 80, 30, 20, 10]
+  damping: [18, 18, 14, 14, 3, 2, 1]

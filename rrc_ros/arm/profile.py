@@ -1,18 +1,40 @@
 """A robot's profile: all that rrc must know of an arm beyond its URDF."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated, Literal
 
-from pydantic import Field, PositiveFloat
+import numpy as np
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
+from rrc_ros.arrays import Array
 from rrc_ros.resources import find_config
 from rrc_ros.settings import Settings, Vector3, read_yaml, validate
 
+# One value for all joints, or one for each. `RobotProfile.per_joint` gives the array.
+PER_JOINT = "per joint"
+PerJoint = Annotated[float | tuple[float, ...], PER_JOINT]
+PositivePerJoint = Annotated[PositiveFloat | tuple[PositiveFloat, ...], PER_JOINT]
+NonNegativePerJoint = Annotated[NonNegativeFloat | tuple[NonNegativeFloat, ...], PER_JOINT]
+
+MessageType = Annotated[str, Field(pattern=r"^\w+/msg/\w+$")]
+Status = bool | int | str
+
 
 class Tool(Settings):
-    """The point that features watch."""
+    """What the arm carries, and the point on it that features watch."""
 
     link: str
     up: Vector3 = Field((0, 0, -1), description="Points up, in `link`, when the cup is upright.")
+    flange: str | None = Field(
+        None, description="The link that the tool is bolted to; by default the last joint's."
+    )
+    mass: NonNegativeFloat | None = Field(
+        None, description="Replaces the URDF's mass of everything beyond `flange` [kg]."
+    )
+    center: Vector3 | None = Field(None, description="Of that mass, in `flange` [m].")
 
 
 class MotionLimits(Settings):
@@ -22,19 +44,162 @@ class MotionLimits(Settings):
     acceleration: PositiveFloat = Field(3.0, description="[rad/s^2]")
 
 
+class Driver(Settings):
+    """Where the arm is heard and commanded. Names are relative to rrc's namespace."""
+
+    joint_states: str = "joint_states"
+    rate: PositiveFloat = Field(1000, description="Of `joint_states` [Hz].")
+    reliable: bool = Field(
+        True, description="Whether the driver publishes reliably. rrc hears it either way."
+    )
+    controller: str = Field(
+        "joint_trajectory_controller", description="The name of the trajectory controller."
+    )
+    robot_description: str = Field(
+        "robot_description", description="The latched URDF, used when the profile names no file."
+    )
+
+    @property
+    def command(self) -> str:
+        """The topic of `JointTrajectory` commands."""
+        return f"{self.controller}/joint_trajectory"
+
+    @property
+    def controller_state(self) -> str:
+        """The topic on which the controller reports its set point."""
+        return f"{self.controller}/controller_state"
+
+
+class Effort(Settings):
+    """How the arm feels a push.
+
+    With `sign: 1`, a `torque` is what inverse dynamics gives, gravity included, and an
+    `external` torque or a `wrench` is what the person applies to the arm.
+    """
+
+    kind: Literal["torque", "external", "wrench"] = "torque"
+    sign: Literal[1, -1] = 1
+    topic: str | None = Field(None, description="Where it is, if not in the joint states.")
+    type: MessageType = Field("sensor_msgs/msg/JointState", description="Of `topic`.")
+    field: str = Field("effort", description="In that message, dotted if nested.")
+    frame: str | None = Field(None, description="The URDF link in which a wrench is given.")
+
+    @model_validator(mode="after")
+    def _wrench_is_placed(self) -> Effort:
+        if self.kind == "wrench" and not (self.topic and self.frame):
+            raise ValueError("a wrench needs its `topic` and its `frame`")
+        return self
+
+
+class StopSignal(Settings):
+    """A field of a driver's message that says the arm has stopped. Other values mean running."""
+
+    topic: str
+    type: MessageType = Field(description="Loaded by name, such as `std_msgs/msg/Bool`.")
+    field: str = Field(description="Dotted if nested.")
+    person: tuple[Status, ...] = Field((), description="A person stopped it. These teach.")
+    collision: tuple[Status, ...] = Field(
+        (), description="A person's stop if the arm was being touched, and otherwise a fault."
+    )
+    fault: tuple[Status, ...] = Field((), description="These halt and never teach.")
+    latched: bool = Field(False, description="Whether it is transient local and sent on change.")
+
+    @model_validator(mode="after")
+    def _values_have_one_meaning(self) -> StopSignal:
+        values = self.person + self.collision + self.fault
+        if not values or len(set(values)) < len(values):
+            raise ValueError("list each stop value once, under `person`, `collision` or `fault`")
+        return self
+
+
+class Compliance(Settings):
+    """How the arm gives way. Under a steady push it is deflected by torque over stiffness."""
+
+    yields: bool = Field(
+        False,
+        description="True if the arm's own controller is this spring, so that a correction is "
+        "the measured deflection. Otherwise rrc is, as an admittance, and it is read from torque.",
+    )
+    stiffness: PositivePerJoint = Field(60.0, description="[N m/rad]")
+    damping: PositivePerJoint = Field(20.0, description="[N m s/rad]")
+    max_deflection: PositiveFloat = Field(0.35, description="Of the admittance, per joint [rad].")
+
+
+class Calibration(Settings):
+    """What the torques hold beyond the URDF's dynamics. `rrc calibrate` writes it."""
+
+    offset: PerJoint = Field(0.0, description="[N m]")
+    coulomb: PerJoint = Field(0.0, description="Friction [N m].")
+    viscous: PerJoint = Field(0.0, description="Friction [N m s/rad].")
+    masses: Annotated[tuple[tuple[float, float, float, float], ...] | None, PER_JOINT] = Field(
+        None, description="Added to each body: mass [kg] and its first moments [kg m]."
+    )
+
+
+class Detection(Settings):
+    """When a residual torque is a push. `rrc calibrate` sets the thresholds."""
+
+    threshold: PositivePerJoint = Field(0.3, description="The least, at rest [N m].")
+    moving: NonNegativePerJoint = Field(1.0, description="Added once the arm moves [N m].")
+    per_speed: NonNegativePerJoint = Field(1.0, description="Added with speed [N m s/rad].")
+    hit: PositiveFloat = Field(0.6, description="Share of a joint's rated torque that is a hit.")
+    silence: PositiveFloat = Field(0.2, description="No news for this long is a fault [s].")
+
+
 class RobotProfile(Settings):
     """One arm, as written in `config/robots`."""
 
     name: str
-    urdf: Path = Field(description="Relative to the profile.")
+    urdf: Path | None = Field(
+        None, description="URDF or xacro, relative to the profile; by default the driver's."
+    )
+    xacro_args: dict[str, str | bool | int | float] = {}
     joints: tuple[str, ...] = Field(min_length=1, description="From the base to the tool.")
     tool: Tool
-    home: tuple[float, ...] = Field(description="A roomy pose with the cup upright [rad].")
+    home: Annotated[tuple[float, ...], PER_JOINT] = Field(
+        description="A roomy pose with the cup upright [rad]."
+    )
+    gravity: Vector3 = Field((0, 0, -9.81), description="In the base frame [m/s^2].")
     limits: MotionLimits = MotionLimits()
+    driver: Driver = Driver()
+    effort: Effort = Effort()
+    stops: tuple[StopSignal, ...] = ()
+    compliance: Compliance = Compliance()
+    calibration: Calibration = Calibration()
+    detection: Detection = Detection()
+
+    def per_joint(self, value: float | tuple[float, ...]) -> Array:
+        """A setting that may be one number or one for each joint, shape (joints,)."""
+        return np.full(len(self.joints), value, dtype=float)
+
+    @model_validator(mode="after")
+    def _fits_the_joints(self) -> RobotProfile:
+        count = len(self.joints)
+        if len(set(self.joints)) < count:
+            raise ValueError("`joints` names a joint twice")
+        for key, length in _per_joint_lengths(self):
+            if length != count:
+                raise ValueError(f"`{key}` has {length} values for {count} joints")
+        if not 9.7 < np.linalg.norm(self.gravity) < 9.9:
+            raise ValueError("`gravity` must be 9.81 m/s^2 long, such as [0, 0, -9.81]")
+        if not any(self.tool.up):
+            raise ValueError("`tool.up` must be a direction, such as [0, 0, -1]")
+        return self
+
+
+def _per_joint_lengths(settings: Settings, prefix: str = "") -> Iterator[tuple[str, int]]:
+    for name, field in type(settings).model_fields.items():
+        value = getattr(settings, name)
+        if isinstance(value, Settings):
+            yield from _per_joint_lengths(value, f"{prefix}{name}.")
+        elif PER_JOINT in field.metadata and isinstance(value, tuple):
+            yield prefix + name, len(value)
 
 
 def load_profile(name_or_path: str | Path) -> RobotProfile:
     """A shipped profile by name, or the user's by path."""
     path = find_config("robot", name_or_path)
     profile = validate(RobotProfile, read_yaml(path), path)
-    return profile.model_copy(update={"urdf": (path.parent / profile.urdf).resolve()})
+    if profile.urdf is None:
+        return profile
+    return profile.model_copy(update={"urdf": (path.parent / profile.urdf.expanduser()).resolve()})

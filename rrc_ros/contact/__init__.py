@@ -1,1 +1,1 @@
-"""External torque, calibration, pushes and stops."""
+"""What the arm feels: external torque, calibration, pushes and stops."""
