@@ -1,0 +1,73 @@
+"""Likelihoods: what one piece of feedback says about the weights."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from rrc_ros.arrays import Array
+
+Rationality = Mapping[str, Array]
+"""Beta [1/cost] of each kind of feedback, for each of n hypotheses; shapes (n,)."""
+
+
+class Evidence(Protocol):
+    """One factor of equation 6."""
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """The rationalities that it reads, its own kind first."""
+
+    @property
+    def log_unexplained(self) -> float:
+        """The log-likelihood if it was about something that no feature expresses."""
+
+    def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
+        """Score `weights`, shape (n, features); return shape (n,)."""
+
+    def constraints(self) -> Array:
+        """Equation 4, as rows c with c . (1, weights) >= 0; shape (m, 1 + features)."""
+
+
+def total_costs(options: Array, weights: Array) -> Array:
+    """The cost of `options` (m, 1 + features) under `weights` (n, features); shape (m, n)."""
+    return options[:, :1] + options[:, 1:] @ weights.T
+
+
+def log_boltzmann(costs: Array, beta: Array | float) -> Array:
+    """Equation 1: the log chance of each option, for `costs` (m, n) and `beta` (n,)."""
+    score = -beta * costs
+    score -= score.max(axis=0)
+    return np.asarray(score - np.log(np.exp(score).sum(axis=0)))
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """A Boltzmann-rational choice among finitely many options.
+
+    Attributes:
+        options: The mean costs of each option's grounding, shape (m, 1 + features).
+        chosen: The row that the person picked.
+    """
+
+    kind: str
+    options: Array
+    chosen: int = 0
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return (self.kind,)
+
+    @property
+    def log_unexplained(self) -> float:
+        return -float(np.log(len(self.options)))
+
+    def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
+        chances = log_boltzmann(total_costs(self.options, weights), rationality[self.kind])
+        return np.asarray(chances[self.chosen])
+
+    def constraints(self) -> Array:
+        return np.delete(self.options - self.options[self.chosen], self.chosen, axis=0)

@@ -1,0 +1,95 @@
+"""Active queries: the question with the most information for the person's effort (equation 7)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic
+
+import numpy as np
+from scipy.special import entr
+
+from rrc_ros.arrays import Array
+from rrc_ros.choice.belief import Belief
+from rrc_ros.choice.catalogue import Catalogue
+from rrc_ros.choice.evidence import log_boltzmann, total_costs
+from rrc_ros.choice.feedback import Feedback, Path
+from rrc_ros.choice.world import World
+from rrc_ros.errors import InputError
+
+_SAMPLES = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Question(Generic[Path]):
+    """What to ask. The answer is `Feedback` of the same kind about the same trajectories.
+
+    Attributes:
+        plan: The trajectory to judge, for the kinds that judge one.
+        paths: The two trajectories of a comparison.
+        information: The expected gain [nat].
+        effort: What answering costs the person [s].
+    """
+
+    kind: str
+    prompt: str
+    information: float
+    effort: float
+    plan: Path | None = None
+    paths: tuple[Path, ...] = ()
+
+
+def information(costs: Array, beta: Array) -> float:
+    """Between the answer and the hypothesis [nat], for `costs` (options, n) and `beta` (n,)."""
+    chances = np.exp(log_boltzmann(costs, beta))
+    return float(entr(chances.mean(axis=1)).sum() - entr(chances).sum(axis=0).mean())
+
+
+def best_pair(costs: Array, beta: Array) -> tuple[int, int, float]:
+    """The most informative of all pairs of options, and its gain [nat]; shapes as above."""
+    first, second = np.triu_indices(len(costs), 1)
+    scaled = (costs * beta).astype(np.float32)
+    gap = np.clip(scaled[second] - scaled[first], -30, 30)
+    odds_against = np.exp(-gap)
+    chance = 1 / (1 + odds_against)
+    noise = (np.log(1 + odds_against) + (1 - chance) * gap).mean(axis=1)
+    overall = chance.mean(axis=1)
+    gains = entr(overall) + entr(1 - overall) - noise
+    best = int(np.argmax(gains))
+    return int(first[best]), int(second[best]), float(gains[best])
+
+
+def best_question(
+    belief: Belief, world: World[Path], catalogue: Catalogue, kinds: Sequence[str] = ()
+) -> Question[Path]:
+    """The best question of any of `kinds`; by default, of any kind that can be asked for."""
+    askable = [kind for kind, each in catalogue.types.items() if each.effort is not None]
+    if refused := [kind for kind in kinds if kind not in askable]:
+        raise InputError(f"Cannot ask for {refused[0]!r}; choose from {askable}.")
+    weights, rationality = belief.samples(_SAMPLES)
+    questions = (
+        question
+        for kind in kinds or askable
+        for question in _questions(kind, weights, rationality[kind], world, catalogue)
+    )
+    return max(questions, key=lambda question: question.information / question.effort)
+
+
+def _questions(
+    kind: str, weights: Array, beta: Array, world: World[Path], catalogue: Catalogue
+) -> Iterator[Question[Path]]:
+    """The contents worth weighing: the best pair, or each trajectory that could be judged."""
+    asked = catalogue[kind]
+    prompt, effort, paths = asked.prompt, asked.effort or 1.0, world.alternatives()
+    costs = total_costs(np.array([world.costs(path) for path in paths]), weights)
+    # Only trajectories that could be the best are worth a person's time.
+    likeliest = np.argsort(-np.exp(log_boltzmann(costs, beta)).mean(axis=1), kind="stable")
+    if kind == "comparison":
+        rows = likeliest[:100]
+        first, second, gain = best_pair(costs[rows], beta)
+        yield Question(kind, prompt, gain, effort, paths=(paths[rows[first]], paths[rows[second]]))
+        return
+    for row in likeliest[: asked.contents]:
+        menu = asked.menu(Feedback(kind, plan=paths[row]), world)
+        gain = information(total_costs(menu, weights), beta)
+        yield Question(kind, prompt, gain, effort, plan=paths[row])

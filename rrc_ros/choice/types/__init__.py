@@ -1,0 +1,1 @@
+"""The rows of the paper's Tables 1 and 2, one in each file."""
