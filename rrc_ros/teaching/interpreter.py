@@ -1,0 +1,237 @@
+"""From what the detector felt to what the person chose.
+
+Three streams come in: events, plans and the executor's progress. An event waits until the other
+two have caught up with it, so the result depends on stamps and not on which message came first.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.choice.feedback import Feedback
+from rrc_ros.contact.events import Event
+from rrc_ros.reward.task import Task
+from rrc_ros.teaching.effort import Effort
+from rrc_ros.teaching.progress import LONGEST_GAP, MEMORY, History, Progress, on_schedule
+from rrc_ros.teaching.push import END_MARGIN, Push
+
+PLAN_PATIENCE = 5.0
+"""How long an event waits for the plan that it was made against [s]."""
+
+STOP_LEAD = 0.15
+"""The arm may halt this much before a stop's stamp, which is that of a joint state [s]."""
+
+SHORTEST_STEER = 0.3
+"""A touch that ends in a stop sooner than this is the stop and nothing more [s]."""
+
+WATCHED_STRETCH = 0.2
+"""The share of the task that a watching person must let pass for it to count as one choice."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a touch or a stop means.
+
+    Attributes:
+        status: A provisional reading holds until the next reading; a final one is to be learned;
+            an ignored one has no feedback, and withdraws a provisional one.
+        note: Why it is ignored, for people.
+    """
+
+    id: str
+    status: Literal["provisional", "final", "ignored"]
+    feedback: Feedback[Trajectory] | None = None
+    note: str = ""
+
+
+class Interpreter:
+    """Makes one choice of each push and each stop.
+
+    Each stream must come in its own order, and within a minute of the others.
+
+    Attributes:
+        task: Replace it when the scene changes.
+        effort: The person's totals so far.
+    """
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.effort = task, Effort()
+        self._history = History()
+        self._plans: dict[int, tuple[Trajectory, str]] = {}
+        self._waiting: deque[Event] = deque()
+        self._touch: str | None = None
+        self._push: Push | None = None
+        self._provisional = False
+        self._stretch: Progress | None = None
+
+    def add_plan(self, plan_id: int, plan: Trajectory, scene: str = "") -> list[Reading]:
+        """Take a plan, and the scene (JSON) that it was made for: by default the present one."""
+        self._plans[plan_id] = plan, scene or self.task.scene.to_json()
+        if self._history.reports and (oldest := self._history.reports[0].plan) in self._plans:
+            while (first := next(iter(self._plans))) != oldest:
+                del self._plans[first]
+        return self._read_ready()
+
+    def add_progress(self, report: Progress) -> list[Reading]:
+        """Take the executor's next report."""
+        readings = self.finish() if report.stamp < self._history.newest - LONGEST_GAP else []
+        self._history.add(report)
+        readings += self._read_ready()
+        if self._provisional and self._touch and report.state in ("fault", "paused"):
+            # The release may never come: the fault can be the detector's.
+            self._provisional = False
+            readings.append(_ignored(self._touch, f"The push ended in a {_halt(report)}"))
+        return readings + self._watch(report)
+
+    def add_event(self, event: Event) -> list[Reading]:
+        """Take the detector's next event."""
+        self.effort.add(event)
+        in_step = not self._waiting or -LONGEST_GAP < event.end - self._waiting[0].end < MEMORY
+        readings = [] if in_step else self.finish()
+        self._waiting.append(event)
+        return readings + self._read_ready()
+
+    def finish(self) -> list[Reading]:
+        """Read the events that still wait, when nothing more will come to explain them."""
+        waiting, self._waiting = self._waiting, deque()
+        return [reading for event in waiting for reading in self._read(event)]
+
+    def _read_ready(self) -> list[Reading]:
+        readings = []
+        while self._waiting and self._is_ready(self._waiting[0]):
+            readings += self._read(self._waiting.popleft())
+        return readings
+
+    def _is_ready(self, event: Event) -> bool:
+        if event.kind == "fault":
+            return True
+        wait = self._history.newest - event.end
+        if wait <= 0:
+            return False
+        begin = event.start - STOP_LEAD
+        reports = [self._history.at(begin), *self._history.between(begin, event.end)]
+        needed = {report.plan for report in reports if report.state == "moving"}
+        return needed <= self._plans.keys() or wait > PLAN_PATIENCE
+
+    def _read(self, event: Event) -> list[Reading]:
+        if event.id != self._touch:
+            self._touch, self._push = event.id, None
+            onset = self._history.at(event.start)
+            if onset.state == "moving" and onset.plan in self._plans:
+                self._push = Push(self.task.arm, self._plans[onset.plan][0], event, onset.at)
+        if event.kind == "correction":
+            readings = self._read_push(event)
+        elif event.phase != "release":
+            return []
+        elif event.kind == "off":
+            readings = self._read_stop(event)
+        else:
+            readings = [_ignored(event.id, f"The stop was a fault ({event.reason})")]
+        if readings:
+            self._provisional = readings[-1].status == "provisional"
+        return readings
+
+    def _read_push(self, event: Event) -> list[Reading]:
+        if halt := self._halt_between(event.start, event.end):
+            objection = f"The push ended in a {halt}"
+        elif self._push is None:
+            objection = "The arm was not following a plan when it was pushed"
+        else:
+            self._push.follow(event, self._history)
+            if self._push.displacement is not None:
+                return [self._correction(event, self._push)]
+            objection = "The push was too near the start or the goal"
+        return [_ignored(event.id, objection)] if event.phase == "release" else []
+
+    def _read_stop(self, event: Event) -> list[Reading]:
+        if halt := self._halt_between(event.start - STOP_LEAD, event.detected):
+            return [_ignored(event.id, f"The stop came with a {halt}")]
+        readings, name, stamp = [], event.id, event.start
+        if self._push and self._push.steers and event.detected - event.start > SHORTEST_STEER:
+            readings = [self._correction(event, self._push)]
+            name, stamp = f"{event.id}-off", event.detected
+        for moment in map(self._history.at, (stamp, stamp - STOP_LEAD)):
+            if moment.state == "moving" and moment.plan in self._plans:
+                if moment.at > (1 - END_MARGIN) * self._plans[moment.plan][0].end_time:
+                    return [*readings, _ignored(name, "The stop was too near the goal")]
+                stop = self._feedback("off", name, moment, at=moment.at, time=stamp)
+                return [*readings, Reading(name, "final", stop)]
+        return [*readings, _ignored(name, "The arm was not following a plan when it was stopped")]
+
+    def _correction(self, event: Event, push: Push) -> Reading:
+        assert push.displacement is not None
+        feedback = self._feedback(
+            "correction",
+            event.id,
+            self._history.at(event.start),
+            at=push.displacement.at,
+            vector=tuple(push.displacement.vector.tolist()),
+            torque=tuple(push.displacement.torque.tolist()),
+            time=event.start,
+        )
+        return Reading(event.id, "final" if event.phase == "release" else "provisional", feedback)
+
+    def _watch(self, report: Progress) -> list[Reading]:
+        """A stretch of one plan that a watching person left alone is the choice not to stop."""
+        begun, left_alone = self._stretch, report.watched and not report.touched
+        if report.state != "moving" or not left_alone:
+            self._stretch = None
+        elif begun is None or begun.plan != report.plan or report.at < begun.at:
+            self._stretch = report
+        elif report.plan in self._plans:
+            if report.at - begun.at >= WATCHED_STRETCH * self._plans[report.plan][0].end_time:
+                self._stretch, name = report, f"continue-{begun.stamp:.3f}"
+                choice = self._feedback(
+                    "off", name, begun, at=begun.at, time=begun.stamp, text="continue"
+                )
+                return [Reading(name, "final", choice)]
+        return []
+
+    def _feedback(self, kind: str, name: str, at_onset: Progress, **fields: Any) -> Feedback[Any]:
+        plan, scene = self._plans[at_onset.plan]
+        return Feedback(kind, plan, id=name, source="detector", scene=scene, **fields)
+
+    def _halt_between(self, start: float, end: float) -> str | None:
+        """The first fault or pause of the executor in that time, by name."""
+        reports = [self._history.at(start), *self._history.between(start, end)]
+        halts = [r for r in (*reports, self._history.at(end)) if r.state in ("fault", "paused")]
+        return _halt(halts[0]) if halts else None
+
+
+def interpret(
+    task: Task,
+    events: Iterable[Event],
+    plans: Sequence[tuple[float, Trajectory]],
+    start: float = 0.0,
+) -> Iterator[Reading]:
+    """The final and the ignored readings of a recording of an arm that kept to its plans.
+
+    Args:
+        plans: When each came into force [s], in rising order.
+        start: The stamp at which the task's clock read 0 [s].
+    """
+    interpreter = Interpreter(task)
+    for index, (_, plan) in enumerate(plans):
+        interpreter.add_plan(index, plan)
+    both: list[Iterable[Event | Progress]] = [events, on_schedule(plans, start)]
+    for item in heapq.merge(*both, key=lambda x: x.end if isinstance(x, Event) else x.stamp):
+        new = (
+            interpreter.add_event(item)
+            if isinstance(item, Event)
+            else interpreter.add_progress(item)
+        )
+        yield from (reading for reading in new if reading.status != "provisional")
+    yield from (reading for reading in interpreter.finish() if reading.status != "provisional")
+
+
+def _halt(report: Progress) -> str:
+    return "fault" if report.state == "fault" else "pause"
+
+
+def _ignored(name: str, reason: str) -> Reading:
+    return Reading(name, "ignored", note=f"{reason}, so it teaches nothing.")

@@ -1,0 +1,99 @@
+"""Where the executor was in its task, and when."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from rrc_ros.arm.trajectory import Trajectory
+
+State = Literal["idle", "moving", "stopped", "paused", "fault", "returning"]
+
+LONGEST_GAP = 1.0
+"""An executor that says nothing for longer is taken to have failed [s]."""
+
+MEMORY = 60.0
+"""How far back reports are kept, at least [s]."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One report of the executor.
+
+    Attributes:
+        stamp: On the axis of the joint states [s].
+        at: On the task's clock [s].
+        state: "moving" means following a plan of the task, in contact or not.
+        plan: The id of that plan.
+        watched: Whether a person is known to be watching.
+        touched: Whether the arm is in contact.
+    """
+
+    stamp: float
+    at: float
+    state: State
+    plan: int
+    watched: bool = False
+    touched: bool = False
+
+
+class History:
+    """The recent reports, to be read at any stamp."""
+
+    def __init__(self) -> None:
+        self.reports: list[Progress] = []
+
+    @property
+    def newest(self) -> float:
+        """The stamp up to which the past is known [s]."""
+        return self.reports[-1].stamp if self.reports else -np.inf
+
+    def add(self, report: Progress) -> None:
+        """Append a report. If the clock has jumped back, the times it repeats are forgotten."""
+        del self.reports[self._after(report.stamp) :]
+        self.reports.append(report)
+        if report.stamp - self.reports[0].stamp > 2 * MEMORY:
+            del self.reports[: self._after(report.stamp - MEMORY) - 1]
+
+    def at(self, stamp: float) -> Progress:
+        """The state at `stamp` [s], with the task's clock interpolated."""
+        index = self._after(stamp)
+        if index == 0:
+            return Progress(stamp, 0.0, "idle", -1)
+        before = self.reports[index - 1]
+        after = self.reports[index] if index < len(self.reports) else replace(before, stamp=stamp)
+        if after.stamp - before.stamp > LONGEST_GAP and before.state == "moving":
+            return replace(before, stamp=stamp, state="fault")
+        if stamp == before.stamp:
+            return before
+        share = (stamp - before.stamp) / (after.stamp - before.stamp)
+        return replace(before, stamp=stamp, at=before.at + share * max(after.at - before.at, 0))
+
+    def between(self, start: float, end: float) -> list[Progress]:
+        """The reports after `start`, up to and with `end` [s]."""
+        return self.reports[self._after(start) : self._after(end)]
+
+    def _after(self, stamp: float) -> int:
+        return bisect_right(self.reports, stamp, key=lambda report: report.stamp)
+
+
+def on_schedule(
+    plans: Sequence[tuple[float, Trajectory]], start: float = 0.0
+) -> Iterator[Progress]:
+    """The reports of an arm that kept to its plans, for recordings that hold none.
+
+    Args:
+        plans: When each came into force [s], in rising order. Its place in the list is its id.
+        start: The stamp at which the task's clock read 0 [s].
+    """
+    replaced = [issued for issued, _ in plans[1:]] + [np.inf]
+    for index, (issued, plan) in enumerate(plans):
+        done = start + plan.end_time
+        for stamp in np.arange(issued, min(done, replaced[index]), LONGEST_GAP / 2):
+            yield Progress(float(stamp), float(stamp) - start, "moving", index)
+        if done < replaced[index]:
+            yield Progress(max(done, issued), plan.end_time, "idle", index)
