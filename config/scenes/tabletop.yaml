@@ -10,7 +10,7 @@ objects:
   person: {shape: cylinder, position: [1.0, 0.5, 0.2], size: [0.36, 0.36, 1.3], role: person}
 
 features:
-  table: {type: height}
+  table: {type: height, prior: {sign: any}}
   cup: {type: tilt}
   laptop: {type: proximity, object: laptop, radius: 0.16}
   person: {type: proximity, object: person, radius: 0.45}

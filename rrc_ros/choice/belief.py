@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import ndtri, softmax
 
@@ -48,13 +49,13 @@ class Belief:
         particles: int = 4096,
         unexplained: float = 0.1,
     ) -> None:
-        self._priors, self._medians = tuple(priors), dict(rationality)
+        self.priors, self._medians = tuple(priors), dict(rationality)
         self._seed, self._unexplained = seed, unexplained
         self.evidence: tuple[Evidence, ...] = ()
         self.confidence = 1.0
         # A Latin hypercube: each marginal of the prior is exact.
         strata = ndtri((np.arange(particles) + 0.5) / particles)
-        columns = np.tile(strata[:, None], len(self._priors) + len(self._medians))
+        columns = np.tile(strata[:, None], len(self.priors) + len(self._medians))
         self._points: Array = np.random.default_rng(seed).permuted(columns, axis=0)
         self.weights, self.rationality = self._decode(self._points)
         self._log_mass: Array = np.zeros(particles)
@@ -117,8 +118,8 @@ class Belief:
         return new
 
     def _decode(self, points: Array) -> tuple[Array, Rationality]:
-        count = len(self._priors)
-        weights = np.array([p.from_normal(z) for p, z in zip(self._priors, points.T, strict=False)])
+        count = len(self.priors)
+        weights = np.array([p.from_normal(z) for p, z in zip(self.priors, points.T, strict=False)])
         betas = np.exp(RATIONALITY_SPREAD * np.ascontiguousarray(points.T[count:]))
         medians = self._medians.items()
         return weights.T, {kind: m * b for (kind, m), b in zip(medians, betas, strict=True)}
@@ -139,7 +140,7 @@ class Belief:
         rows = _systematic(self.mass, count, rng.random())
         points, earlier, latest = self._points[rows], self._log_likelihood[rows], latest[rows]
         used = {kind for evidence in self.evidence for kind in evidence.kinds}
-        live = np.array([True] * len(self._priors) + [kind in used for kind in self._medians])
+        live = np.array([True] * len(self.priors) + [kind in used for kind in self._medians])
         points[:, ~live] = rng.standard_normal((count, (~live).sum()))
         centre = points[:, live].mean(axis=0)
         spread = np.linalg.cholesky(np.cov(points[:, live].T) + 1e-8 * np.eye(live.sum()))
@@ -180,8 +181,6 @@ def _largest_step(log_mass: Array, scores: Array, left: float) -> float:
     return float(brentq(spare, 0, left, rtol=0.02))
 
 
-def _systematic(
-    mass: Array, count: int, offset: float
-) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
+def _systematic(mass: Array, count: int, offset: float) -> NDArray[np.intp]:
     marks = (np.arange(count) + offset) / count
     return np.minimum(np.searchsorted(np.cumsum(mass), marks), len(mass) - 1)

@@ -71,3 +71,30 @@ class Choice:
 
     def constraints(self) -> Array:
         return np.delete(self.options - self.options[self.chosen], self.chosen, axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Reindexed:
+    """Evidence about other features than the belief's.
+
+    Attributes:
+        mapping: Takes the belief's weights to the evidence's, shape (belief's, evidence's).
+    """
+
+    inner: Evidence
+    mapping: Array
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return self.inner.kinds
+
+    @property
+    def log_unexplained(self) -> float:
+        return self.inner.log_unexplained
+
+    def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
+        return self.inner.log_likelihood(weights @ self.mapping, rationality)
+
+    def constraints(self) -> Array:
+        rows = self.inner.constraints()
+        return np.column_stack([rows[:, 0], rows[:, 1:] @ self.mapping.T])

@@ -49,6 +49,18 @@ class FeatureEntry(Settings):
     prior: WeightPrior = WeightPrior()
 
 
+class Groundings(Settings):
+    """How pushes and stops are read."""
+
+    norm: Literal["smoothness", "velocity", "acceleration"] = Field(
+        "smoothness", description="A of equation 5; the first is the planner's own."
+    )
+    look_ahead: float = Field(
+        0.2, gt=0, le=1, description="The share of the task that a stop is about; 1 is all of it."
+    )
+    reaction: float = Field(0.4, ge=0, le=5, description="How late a person stops the arm [s].")
+
+
 class Scene(Settings):
     """One scene, as written in `config/scenes`."""
 
@@ -60,7 +72,9 @@ class Scene(Settings):
     objects: dict[str, Thing] = Field(default_factory=dict, max_length=100)
     features: dict[str, FeatureEntry] = Field(min_length=1, max_length=32)
     smoothness: PositiveFloat = Field(4.0, description="The fixed weight of smooth motion.")
-    progress: PositiveFloat = Field(1.0, description="The fixed weight of nearing the goal.")
+    progress: PositiveFloat = Field(5.0, description="The fixed weight of nearing the goal.")
+    groundings: Groundings = Groundings()
+    feedback: tuple[str, ...] = Field((), description="Your feedback types, as `file.py:Class`.")
 
     @property
     def obstacles(self) -> dict[str, Thing]:
@@ -89,4 +103,5 @@ def load_scene(name_or_path: str | Path) -> Scene:
         name: entry.model_copy(update={"type": anchored(entry.type, path.parent)})
         for name, entry in scene.features.items()
     }
-    return scene.model_copy(update={"features": features})
+    feedback = tuple(anchored(reference, path.parent) for reference in scene.feedback)
+    return scene.model_copy(update={"features": features, "feedback": feedback})

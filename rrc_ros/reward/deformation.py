@@ -1,0 +1,86 @@
+"""Equation 5: a push at one moment, spread smoothly over the whole trajectory."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.errors import InputError
+from rrc_ros.reward.task import EASING, Task
+
+_PIECES = 40
+_NORMS = {"velocity": (1.0, 0.0), "acceleration": (0.0, 1.0), "smoothness": (1.0, EASING**2)}
+
+
+def norm_matrix(s: Array, norm: str) -> Array:
+    """A, such that x' A x is the named integral of a motion x at rest at both ends.
+
+    Args:
+        s: Shares of the task, shape (n,).
+
+    Returns:
+        Shape (n, n).
+    """
+    step = np.diff(s)
+    slope = np.diff(np.eye(len(s)), axis=0) / step[:, None]
+    bend = np.diff(slope, axis=0, prepend=0, append=0)
+    of_speed, of_bend = _NORMS[norm]
+    return np.asarray(of_speed * (slope.T * step) @ slope + of_bend * (bend.T / _widths(s)) @ bend)
+
+
+class Deformation:
+    """The trajectories that pushes at the task time `at` [s] would make of `plan`.
+
+    Attributes:
+        times: [s], one of them `at`, shape (n,).
+        widths: The share of the task that each time stands for, shape (n,).
+        positions: The plan's [rad], shape (n, joints).
+        shape: A^-1 applied to a push at `at`: 0 at both ends and 1 there, shape (n,).
+    """
+
+    def __init__(self, task: Task, plan: Trajectory, at: float) -> None:
+        if not 0.001 < at / task.duration < 0.999:
+            raise InputError(f"A correction must lie inside the task's {task.duration:g} s.")
+        self.plan, self.norm = whole(task, plan), task.scene.groundings.norm
+        pushed = int(np.clip(round(_PIECES * at / task.duration), 1, _PIECES - 1))
+        self.times = np.interp(range(_PIECES + 1), [0, pushed, _PIECES], [0, at, task.duration])
+        self.widths = _widths(self.times / task.duration)
+        self.positions = self.plan.position(self.times)
+        inner = norm_matrix(self.times / task.duration, self.norm)[1:-1, 1:-1]
+        response = np.pad(np.linalg.solve(inner, np.eye(_PIECES - 1)[pushed - 1]), 1)
+        self.shape: Array = response / response[pushed]
+
+    def displaced(self, displacement: Array) -> Array:
+        """Positions [rad], shape (n, joints), after a push of `displacement` [rad], (joints,)."""
+        return self.positions + np.outer(self.shape, displacement)
+
+    def __call__(self, displacement: Array) -> Trajectory:
+        """The deformed trajectory. Under the velocity norm it has a kink, and is unfit to run."""
+        if self.norm == "velocity":
+            return Trajectory(self.times, self.displaced(displacement))
+        rate = np.pad(np.gradient(self.shape, self.times)[1:-1], 1)
+        velocities = self.plan.velocity(self.times) + np.outer(rate, displacement)
+        return Trajectory(self.times, self.displaced(displacement), velocities)
+
+
+def whole(task: Task, plan: Trajectory) -> Trajectory:
+    """A replan, with the smoothest past from the task's start put before it."""
+    share = plan.start_time / task.duration
+    if share < 1e-3:
+        return plan
+    # The past eases out of rest and then runs straight, as a plan with no weights does.
+    s = np.linspace(0, share, 2 + int(share / EASING))
+    covered = s + EASING * np.expm1(-s / EASING)
+    way = (plan.positions[0] - task.start) / covered[-1]
+    positions = task.start + np.outer(covered[:-1], way)
+    velocities = np.outer(-np.expm1(-s[:-1] / EASING) / task.duration, way)
+    return Trajectory(
+        np.append(s[:-1] * task.duration, plan.times),
+        np.vstack([positions, plan.positions]),
+        None if plan.velocities is None else np.vstack([velocities, plan.velocities]),
+    )
+
+
+def _widths(s: Array) -> Array:
+    return np.convolve(np.diff(s), [0.5, 0.5])

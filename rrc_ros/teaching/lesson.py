@@ -1,0 +1,97 @@
+"""What has been learned, in numbers and in words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.choice.feedback import Feedback
+from rrc_ros.planning.planner import Planner
+from rrc_ros.reward.task import Task
+
+_NOTABLE = 0.15  # A change of a weight worth telling, in prior standard deviations.
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """Each weight's mean, standard deviation and 90% interval; shapes (features,)."""
+
+    names: tuple[str, ...]
+    mean: Array
+    sd: Array
+    low: Array
+    high: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    """One piece of feedback and what came of it.
+
+    Attributes:
+        estimate: After it.
+        confidence: The chance that the known features explain it.
+        sentence: The lesson in plain words.
+    """
+
+    feedback: Feedback[Trajectory]
+    estimate: Estimate
+    confidence: float
+    sentence: str
+
+
+def describe(task: Task, kind: str, change: Array, confidence: float) -> str:
+    """One sentence for a `change` of the mean weights, shape (features,)."""
+    what = {"correction": "push", "off": "stop", "language": "sentence", "reward": "verdict"}
+    subject = f"That {what.get(kind, kind.replace('_', ' '))}"
+    if confidence < 0.5:
+        return f"{subject} fits none of the known features; a feature may be missing."
+    size = change / [prior.sd for prior in task.priors]
+    lessons = [
+        _lesson(task, int(k), size[k] > 0)
+        for k in np.argsort(-np.abs(size))[:3]
+        if abs(size[k]) > _NOTABLE
+    ]
+    return f"{subject} says: {'; '.join(lessons)}." if lessons else f"{subject} changes little."
+
+
+def _lesson(task: Task, index: int, rose: bool) -> str:
+    name, sign = task.names[index], task.priors[index].sign
+    if sign == ("negative" if rose else "positive"):
+        return f"the {name} matters less"
+    return task.features[index].sentences(name)[0 if rose else 1]
+
+
+def lesson_json(task: Task, estimate: Estimate, updates: list[Update]) -> dict[str, Any]:
+    """The `prior`, `weights` and `feedback` that the commands print with `--json`."""
+    return {
+        "prior": {
+            name: {"mean": prior.mean, "sd": prior.sd}
+            for name, prior in zip(task.names, task.priors, strict=True)
+        },
+        "weights": {
+            name: {key: float(getattr(estimate, key)[k]) for key in ("mean", "low", "high")}
+            for k, name in enumerate(estimate.names)
+        },
+        "feedback": [
+            {
+                "kind": update.feedback.kind,
+                "time": float(update.feedback.time),
+                "weights": dict(zip(task.names, update.estimate.mean.tolist(), strict=True)),
+                "id": update.feedback.id,
+                "confidence": update.confidence,
+                "sentence": update.sentence,
+            }
+            for update in updates
+        ],
+    }
+
+
+def regret(planner: Planner, true_weights: Array, weights: Array) -> float:
+    """The true cost of the whole-task plan for `weights`, less that of the plan for the truth."""
+    costs = [planner.task.cost(planner.plan(w), true_weights) for w in (weights, true_weights)]
+    # A local optimizer can miss the best plan by a little.
+    return max(costs[0] - costs[1], 0.0)
