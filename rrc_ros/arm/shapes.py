@@ -77,7 +77,9 @@ def _enclose(collision: Element, frame: pin.Frame) -> list[Capsule]:
     rotation = pin.rpy.rpyToMatrix(_numbers(origin, "rpy", "0 0 0"))
     pose = frame.placement * pin.SE3(rotation, _numbers(origin, "xyz", "0 0 0"))
     return [
-        Capsule(frame.name, frame.parentJoint - 1, ends @ pose.rotation.T + pose.translation, radius)
+        Capsule(
+            frame.name, frame.parentJoint - 1, ends @ pose.rotation.T + pose.translation, radius
+        )
         for ends, radius in _segments(shape)
     ]
 
@@ -103,7 +105,9 @@ def _skeleton(arm: Arm, body: int, members: list[pin.Frame]) -> list[Capsule]:
     length = np.linalg.norm([*joints[1:], arm.chain.tool[:3, 3]], axis=1).sum()
     radius = float(length * np.interp(body, [0, arm.dof - 1], GIRTH))
     if body + 1 < arm.dof:
-        paths = [[members[-1].placement.translation if body == BASE else np.zeros(3), joints[body + 1]]]
+        paths = [
+            [members[-1].placement.translation if body == BASE else np.zeros(3), joints[body + 1]]
+        ]
     else:
         paths = [[np.zeros(3), frame.placement.translation] for frame in members]
     return [

@@ -1,0 +1,205 @@
+"""Plans that minimise a task's cost and pass the guard."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.errors import InputError, RrcError
+from rrc_ros.planning.guard import Guard
+from rrc_ros.planning.motion import Ends, Iterate, Motion
+from rrc_ros.planning.optimizer import Optimizer
+from rrc_ros.planning.spline import shared_spline
+from rrc_ros.planning.starts import detours, swerves
+from rrc_ros.planning.subproblem import shared_subproblem
+from rrc_ros.reward.task import Task
+
+WAYPOINTS = range(5, 501)
+
+LATE_EFFORT = 0.5
+"""The share of the limits for which a plan that must arrive late leaves time."""
+
+WORTH_A_CHANGE = 1e-3
+"""The share of its smoothness weight by which a new plan must beat the one in force."""
+
+
+class NoSafePlan(RrcError):
+    """No trajectory was found that reaches the goal within the limits and without collision."""
+
+
+class Planner:
+    """Minimises `Task.cost`. Results depend on the arguments alone, never on earlier calls."""
+
+    def __init__(self, task: Task, waypoints: int = 20) -> None:
+        if waypoints not in WAYPOINTS:
+            raise InputError(f"Plan with {WAYPOINTS[0]} to {WAYPOINTS[-1]} waypoints.")
+        self.task, self.waypoints, self.guard = task, waypoints, Guard(task)
+        self._density = -(-16 // (waypoints - 1))  # As in `Task.quadrature`.
+        self._spline = shared_spline(waypoints, self._density)
+        self._goal_collision = self.guard.collision(task.goal)
+        shared_subproblem(waypoints, task.arm.dof)  # Compile now, not in the first replan.
+
+    def plan(self, weights: Array) -> Trajectory:
+        """The best of several local optima for the whole task, from rest to rest."""
+        task, arm = self.task, self.task.arm
+        weights = self._checked(weights)
+        if collision := self.guard.collision(task.start):
+            raise NoSafePlan(f"The start is in collision: {collision}. Move one of them.")
+        goal = arm.nearest_turn(task.goal, task.start)
+        ends = Ends(0.0, task.duration, task.start, np.zeros(arm.dof), goal)
+        if not ends.in_time(arm, self._spline):
+            raise NoSafePlan(
+                f"A duration of {task.duration:g} s is too short for the velocity and acceleration "
+                f"limits; allow {np.ceil(10 * self._prolonged(ends, 0.9).end) / 10:g} s or more."
+            )
+        return self._search(ends, weights, None) or self._give_up(ends)
+
+    def replan(
+        self,
+        weights: Array,
+        time: float,
+        position: Array,
+        velocity: Array,
+        previous: Trajectory | None = None,
+    ) -> Trajectory:
+        """A plan from `position` [rad] and `velocity` [rad/s] at the task's `time` [s].
+
+        The state may be beyond a limit or in collision. If `previous` passes through it and
+        cannot be bettered, the result is the rest of `previous`. If the goal cannot be reached
+        in the time that is left, the plan ends later than the scene's duration.
+        """
+        task, arm = self.task, self.task.arm
+        weights = self._checked(weights)
+        position, velocity = np.asarray(position, float), np.asarray(velocity, float)
+        if position.shape != (arm.dof,) or velocity.shape != (arm.dof,):
+            raise InputError(f"A replan needs {arm.dof} positions and as many velocities.")
+        if not np.isfinite([time, *position, *velocity]).all():
+            raise InputError("The state to replan from holds NaN or infinity.")
+        end, near = task.duration, position
+        if previous is not None:
+            # The driver and the plan may count a continuous joint's turns differently.
+            planned = previous.position(time)
+            turns = arm.nearest_turn(planned, position) - planned
+            previous = replace(previous, positions=previous.positions + turns)
+            near = previous.positions[-1]
+            end = max(end, previous.end_time)
+        ends = Ends(time, end, position, velocity, arm.nearest_turn(task.goal, near))
+        return (
+            self._onward(ends, weights, previous)
+            or self._after_braking(ends, weights, previous)
+            or self._give_up(ends)
+        )
+
+    def _onward(self, ends: Ends, weights: Array, previous: Trajectory | None) -> Trajectory | None:
+        arm = self.task.arm
+        if (np.abs(ends.velocity) > arm.max_velocity + 1e-6).any():
+            return None
+        plan = None
+        if ends.seconds > 0.01 and ends.in_time(arm, self._spline):
+            plan = self._search(ends, weights, previous)
+        return plan or self._rest(ends, previous)
+
+    def _after_braking(
+        self, ends: Ends, weights: Array, previous: Trajectory | None
+    ) -> Trajectory | None:
+        """Stop as hard as the limits allow, and go on from there with time to spare."""
+        seconds = float(np.max(np.abs(ends.velocity) / self.task.arm.max_acceleration))
+        if seconds > 1e-4:
+            position = ends.position + ends.velocity * seconds / 2
+        else:
+            seconds, position = 0.0, ends.position
+        halted = Ends(
+            ends.start + seconds, ends.end, position, ends.velocity * (not seconds), ends.goal
+        )
+        halted = self._prolonged(halted, LATE_EFFORT)
+        if not seconds and halted.end == ends.end:
+            return None
+        plan = self._search(halted, weights, previous)
+        if plan is None or plan.velocities is None or not seconds:
+            return plan
+        plan = Trajectory(
+            np.append(ends.start, plan.times),
+            np.vstack([ends.position, plan.positions]),
+            np.vstack([ends.velocity, plan.velocities]),
+        )
+        return None if self.guard.violations(plan) else plan
+
+    def _search(self, ends: Ends, weights: Array, previous: Trajectory | None) -> Trajectory | None:
+        """The best safe optimum: near `previous` if there is one, or else from several starts."""
+        motion = Motion(self.task, self.guard.clearance, self._spline, ends, weights)
+        optimizer = Optimizer(motion)
+        if previous is not None:
+            times = ends.start + self._spline.nodes * max(previous.end_time - ends.start, 0)
+            warm = motion.between_ends(self._spline.fit(previous.position(times)))
+            if optimum := optimizer.descend(warm):
+                gain = motion.evaluate(warm).cost - optimum.cost
+                if abs(gain) < WORTH_A_CHANGE * self.task.scene.smoothness and (
+                    rest := self._rest(ends, previous)
+                ):
+                    return rest
+                if plan := self._certified(motion, optimum, weights):
+                    return plan
+        optima: list[Iterate] = []
+        for start in (motion.straight, *swerves(motion, motion.straight)):
+            if optimum := optimizer.descend(start, optima):
+                optima.append(optimum)
+        optima.sort(key=lambda optimum: optimum.cost)
+        for optimum in chain(optima, map(optimizer.descend, detours(motion))):
+            if optimum and (plan := self._certified(motion, optimum, weights)):
+                return plan
+        return None
+
+    def _certified(self, motion: Motion, optimum: Iterate, weights: Array) -> Trajectory | None:
+        """The optimum if the guard passes it, perhaps after more nodes have closed a loophole."""
+        plan = motion.trajectory(optimum.control)
+        if not self.guard.violations(plan):
+            return plan
+        finer = shared_spline(self.waypoints, 4 * self._density)
+        motion = Motion(self.task, motion.clearance, finer, motion.ends, weights)
+        if not (mended := Optimizer(motion).descend(optimum.control)):
+            return None
+        plan = motion.trajectory(mended.control)
+        return None if self.guard.violations(plan) else plan
+
+    def _rest(self, ends: Ends, previous: Trajectory | None) -> Trajectory | None:
+        """What is left of `previous`, if it joins the ends and is safe."""
+        if previous is None or previous.velocities is None or previous.end_time < ends.start + 1e-6:
+            return None
+        rest = previous.between(ends.start, previous.end_time)
+        misses = (
+            rest.positions[0] - ends.position,
+            rest.velocity(ends.start) - ends.velocity,
+            rest.positions[-1] - ends.goal,
+            previous.velocities[-1],
+        )
+        return None if np.abs(misses).max() > 1e-6 or self.guard.violations(rest) else rest
+
+    def _prolonged(self, ends: Ends, effort: float) -> Ends:
+        """`ends`, with enough time for that share of the limits."""
+        ends = replace(ends, end=max(ends.end, ends.start + 0.25))
+        while not ends.in_time(self.task.arm, self._spline, effort):
+            ends = replace(ends, end=ends.start + 1.05 * ends.seconds)
+        return ends
+
+    def _checked(self, weights: Array) -> Array:
+        weights = np.asarray(weights, dtype=float)
+        if weights.shape != (len(self.task.names),) or not np.isfinite(weights).all():
+            raise InputError(f"Give one finite weight for each of {', '.join(self.task.names)}.")
+        if self._goal_collision:
+            raise NoSafePlan(f"The goal is in collision: {self._goal_collision}. Move one of them.")
+        return weights
+
+    def _give_up(self, ends: Ends) -> Trajectory:
+        direct = Trajectory(
+            np.array([ends.start, max(ends.end, ends.start + 1)]),
+            np.array([ends.position, ends.goal]),
+        )
+        reason = next(iter(self.guard.violations(direct)), "the arm cannot brake in time")
+        raise NoSafePlan(
+            f"Found no safe way to the goal; on the direct one, {reason}. "
+            "Clear the way, move the goal or allow more time."
+        )

@@ -1,0 +1,89 @@
+"""The planner's trajectories: cubic B-splines with evenly spaced waypoints."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+from scipy import sparse
+from scipy.interpolate import BSpline
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+
+SPAN = 4
+"""The number of control points that shape one piece."""
+
+FREE = slice(2, -2)
+"""The control points left once position and velocity are fixed at both ends."""
+
+
+class Spline:
+    """Linear maps from control points, shape (waypoints + 2, joints), on a time from 0 to 1.
+
+    A spline lies within the range of its control points, and so does each derivative. Bounds on
+    `control`, `speeds @ control` and `bends @ control` therefore hold at every instant.
+
+    Attributes:
+        nodes, shares: Gauss's rule, as in `Task.quadrature`; each of shape (nodes,).
+        basis: To the positions at the nodes.
+        local: Each node's `SPAN` weights in `basis`, from its piece's first control point.
+        speeds, speed_times: To the velocity's control points, and the times that they stand for.
+        bends: To the accelerations at the waypoints.
+        stretching, bending: Quadratic forms of the integrals of |q'|^2 and |q''|^2.
+    """
+
+    def __init__(self, waypoints: int, density: int) -> None:
+        self.pieces, size = waypoints - 1, waypoints + 2
+        self.times = np.linspace(0, 1, waypoints)
+        knots = np.pad(self.times, 3, mode="edge")
+        curve = BSpline(knots, np.eye(size), 3)
+        self._positions, self._velocities = curve(self.times), curve(self.times, 1)
+
+        cells = self.pieces * density
+        roots, weights = np.polynomial.legendre.leggauss(3)
+        self.nodes: Array = ((np.arange(cells)[:, None] + (1 + roots) / 2) / cells).ravel()
+        self.shares: Array = np.tile(weights / 2 / cells, cells)
+        self.basis: Array = curve(self.nodes)
+        first = np.arange(len(self.nodes)) // (3 * density)
+        self.local: Array = np.take_along_axis(self.basis, first[:, None] + np.arange(SPAN), 1)
+
+        self.widths: Array = (knots[4:-1] - knots[1:-4]) / 3
+        self.speeds: Array = np.diff(np.eye(size), axis=0) / self.widths[:, None]
+        self.speed_times: Array = (knots[2:-3] + knots[3:-2]) / 2
+        self.bends: Array = curve(self.times, 2)
+        self.stretching, self.bending = (
+            curve(self.nodes, order).T * self.shares @ curve(self.nodes, order) for order in (1, 2)
+        )
+        self._fit = np.linalg.pinv(self.basis)
+        free = self.basis[:, FREE].T
+        later = np.pad(free, ((0, SPAN), (0, 0)))
+        products = [free * later[gap : gap + len(free)] * self.shares for gap in range(SPAN)]
+        self._products = sparse.csr_array(np.stack(products, axis=1).reshape(-1, len(self.nodes)))
+
+    def fit(self, positions: Array) -> Array:
+        """The control points nearest to `positions` at the nodes, shape (nodes, joints)."""
+        control: Array = self._fit @ positions
+        return control
+
+    def hessian(self, curvature: Array) -> Array:
+        """Of an integral in the free control points, from its integrand's, (nodes, joints, joints).
+
+        Entry [i, gap] is the block of control points i and i + gap: (free, SPAN, joints, joints).
+        """
+        blocks: Array = self._products @ curvature.reshape(len(curvature), -1)
+        return blocks.reshape(-1, SPAN, *curvature.shape[1:])
+
+    def trajectory(self, control: Array, start: float, end: float) -> Trajectory:
+        """The same curve from time `start` to time `end` [s]."""
+        return Trajectory(
+            np.linspace(start, end, len(self.times)),
+            self._positions @ control,
+            self._velocities @ control / (end - start),
+        )
+
+
+@lru_cache(maxsize=8)
+def shared_spline(waypoints: int, density: int) -> Spline:
+    """The one `Spline` with `3 * density` nodes between neighbouring waypoints."""
+    return Spline(waypoints, density)
