@@ -28,13 +28,10 @@ class Tool(Settings):
 
     link: str
     up: Vector3 = Field((0, 0, -1), description="Points up, in `link`, when the cup is upright.")
-    flange: str | None = Field(
-        None, description="The link that the tool is bolted to; by default the last joint's."
-    )
     mass: NonNegativeFloat | None = Field(
-        None, description="Replaces the URDF's mass of everything beyond `flange` [kg]."
+        None, description="Replaces the mass of all that the URDF fixes to the last link [kg]."
     )
-    center: Vector3 | None = Field(None, description="Of that mass, in `flange` [m].")
+    center: Vector3 | None = Field(None, description="Of that mass, in `link` [m].")
 
 
 class MotionLimits(Settings):
@@ -139,10 +136,11 @@ class Calibration(Settings):
 class Detection(Settings):
     """When a residual torque is a push. `rrc calibrate` sets the thresholds."""
 
-    threshold: PositivePerJoint = Field(0.3, description="The least, at rest [N m].")
-    moving: NonNegativePerJoint = Field(1.0, description="Added once the arm moves [N m].")
+    threshold: PositivePerJoint = Field(0.35, description="The least, at rest [N m].")
+    moving: NonNegativePerJoint = Field(1.1, description="Added once the arm moves [N m].")
     per_speed: NonNegativePerJoint = Field(1.0, description="Added with speed [N m s/rad].")
-    hit: PositiveFloat = Field(0.6, description="Share of a joint's rated torque that is a hit.")
+    release: PositiveFloat = Field(0.02, description="The pause that ends a push [s].")
+    hit: PositiveFloat = Field(20.0, description="A sudden torque of this norm is an off [N m].")
     silence: PositiveFloat = Field(0.2, description="No news for this long is a fault [s].")
 
 

@@ -32,12 +32,12 @@ class Event:
     """News of one push or stop. Times are on the samples' clock [s]; arrays are (joints,).
 
     An id begins with an `onset` and ends with exactly one `release`. In between, a correction
-    sends `ongoing` news, and the kind may worsen, from correction to off to fault, with another
-    `onset`. The arm halts at the onset of an off or a fault. Only a release teaches, as the kind
+    sends `ongoing` news, and the kind may change to off or fault, with another `onset`, when a
+    better explanation comes. The arm halts at the onset of an off or a fault. Only a release teaches, as the kind
     that it has.
 
     Attributes:
-        id: Made from `start`, so that a replay gives the same ids.
+        id: Made from the data, so that a replay gives the same ids.
         start: When the touch or stop began.
         detected: When the onset of this kind was raised.
         end: The last moment that this news covers.

@@ -1,0 +1,89 @@
+"""What the residual of an untouched arm looks like: its offset, and how far it strays."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from rrc_ros.arm.profile import RobotProfile
+from rrc_ros.arrays import Array
+from rrc_ros.contact.observer import Reading, blend
+
+WARM_UP = 0.25
+"""The arm is taken to be untouched for this long at first [s]."""
+OFFSET_LAG = 1.5
+"""The offset follows the residual, and thresholds settle after motion, this slowly [s]."""
+NOISE_LAG = 0.3
+"""[s]"""
+NOISE_GAIN = 2.5
+"""Thresholds grow by this many times the mean size of the residual's ripple."""
+MOVING_SPEED, MOVING_TRAVEL, MOVING_TORQUE = 0.08, 0.02, 15.0
+"""With this speed [rad/s], recent travel [rad] or push [N m], friction can end up anywhere."""
+STILL_SHARE = 0.15
+"""Below this share of each, friction stays as it is."""
+INERTIAL_ERROR = 0.2
+"""The share of the inertial torque that the model may have wrong."""
+POSE_ERROR = 0.5
+"""The offset's change with pose, as a share of its size [1/rad]."""
+
+
+class Baseline:
+    """Tracks each joint's offset and sets its threshold. Arrays are in N m, shape (joints,).
+
+    Attributes:
+        ready: Whether the warm-up is over.
+        external: The residual less its offset.
+        threshold: The semi-axes of the ellipsoid in which `external` is no touch.
+        speed: Of the fastest joint [rad/s].
+    """
+
+    def __init__(self, profile: RobotProfile) -> None:
+        self._rest = profile.per_joint(profile.detection.threshold)
+        self._moving = profile.per_joint(profile.detection.moving)
+        self._per_speed = profile.per_joint(profile.detection.per_speed)
+        self.ready, self.speed, self.threshold = False, 0.0, self._rest
+        self.offset = self.external = self._noise = np.zeros_like(self._rest)
+        self._age = self._motion = self._recent_speed = 0.0
+        self._anchor: Array | None = None
+
+    def update(self, reading: Reading, touched: bool) -> float:
+        """The size of the external torque over its threshold. A touch teaches no offset."""
+        step, slow = reading.step, blend(reading.step, OFFSET_LAG)
+        self._follow_motion(reading, slow, touched)
+        if not self.ready:
+            self._age += step
+            self.ready = self._age >= WARM_UP
+            self._learn(reading, step / self._age, step / self._age)
+        elif not touched:
+            self._learn(reading, slow, blend(step, NOISE_LAG))
+        self.external = reading.residual - self.offset
+        self.threshold = (
+            self._rest
+            + self._motion * self._moving
+            + self._recent_speed * (self._per_speed + POSE_ERROR * OFFSET_LAG * abs(self.offset))
+            + NOISE_GAIN * self._noise
+            + INERTIAL_ERROR * abs(reading.inertial)
+        )
+        scaled = self.external / self.threshold
+        return math.sqrt(scaled.dot(scaled)) if self.ready else 0.0
+
+    def _learn(self, reading: Reading, offset_share: float, noise_share: float) -> None:
+        self.offset = self.offset + offset_share * (reading.residual - self.offset)
+        self._noise = self._noise + noise_share * (abs(reading.ripple) - self._noise)
+
+    def _follow_motion(self, reading: Reading, slow: float, touched: bool) -> None:
+        """Motion raises thresholds at once; they sink no faster than the offset catches up."""
+        anchor = reading.position if self._anchor is None else self._anchor
+        travel = reading.position - anchor
+        self._anchor = anchor + slow * travel
+        self.speed = max(map(abs, reading.velocity.tolist()))
+        stirred = max(
+            self.speed / MOVING_SPEED,
+            max(map(abs, travel.tolist())) / MOVING_TRAVEL,
+            math.hypot(*self.external.tolist()) / MOVING_TORQUE,
+        )
+        motion = (stirred - STILL_SHARE) / (1 - STILL_SHARE)
+        keep = 1.0 if touched else 1 - slow
+        self._motion = max(min(motion, 1.0), keep * self._motion)
+        self._recent_speed = max(self.speed, (1 - slow) * self._recent_speed)

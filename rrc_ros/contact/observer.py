@@ -1,0 +1,123 @@
+"""The torque that something outside applies to the arm."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rrc_ros.arm.model import Arm
+from rrc_ros.arrays import Array
+from rrc_ros.contact.dynamics import Dynamics
+from rrc_ros.contact.events import Sample
+
+STEP = 0.0045
+"""Faster samples are averaged over at least this long [s]: nothing of a push is that quick."""
+LAG = 0.014
+"""The time constant of each of the observer's two stages [s]."""
+DIFFERENCE_LAG = 0.03
+"""Smooths velocities that come from positions, whose stamps jitter [s]."""
+
+
+class Reading(NamedTuple):
+    """One step of the observer. Arrays have shape (joints,).
+
+    Attributes:
+        time, step: Its end and its length [s].
+        position: Continuous across a wrap [rad].
+        velocity: [rad/s]
+        effort: The mean over the step, with the profile's sign undone [N m].
+        residual: The outside's torque on the arm, with the model's error [N m].
+        ripple: What the second stage took out of the residual: mostly noise [N m].
+        inertial: The rate of change of momentum [N m].
+    """
+
+    time: float
+    step: float
+    position: Array
+    velocity: Array
+    effort: Array
+    residual: Array
+    ripple: Array
+    inertial: Array
+
+
+def blend(step: float, lag: float) -> float:
+    """The share of a new value that a first-order lag takes in over `step`; both in seconds."""
+    return -math.expm1(-step / lag)
+
+
+class Observer:
+    """A second-order momentum observer (De Luca and Mattone, 2003).
+
+    The residual is dp/dt + b - torque through two lags, so it needs no acceleration. Where the
+    driver gives the external torque itself, that goes through the same lags.
+    """
+
+    def __init__(self, arm: Arm) -> None:
+        self.dynamics = Dynamics(arm)
+        self._arm, self._sign = arm, float(arm.profile.effort.sign)
+        self._needs_model = arm.profile.effort.kind == "torque"
+        self._wraps = bool(arm.continuous.any())
+        self._zero = np.zeros(arm.dof)
+        self._position: Array | None = None
+        self.restart()
+
+    def restart(self) -> None:
+        """Take no difference between the last sample and the next."""
+        self._time: float | None = None
+        self._efforts: list[Array] = []
+        self._velocity: Array | None = None
+        self._balance: tuple[Array, Array] | None = None
+        self._stages: tuple[Array, Array] | None = None
+        self._smooth_input: Array | None = None
+        self._inertial = self._zero
+
+    def update(self, sample: Sample) -> Reading | None:
+        """The next reading, if `sample` completes a step."""
+        self._efforts.append(sample.effort)
+        if self._time is not None and sample.time - self._time < STEP:
+            return None
+        effort = sum(self._efforts[1:], self._efforts[0]) * (self._sign / len(self._efforts))
+        self._efforts.clear()
+        before, q = self._position, sample.position
+        if self._wraps and before is not None:
+            q = self._arm.nearest_turn(q, before)
+        then, self._time, self._position = self._time, sample.time, q
+        if then is None or before is None:
+            return None
+        step = sample.time - then
+        v = sample.velocity
+        if v is None or not math.isfinite(v.dot(v)):
+            v, lag = self._differenced((q - before) / step, step), DIFFERENCE_LAG
+        else:
+            lag = 0.0
+        self._velocity = v
+        external = self._unexplained(q, v, effort, step, lag) if self._needs_model else effort
+        if external is None:
+            return None
+        share = blend(step, LAG)
+        first, second = self._stages or (external, external)
+        first = first + share * (external - first)
+        ripple = first - second
+        second = second + share * ripple
+        self._stages = first, second
+        return Reading(sample.time, step, q, v, effort, second, ripple, self._inertial)
+
+    def _differenced(self, slope: Array, step: float) -> Array:
+        if self._velocity is None:
+            return slope
+        return self._velocity + blend(step, DIFFERENCE_LAG) * (slope - self._velocity)
+
+    def _unexplained(
+        self, q: Array, v: Array, effort: Array, step: float, lag: float
+    ) -> Array | None:
+        """The mean external torque over the step, by the balance of momentum."""
+        before, self._balance = self._balance, self.dynamics.momentum(q, v)
+        if before is None:
+            return None
+        momentum, bias = self._balance
+        rate = (momentum - before[0]) / step
+        self._inertial = self._inertial + blend(step, 3 * LAG) * (rate - self._inertial)
+        return rate + bias - effort

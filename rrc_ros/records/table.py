@@ -1,0 +1,125 @@
+"""Columns of numbers from a CSV file, as people and spreadsheets save it."""
+
+from __future__ import annotations
+
+import csv
+import math
+import re
+from array import array
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from rrc_ros.arrays import Array
+from rrc_ros.errors import InputError
+
+MAX_BYTES = 2**30
+"""Over an hour of a seven-joint arm at 1 kHz."""
+MAX_TITLE_LINES, MAX_LINE = 50, 2**16
+SEPARATORS = ",;\t| "
+HEADING = re.compile(r"[#%\s]*(.*?)\s*(?:[\[(]\s*(.*?)\s*[\])])?\s*", re.DOTALL)
+
+Units = Mapping[str, float]
+"""The units that a heading may state, in lower case without spaces, and their size in SI."""
+
+
+def read_table(path: Path, columns: Mapping[str, Units]) -> dict[str, Array]:
+    """Those of `columns` that the file has, in SI units. An empty cell is NaN.
+
+    The header is the first line with a `time` column. The result's `line` holds each row's
+    line number, for messages.
+    """
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is over {MAX_BYTES >> 30} GiB; split it, or record a bag.")
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return _read(path, file, columns)
+    except (OSError, csv.Error) as error:
+        raise InputError(f"Cannot read {path}: {error}") from error
+
+
+def _read(path: Path, file: TextIO, columns: Mapping[str, Units]) -> dict[str, Array]:
+    header_line, separator, headings = _header(path, file)
+    places: dict[str, int] = {}
+    scales = []
+    for place, (name, unit) in enumerate(headings):
+        if name in places:
+            raise InputError(f"{path} has two columns named {name}; keep one.")
+        if name in columns:
+            if unit and unit not in columns[name]:
+                raise InputError(
+                    f"{path}: {name} is in {unit!r}; give it in {' or '.join(columns[name])}."
+                )
+            places[name] = place
+            scales.append(columns[name].get(unit, 1.0))
+    numbers = array("d")
+    for line, cells in _rows(path, file, separator, header_line, len(headings)):
+        try:
+            numbers.extend([float(cells[place]) for place in places.values()])
+        except ValueError:
+            where = f"{path}, line {line}"
+            numbers.extend([_number(cells[i], name, where) for name, i in places.items()])
+        numbers.append(line)
+    if not numbers:
+        raise InputError(f"{path} has a header but no rows.")
+    table = np.frombuffer(numbers).reshape(-1, len(places) + 1)
+    table *= [*scales, 1.0]
+    return dict(zip([*places, "line"], table.T, strict=True))
+
+
+def _header(path: Path, file: TextIO) -> tuple[int, str, list[tuple[str, str]]]:
+    """The header's line number, its separator, and each column's name and unit."""
+    lines = iter(lambda: file.readline(MAX_LINE), "")
+    for number, line in enumerate(islice(lines, MAX_TITLE_LINES), start=1):
+        for separator in SEPARATORS:
+            headings = list(map(_heading, next(_split([line.lstrip("#% ")], separator), [])))
+            names = [name for name, _ in headings]
+            if "time" in names and "q1" in names:
+                while not headings[-1][0]:
+                    headings.pop()
+                return number, separator, headings
+    raise InputError(
+        f"{path} has no header with the columns `time` and `q1`. "
+        "Name the columns so, and save it as CSV in UTF-8."
+    )
+
+
+def _split(lines: TextIO | list[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _heading(text: str) -> tuple[str, str]:
+    match = HEADING.fullmatch(" ".join(text.lower().split()))
+    assert match
+    name, unit = match.groups("")
+    return re.sub(r"[\s_-]", "", name), re.sub(r"[\s·*.]", "", unit)
+
+
+def _rows(
+    path: Path, file: TextIO, separator: str, header_line: int, width: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Rows with their line numbers, but for blank ones, comments and a last one cut short."""
+    short = None
+    for line, cells in enumerate(_split(file, separator), start=header_line + 1):
+        if not any(map(str.strip, cells)) or cells[0].startswith("#"):
+            continue
+        if short or any(map(str.strip, cells[width:])):
+            raise InputError(
+                f"{path}, line {short or line}: the row does not have the header's {width} cells. "
+                "Mend or delete it; with decimal commas, separate cells by semicolons."
+            )
+        if len(cells) < width:
+            short = line
+        else:
+            yield line, cells
+
+
+def _number(cell: str, name: str, where: str) -> float:
+    text = cell.strip().replace("−", "-").replace(",", ".")
+    try:
+        return float(text) if text else math.nan
+    except ValueError:
+        raise InputError(f"{where}: {name} is {cell[:40]!r}; write a plain number.") from None
