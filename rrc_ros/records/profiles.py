@@ -1,0 +1,221 @@
+"""What each person has taught, kept from one run to the next.
+
+A profile holds raw feedback and never weights, so it is scored afresh under whatever features
+the next scene has. It is a SQLite file, whose transactions survive a kill at any moment.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.choice.feedback import Feedback
+from rrc_ros.errors import InputError
+from rrc_ros.settings import Settings, validate
+
+if TYPE_CHECKING:
+    from rrc_ros.teaching.learner import Learner
+
+SUFFIX = ".rrcprofile"
+FORMAT = 1
+"""Raise it when the tables or the JSON change, and go on reading the earlier ones."""
+MAX_FEEDBACK = 10_000
+
+_APPLICATION_ID = int.from_bytes(b"rrcp", "big")
+_TABLES = (
+    "CREATE TABLE joints (name TEXT NOT NULL)",
+    """CREATE TABLE feedback (
+        id TEXT NOT NULL, json TEXT NOT NULL, given TEXT DEFAULT CURRENT_TIMESTAMP, undone TEXT
+    )""",
+    "CREATE UNIQUE INDEX in_force ON feedback (id) WHERE undone IS NULL",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+
+
+def profile_folder() -> Path:
+    """Where named profiles live."""
+    data = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
+    return Path(os.environ.get("RRC_PROFILES") or f"{data}/rrc/profiles").expanduser()
+
+
+def profile_names() -> list[str]:
+    """The named profiles that exist."""
+    return sorted(path.stem for path in profile_folder().glob(f"*{SUFFIX}"))
+
+
+def profile_path(name: str | Path) -> Path:
+    """The file of a person's name, or the file itself if `name` has the profiles' suffix."""
+    if str(name).endswith(SUFFIX):
+        return Path(name).expanduser()
+    if not re.fullmatch(r"\w([\w .'-]{0,48}\w)?", str(name)):
+        raise InputError(
+            f"Cannot name a profile {str(name)!r}; use up to 50 letters, digits, spaces and "
+            f"hyphens, or give a file that ends in {SUFFIX}."
+        )
+    return profile_folder() / f"{name}{SUFFIX}"
+
+
+class Profile:
+    """One person's feedback. A change is on disk when its method returns.
+
+    Each call opens the file anew, so any thread or process may use a profile at any time.
+
+    Args:
+        joints: Of the arm that is taught. With them a new profile is created, and one of
+            another arm is refused. Without them it must exist.
+    """
+
+    def __init__(self, name: str | Path, joints: Sequence[str] = ()) -> None:
+        self.path = profile_path(name)
+        self.name = self.path.stem
+        if joints:
+            self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        elif not self.path.is_file():
+            known = ", ".join(profile_names()) or "none"
+            raise InputError(f"No profile {str(name)!r}; {profile_folder()} holds {known}.")
+        with self._transaction() as db:
+            if joints and not db.execute("SELECT 1 FROM sqlite_master").fetchall():
+                db.execute("BEGIN IMMEDIATE")
+                for statement in _TABLES:
+                    db.execute(statement)
+                db.executemany("INSERT INTO joints VALUES (?)", zip(joints))
+            self._check(db, joints)
+
+    def add(self, feedback: Feedback[Trajectory]) -> None:
+        """Keep `feedback`, unless its id is in force already."""
+        text = _to_json(feedback)
+        with self._transaction() as db:
+            [(count,)] = db.execute("SELECT count(*) FROM feedback WHERE undone IS NULL")
+            if count >= MAX_FEEDBACK:
+                raise InputError(f"{self.name} is full at {MAX_FEEDBACK} entries; start another.")
+            db.execute(
+                "INSERT OR IGNORE INTO feedback (id, json) VALUES (?, ?)", (feedback.id, text)
+            )
+
+    def entries(self) -> list[tuple[str, Feedback[Trajectory]]]:
+        """The feedback in force, in the order given, each after its date and time (UTC)."""
+        with self._transaction() as db:
+            rows = db.execute(
+                "SELECT given, id, json FROM feedback WHERE undone IS NULL ORDER BY rowid"
+            ).fetchmany(MAX_FEEDBACK + 1)
+        if len(rows) > MAX_FEEDBACK:
+            raise InputError(f"{self.path} has more than the {MAX_FEEDBACK} entries of a profile.")
+        return [(given, self._from_json(name, text)) for given, name, text in rows]
+
+    def feedback(self) -> list[Feedback[Trajectory]]:
+        """The feedback in force, in the order given."""
+        return [feedback for _, feedback in self.entries()]
+
+    def teach(self, learner: Learner) -> list[str]:
+        """Give it all to `learner`; return the reason for each piece that its scene refuses."""
+        return learn_all(learner, self.feedback())
+
+    def undo(self, feedback_id: str) -> None:
+        """Withdraw one piece of feedback. Its row stays in the file, marked."""
+        if not self._withdraw("id = ?", feedback_id):
+            raise InputError(f"The profile {self.name} has no feedback {feedback_id!r}.")
+
+    def reset(self) -> int:
+        """Withdraw all feedback, and return how much that was."""
+        return self._withdraw("1")
+
+    def _withdraw(self, condition: str, *values: str) -> int:
+        with self._transaction() as db:
+            return db.execute(
+                "UPDATE feedback SET undone = CURRENT_TIMESTAMP "
+                f"WHERE undone IS NULL AND {condition}",
+                values,
+            ).rowcount
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.path)) as db, db:
+                db.execute("PRAGMA synchronous = EXTRA")
+                yield db
+        except sqlite3.Error as error:
+            raise InputError(f"Cannot use the profile {self.path}: {error}.") from error
+
+    def _check(self, db: sqlite3.Connection, joints: Sequence[str]) -> None:
+        [(application, version)] = db.execute(
+            "SELECT * FROM pragma_application_id, pragma_user_version"
+        )
+        if application != _APPLICATION_ID:
+            raise InputError(f"{self.path} is not an rrc profile.")
+        if version > FORMAT:
+            raise InputError(
+                f"{self.path} has format {version} and this rrc reads up to {FORMAT}; upgrade rrc."
+            )
+        taught = [name for (name,) in db.execute("SELECT name FROM joints ORDER BY rowid")]
+        if joints and list(joints) != taught:
+            raise InputError(
+                f"The profile {self.name} was taught on an arm with the joints {taught}, and "
+                "its trajectories mean nothing on this one; use another profile."
+            )
+
+    def _from_json(self, feedback_id: str, text: str) -> Feedback[Trajectory]:
+        origin = f"Feedback {feedback_id!r} in {self.path} is damaged, so undo it"
+        try:
+            content = json.loads(text)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{origin}: {error}") from error
+        stored = validate(_StoredFeedback, content, origin)
+        plan = stored.plan.trajectory() if stored.plan else None
+        paths = tuple(path.trajectory() for path in stored.paths)
+        return Feedback(**dict(stored) | {"id": feedback_id, "plan": plan, "paths": paths})
+
+
+def learn_all(learner: Learner, feedback: Sequence[Feedback[Trajectory]]) -> list[str]:
+    """Learn from each piece that `learner` can score, and return the reasons for the others."""
+    refusals = []
+    for each in feedback:
+        try:
+            learner.learn(each)
+        except InputError as error:
+            refusals.append(f"The {each.kind} {each.id} is left out: {error}")
+    return refusals
+
+
+class _StoredTrajectory(Settings):
+    times: list[float]
+    positions: list[list[float]]
+    velocities: list[list[float]] | None
+
+    def trajectory(self) -> Trajectory:
+        return Trajectory(**{key: np.array(value) for key, value in self if value is not None})
+
+
+class _StoredFeedback(Settings):
+    """The format on disk, spelled out so that a change of `Feedback` cannot alter it unseen."""
+
+    kind: str
+    plan: _StoredTrajectory | None
+    paths: tuple[_StoredTrajectory, ...]
+    at: float
+    vector: tuple[float, ...]
+    torque: tuple[float, ...]
+    text: str
+    values: dict[str, float]
+    available: tuple[str, ...]
+    source: str
+    time: float
+    scene: str
+
+
+def _to_json(feedback: Feedback[Trajectory]) -> str:
+    def plain(value: Any) -> Any:
+        return vars(value) if isinstance(value, Trajectory) else value.tolist()
+
+    fields = vars(feedback) | {"values": dict(feedback.values)}
+    del fields["id"]
+    return json.dumps(fields, default=plain, allow_nan=False)
