@@ -183,13 +183,14 @@ class Interpreter:
             self._stretch = None
         elif begun is None or begun.plan != report.plan or report.at < begun.at:
             self._stretch = report
-        elif report.plan in self._plans:
-            if report.at - begun.at >= WATCHED_STRETCH * self._plans[report.plan][0].end_time:
-                self._stretch, name = report, f"continue-{begun.stamp:.3f}"
-                choice = self._feedback(
-                    "off", name, begun, at=begun.at, time=begun.stamp, text="continue"
-                )
-                return [Reading(name, "final", choice)]
+        elif report.plan in self._plans and (
+            report.at - begun.at >= WATCHED_STRETCH * self._plans[report.plan][0].end_time
+        ):
+            self._stretch, name = report, f"continue-{begun.stamp:.3f}"
+            choice = self._feedback(
+                "off", name, begun, at=begun.at, time=begun.stamp, text="continue"
+            )
+            return [Reading(name, "final", choice)]
         return []
 
     def _feedback(self, kind: str, name: str, at_onset: Progress, **fields: Any) -> Feedback[Any]:

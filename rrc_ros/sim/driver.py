@@ -1,0 +1,158 @@
+"""A simulated arm as its maker's driver would show it, faults included."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+import pinocchio as pin
+
+from rrc_ros.arm.profile import Status, StopSignal
+from rrc_ros.arrays import Array
+from rrc_ros.errors import InputError
+from rrc_ros.sim.controller import Command
+from rrc_ros.sim.makers import maker_of
+from rrc_ros.sim.robot import SimulatedRobot
+
+Fault = Literal["none", "silent", "frozen", "nan", "clock_jump", "deaf"]
+
+CLOCK_JUMP = -5.0
+"""[s]"""
+
+ESTIMATE_CUTOFF = 30.0
+"""Of the low-pass on a driver's own estimate of external torque [Hz]."""
+
+AMPERES_PER_TORQUE = 0.1
+"""Where `effort` is motor current [A / N m]."""
+
+WRENCH_NOISE = np.repeat([0.3, 0.01], 3)
+"""Of a wrist sensor's force [N] and torque [N m]."""
+
+
+class Report(NamedTuple):
+    """What the driver publishes in one cycle.
+
+    Attributes:
+        stamp: [s]
+        names, position, velocity, effort: The fields of its `JointState`.
+        felt: What goes on the profile's `effort.topic`, or None: joint torques, or a wrench.
+        signals: The value of each of the profile's stop signals.
+    """
+
+    stamp: float
+    names: tuple[str, ...]
+    position: Array
+    velocity: Array
+    effort: Array
+    felt: Array | None
+    signals: dict[StopSignal, Status]
+
+
+class Driver:
+    """Presents a robot with the signs, sensors and stop behaviour that its profile states.
+
+    Args:
+        epoch: The stamp at the robot's time 0 [s].
+        deliver_stops: Let a driver that a stop usually kills report it in time.
+    """
+
+    def __init__(
+        self, robot: SimulatedRobot, epoch: float = 0.0, deliver_stops: bool = False
+    ) -> None:
+        self.robot, self.epoch, self._profile = robot, epoch, robot.arm.profile
+        self._maker = maker = maker_of(self._profile)
+        self._loses_stops = maker.loses_stops and not deliver_stops
+        self._names = (*maker.gripper, *robot.arm.joint_names)
+        self._fault: Fault = "none"
+        self._torque, self._external = robot.torque, 0 * robot.torque
+        self._velocity = robot.velocity
+        self._data = robot.arm.model.createData()
+        self._signals = self._read_signals()
+        self._last = self._measure()
+
+    @property
+    def now(self) -> float:
+        """The driver's clock [s]."""
+        return self.epoch + self.robot.time
+
+    def command(self, command: Command) -> str | None:
+        """Pass a command to the controller. Return why it is not followed, or None."""
+        if self._fault == "deaf":
+            return "the controller is not active"
+        stamp = command.stamp and command.stamp - self.epoch
+        return self.robot.command(Command(command.joint_names, command.points, stamp))
+
+    def press_stop(self, pressed: bool = True) -> None:
+        """Press or release the arm's own stop button."""
+        self.robot.brake(pressed)
+        if self._loses_stops:
+            lost = "frozen" if self.robot.controller.distribution == "humble" else "silent"
+            self.inject(lost if pressed else "none")
+        self._signals = self._read_signals()
+
+    def inject(self, fault: str) -> None:
+        """Have `fault` until the next call. A clock jumps once, and stays shifted."""
+        if fault not in get_args(Fault):
+            raise InputError(f"No fault {fault!r}; choose from {', '.join(get_args(Fault))}.")
+        self._fault = fault  # type: ignore[assignment]
+        self.epoch += CLOCK_JUMP * (fault == "clock_jump")
+
+    def step(self) -> Report | None:
+        """Run one cycle. None while the driver is silent."""
+        self.robot.step()
+        report = self._measure()
+        if self._fault == "silent":
+            return None
+        if self._fault == "frozen":
+            return self._last._replace(stamp=report.stamp)
+        self._last = report
+        if self._fault == "nan":
+            felt = None if report.felt is None else report.felt * np.nan
+            return report._replace(effort=report.effort * np.nan, felt=felt)
+        return report
+
+    def _read_signals(self) -> dict[StopSignal, Status]:
+        return {s: self._maker.reading(s, self.robot.braked) for s in self._profile.stops}
+
+    def _measure(self) -> Report:
+        robot, maker, source = self.robot, self._maker, self._profile.effort
+        self._torque = self._low_pass(self._torque, robot.torque, maker.torque_cutoff)
+        if source.kind == "wrench":
+            effort, felt = AMPERES_PER_TORQUE * self._torque, source.sign * self._wrench()
+        else:
+            felt = source.sign * (self._torque if source.kind == "torque" else self._estimate())
+            effort = self._torque if source.topic else felt
+        position, velocity = robot.position, robot.velocity
+        if maker.wraps:
+            position = (position + np.pi) % (2 * np.pi) - np.pi
+        if maker.gripper:
+            idle = np.zeros(len(maker.gripper))
+            position, velocity = np.append(idle, position), np.append(idle, velocity)
+            effort = np.append(idle * np.nan, effort)
+        felt_apart = felt if source.topic else None
+        return Report(self.now, self._names, position, velocity, effort, felt_apart, self._signals)
+
+    def _estimate(self) -> Array:
+        """The person's torque as the driver reckons it, from its own imperfect model [N m]."""
+        robot, velocity = self.robot, self.robot.world.velocity
+        acceleration, self._velocity = (velocity - self._velocity) / robot.period, velocity
+        missing = robot.dynamics.torque(robot.position, velocity, acceleration) - robot.torque
+        cutoff = min(self._maker.torque_cutoff, ESTIMATE_CUTOFF)
+        self._external = self._low_pass(self._external, missing, cutoff)
+        return self._external
+
+    def _wrench(self) -> Array:
+        """What a wrist sensor reads, in the profile's frame. It misses pushes on the links."""
+        robot, model = self.robot, self.robot.arm.model
+        wrench = WRENCH_NOISE * robot.random.standard_normal(6)
+        for body, point, force in robot.forces:
+            if body == robot.arm.dof - 1:
+                pin.forwardKinematics(model, self._data, robot.position)
+                frame = model.getFrameId(self._profile.effort.frame)
+                sensor = pin.updateFramePlacement(model, self._data, frame)
+                wrench += sensor.actInv(pin.Force(force, np.cross(point, force))).vector
+        return wrench
+
+    def _low_pass(self, old: Array, new: Array, cutoff: float) -> Array:
+        return new + math.exp(-2 * math.pi * cutoff * self.robot.period) * (old - new)
