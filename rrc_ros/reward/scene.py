@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+import math
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ConfigDict, Field, PositiveFloat
+from pydantic import ConfigDict, Field, PositiveFloat, model_validator
 
 from rrc_ros.choice.prior import WeightPrior
 from rrc_ros.errors import InputError
@@ -29,7 +30,7 @@ class Table(Settings):
 
 
 class Thing(Settings):
-    """An upright object. The arm never touches one unless it is movable."""
+    """An object, described as it stands. The arm never touches one unless it is movable."""
 
     shape: Literal["box", "cylinder", "sphere"]
     position: Vector3 = Field(description="Its centre in the base frame [m].")
@@ -38,6 +39,33 @@ class Thing(Settings):
     )
     yaw: float = Field(0.0, description="About the z axis [rad].")
     role: Literal["obstacle", "movable", "person"] = "obstacle"
+    state: Literal["upright", "fallen"] = Field(
+        "upright", description="A fallen thing lies on its side where it stood, along its x axis."
+    )
+
+    @model_validator(mode="after")
+    def _only_movables_fall(self) -> Thing:
+        if self.state == "fallen" and self.role != "movable":
+            raise ValueError("only a thing with `role: movable` can be fallen")
+        return self
+
+    @property
+    def pose(self) -> tuple[Vector3, tuple[float, float, float, float]]:
+        """Its centre [m] and its quaternion (x, y, z, w) in the base frame, in its `state`."""
+        sine, cosine = math.sin(self.yaw / 2), math.cos(self.yaw / 2)
+        if self.state == "upright" or self.shape == "sphere":
+            return self.position, (0.0, 0.0, sine, cosine)
+        (x, y, z), (width, _, height) = self.position, self.size
+        sine, cosine = sine / math.sqrt(2), cosine / math.sqrt(2)
+        return (x, y, z + (width - height) / 2), (-sine, cosine, sine, cosine)
+
+
+class Past(Settings):
+    """What the person did before the arm began."""
+
+    hand: tuple[Vector3, ...] = Field(
+        min_length=2, max_length=50, description="The places that their hand went to, in turn [m]."
+    )
 
 
 class FeatureEntry(Settings):
@@ -74,6 +102,7 @@ class Scene(Settings):
     smoothness: PositiveFloat = Field(4.0, description="The fixed weight of smooth motion.")
     progress: PositiveFloat = Field(5.0, description="The fixed weight of nearing the goal.")
     groundings: Groundings = Groundings()
+    past: Past | None = None
     feedback: tuple[str, ...] = Field((), description="Your feedback types, as `file.py:Class`.")
 
     @property
