@@ -4,7 +4,16 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
-SHIPPED = [path for top in ("config", "launch", "urdf") for path in sorted(Path(top).rglob("*.*"))]
+SHIPPED = [
+    file
+    for pattern in ("config/*/*.*", "launch/*.py", "urdf/*.*", "rrc_msgs/msg/*.msg", "package.xml")
+    for file in sorted(Path().glob(pattern))
+]
+NODES = [
+    file.stem
+    for file in sorted(Path("rrc_ros/nodes").glob("*.py"))
+    if b"\ndef main(" in file.read_bytes()
+]
 
 setup(
     name="rrc_ros",
@@ -13,15 +22,10 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=["rrc_ros*"]),
-    package_data={"": ["py.typed", "*.html", "*.jinja", "*.css", "*.js", "*.txt", "*.yaml"]},
+    package_data={"": ["*.html", "*.jinja", "*.txt", "*.yaml"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/rrc_ros"]),
-        ("share/rrc_ros", ["package.xml"]),
-        *(
-            (f"share/rrc_ros/{file.parent}", [str(file)])
-            for file in SHIPPED
-            if file.suffix != ".pyc"
-        ),
+        *((str("share/rrc_ros" / file.parent), [str(file)]) for file in SHIPPED),
     ],
     install_requires=[
         "cvxpy>=1.6",
@@ -39,9 +43,17 @@ setup(
         "rich>=13",
         "rosbags>=0.11",
         "scipy>=1.13",
+        "trimesh>=4",
         "typer>=0.16",
         "viser>=1.1,<1.2",
+        "websockets>=14",
         "xacro>=2",
+        "zstandard>=0.22",
     ],
-    entry_points={"console_scripts": ["rrc = rrc_ros.cli.main:main"]},
+    entry_points={
+        "console_scripts": [
+            "rrc = rrc_ros.cli.main:main",
+            *(f"rrc_{node} = rrc_ros.nodes.{node}:main" for node in NODES),
+        ]
+    },
 )

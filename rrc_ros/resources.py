@@ -4,7 +4,13 @@ from pathlib import Path
 
 from rrc_ros.errors import InputError
 
-SHARE = Path(__file__).resolve().parent.parent
+_ABOVE = Path(__file__).resolve().parents[1:]
+SHARE = next(
+    folder
+    for folder in (_ABOVE[0], *(prefix / "share" / "rrc_ros" for prefix in _ABOVE))
+    if (folder / "package.xml").is_file()
+)
+"""The checkout, or else the package's folder in the prefix that pip or colcon installed to."""
 
 
 def find_config(kind: str, name_or_path: str | Path) -> Path:
