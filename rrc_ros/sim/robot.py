@@ -63,7 +63,7 @@ class SimulatedRobot:
         task: Task,
         seed: int = 0,
         distribution: Distribution = "jazzy",
-        imperfections: Imperfections = Imperfections(),  # noqa: B008
+        imperfections: Imperfections = Imperfections(),
     ) -> None:
         self.arm = arm = task.arm
         profile, self.random = arm.profile, np.random.default_rng(seed)

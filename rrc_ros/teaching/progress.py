@@ -55,6 +55,8 @@ class History:
     def add(self, report: Progress) -> None:
         """Append a report. If the clock has jumped back, the times it repeats are forgotten."""
         del self.reports[self._after(report.stamp) :]
+        if self.reports and (lost := _lost(self.reports[-1], report.stamp)):
+            self.reports.append(lost)
         self.reports.append(report)
         if report.stamp - self.reports[0].stamp > 2 * MEMORY:
             del self.reports[: self._after(report.stamp - MEMORY) - 1]
@@ -65,11 +67,9 @@ class History:
         if index == 0:
             return Progress(stamp, 0.0, "idle", -1)
         before = self.reports[index - 1]
-        after = self.reports[index] if index < len(self.reports) else replace(before, stamp=stamp)
-        if after.stamp - before.stamp > LONGEST_GAP and before.state == "moving":
-            return replace(before, stamp=stamp, state="fault")
-        if stamp == before.stamp:
-            return before
+        if index == len(self.reports):
+            return replace(_lost(before, stamp) or before, stamp=stamp)
+        after = self.reports[index]
         share = (stamp - before.stamp) / (after.stamp - before.stamp)
         return replace(before, stamp=stamp, at=before.at + share * max(after.at - before.at, 0))
 
@@ -79,6 +79,13 @@ class History:
 
     def _after(self, stamp: float) -> int:
         return bisect_right(self.reports, stamp, key=lambda report: report.stamp)
+
+
+def _lost(last: Progress, stamp: float) -> Progress | None:
+    """The fault that silence from `last` until `stamp` amounts to, if any."""
+    if last.state == "moving" and stamp - last.stamp > LONGEST_GAP:
+        return replace(last, state="fault")
+    return None
 
 
 def on_schedule(
