@@ -19,6 +19,11 @@ def terminal(as_json: bool = False) -> Console:
     return Console(stderr=as_json, markup=False, highlight=False, emoji=False)
 
 
+def printable(text: str) -> str:
+    """`text` with its control characters spelled out, so that a file cannot steer a terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
 def print_json(result: Mapping[str, object]) -> None:
     """Write the one object that `--json` promises."""
     print(json.dumps(result, allow_nan=False))
