@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from itertools import accumulate, pairwise
-from typing import Generic
+from typing import Any, Generic
 
 import numpy as np
 from scipy.optimize import minimize
@@ -16,9 +16,6 @@ from rrc_ros.grid.unrolled import Unrolled
 
 PRIOR_SD = 0.5
 MAX_HORIZON = 2000
-MAX_TRANSITIONS = 20_000_000
-"""Over all times. They take about 50 bytes each."""
-
 TEMPERATURES = (1e-4, 1e4)
 _BATCH = 2_000_000
 """Numbers held at once when many rewards are scored."""
@@ -48,9 +45,8 @@ class Rlsp(Generic[State]):
         horizon: int,
         temperature: float = 1.0,
     ) -> None:
-        longest = min(MAX_HORIZON, MAX_TRANSITIONS // mdp.transitions.nnz)
-        if not 1 <= horizon <= longest:
-            raise InputError(f"In this world the horizon must be from 1 to {longest}.")
+        if not 1 <= horizon <= MAX_HORIZON:
+            raise InputError(f"The horizon must be from 1 to {MAX_HORIZON}.")
         if not TEMPERATURES[0] <= temperature <= TEMPERATURES[1]:
             raise InputError("The temperature must be from {:g} to {:g}.".format(*TEMPERATURES))
         if start.shape != (len(mdp),) or start.min() < 0 or not abs(start.sum() - 1) < 1e-6:
@@ -66,12 +62,8 @@ class Rlsp(Generic[State]):
                 f"The present state is impossible at a horizon of {horizon}: no {horizon - 1} "
                 "actions lead to it. Try another horizon, or a uniform start."
             )
-        self.mdp, self._reached, self._layers, self._last = (
-            mdp,
-            past.reached,
-            past.layers,
-            past.last,
-        )
+        self.mdp, self.start, self.observed, self.horizon = mdp, start, seen, horizon
+        self._reached, self._layers, self._last = past.reached, past.layers, past.last
         self._log_start = np.log(start[past.reached[0][past.first]])
         self._features = mdp.features[np.concatenate(past.reached)] / temperature
         self._times = [slice(*ends) for ends in pairwise([0, *accumulate(map(len, past.reached))])]
@@ -96,7 +88,8 @@ class Rlsp(Generic[State]):
         total = np.logaddexp.reduce(arrivals[-1])
 
         # The chance, given the observation, of each choice and of each state.
-        posterior, visited = [], np.zeros(len(self._reached[-1]))
+        posterior: list[tuple[Any, Any]] = []
+        visited: Any = np.zeros(len(self._reached[-1]))
         visited[self._last] = np.exp(arrivals[-1] - total)
         for layer in reversed(self._layers):
             taken = np.exp(flows.pop() - arrivals.pop()[layer.target]) * visited[layer.outcome]

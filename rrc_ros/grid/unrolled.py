@@ -7,7 +7,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from rrc_ros.arrays import Array
+from rrc_ros.errors import InputError
 from rrc_ros.grid.mdp import Indices, Mdp
+
+MAX_TRANSITIONS = 8_000_000
+"""Over all times. They take about 100 bytes each."""
 
 _DENSE = 20_000
 """A matrix with fewer entries is multiplied sooner than a sparse one is dispatched."""
@@ -51,12 +55,16 @@ class Unrolled:
         self, mdp: Mdp[Any], starts: Indices, observed: NDArray[np.bool_], horizon: int
     ) -> None:
         moves, actions = mdp.transitions, np.arange(mdp.actions)[:, None]
-        self.reached, steps = [starts], []
+        self.reached, steps, room = [starts], [], MAX_TRANSITIONS
         for _ in range(horizon - 1):
             rows = (self.reached[-1] * len(actions) + actions).ravel()
             begins = moves.indptr[rows]
             counts = moves.indptr[rows + 1] - begins
             choice = np.arange(len(rows)).repeat(counts)
+            if (room := room - len(choice)) < 0:
+                raise InputError(
+                    f"The past is too large; use a horizon of at most {len(steps) + 1}."
+                )
             entry = np.arange(len(choice)) + (begins + counts - counts.cumsum())[choice]
             states, outcome = _renumber(moves.indices[entry], len(mdp))
             self.reached.append(states)

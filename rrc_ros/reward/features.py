@@ -11,7 +11,7 @@ from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.plugins import load_class
-from rrc_ros.reward.scene import FeatureEntry, Scene
+from rrc_ros.reward.scene import FeatureEntry, Scene, Thing
 from rrc_ros.settings import Settings, validate
 
 
@@ -106,13 +106,40 @@ class Proximity(Feature):
         """The value (n,), and the gradient (n, joints) of half the squared distance in radii."""
         if self.object not in scene.objects:
             raise InputError(f"No object {self.object!r}; the scene has {list(scene.objects)}.")
-        centre = scene.objects[self.object].position[:2]
-        offset = (poses.tool_position[:, :2] - centre) / self.radius
-        outward = (offset[:, None] @ poses.tool_jacobian[:, :2])[:, 0] / self.radius
+        offset = self._offset(poses.tool_position, scene.objects[self.object]) / self.radius
+        outward = (offset[:, None] @ poses.tool_jacobian)[:, 0] / self.radius
         return self.peak * np.exp(-0.5 * (offset**2).sum(axis=1)), outward
 
+    def _offset(self, hand: Array, thing: Thing) -> Array:
+        """From the nearest point at which the bell peaks to the `hand` [m], shape (n, 3)."""
+        return np.asarray((hand - thing.position) * (1, 1, 0))
 
-FEATURE_TYPES: dict[str, type[Feature]] = {"height": Height, "tilt": Tilt, "proximity": Proximity}
+
+class Knock(Proximity):
+    """A bell of the hand's distance from the axis of a thing that it could knock over.
+
+    The person's own hand pays the same weight for a fall, so a scene's `past` speaks of it.
+    """
+
+    radius: PositiveFloat = Field(0.12, description="The bell's standard deviation [m].")
+    peak: PositiveFloat = Field(10.0, description="The cost of a hand inside the thing.")
+
+    def sentences(self, name: str) -> tuple[str, str]:
+        return f"spare the {name}", f"never mind the {name}"
+
+    def _offset(self, hand: Array, thing: Thing) -> Array:
+        lying = thing.state == "fallen"
+        axis = np.array([np.cos(thing.yaw), np.sin(thing.yaw), 0] if lying else [0, 0, 1])
+        offset, half = hand - thing.pose[0], thing.size[2] / 2
+        return np.asarray(offset - (offset @ axis).clip(-half, half)[:, None] * axis)
+
+
+FEATURE_TYPES: dict[str, type[Feature]] = {
+    "height": Height,
+    "tilt": Tilt,
+    "proximity": Proximity,
+    "knock": Knock,
+}
 
 
 def make_feature(name: str, entry: FeatureEntry) -> Feature:

@@ -22,6 +22,7 @@ from rrc_ros.errors import InputError
 from rrc_ros.plugins import load_class
 from rrc_ros.reward.deformation import Deformation, whole
 from rrc_ros.reward.guided import retimed
+from rrc_ros.reward.past.feedback import ArmInitialState
 from rrc_ros.reward.push import Push
 from rrc_ros.reward.task import Task
 
@@ -70,7 +71,9 @@ class ArmImprovement(Improvement):
 def arm_catalogue(task: Task) -> Catalogue:
     """Every feedback type of an arm, with those that the scene adds."""
     own = [load_class(reference, FeedbackType)() for reference in task.scene.feedback]
-    return Catalogue([ArmCorrection(), ArmDemonstration(), ArmImprovement(), *own])
+    return Catalogue(
+        [ArmCorrection(), ArmDemonstration(), ArmImprovement(), ArmInitialState(), *own]
+    )
 
 
 def fitted(task: Task, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:

@@ -18,6 +18,8 @@ from rrc_ros.choice.queries import Question, best_question
 from rrc_ros.errors import InputError
 from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.groundings import arm_catalogue, fitted
+from rrc_ros.reward.past.conflict import find_conflict
+from rrc_ros.reward.past.feedback import same_past, scene_past
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
 from rrc_ros.reward.world import ArmWorld
@@ -56,13 +58,14 @@ class Learner:
             raise InputError(f"No learner {rule!r}; choose from {', '.join(RULES)}.")
         self.rule, self.seed = rule, seed
         self._begin(task)
+        self._read_past()
 
     def learn(self, feedback: Feedback[Trajectory]) -> Update:
         """Take feedback once. Raises `InputError`, and changes nothing, if it is malformed."""
-        for update in self.updates:
-            if update.feedback.id == feedback.id:
-                return update
         feedback = replace(feedback, scene=feedback.scene or self._scene)
+        for update in self.updates:
+            if update.feedback.id == feedback.id or same_past(update.feedback, feedback):
+                return update
         state = self._after(feedback)
         estimate = state.estimate(self.task.names)
         change = estimate.mean - self.estimate.mean
@@ -86,6 +89,8 @@ class Learner:
         kept = [update.feedback for update in self.updates if update.feedback.id != feedback_id]
         if len(kept) == len(self.updates):
             raise InputError(f"No feedback has the id {feedback_id!r}.")
+        if self.task.scene.past and feedback_id == scene_past(self.task.scene).id:
+            raise InputError("That is the scene's own `past`; take it out of the scene instead.")
         self._relearn(self.task, kept)
 
     def reset(self) -> None:
@@ -96,7 +101,7 @@ class Learner:
         """Go on in another scene. If its features differ, all feedback is scored again."""
         before, after = self.task.scene, task.scene
         if task.names == self.task.names and all(
-            getattr(before, key) == getattr(after, key) for key in _MEANING
+            getattr(before, key) == getattr(after, key) for key in (*_MEANING, "past")
         ):
             self.task, self.world, self._scene = task, arm_world(task), after.to_json()
         else:
@@ -115,7 +120,15 @@ class Learner:
 
     def question(self, kinds: Sequence[str] = ()) -> Question[Trajectory]:
         """The question with the most information for the effort, of any of `kinds`."""
-        return best_question(self.belief, self.world, self.catalogue, kinds)
+        conflict = self.conflict() if not kinds or "comparison" in kinds else None
+        return conflict or best_question(self.belief, self.world, self.catalogue, kinds)
+
+    def conflict(self) -> Question[Trajectory] | None:
+        """If the latest feedback is a past that changes the plan, both plans to choose from."""
+        if not self.updates or self.updates[-1].feedback.kind != "initial_state":
+            return None
+        before = self.updates[-2].estimate.mean if self.updates[1:] else self.task.prior_weights
+        return find_conflict(self.world, before, self.belief)
 
     def lesson(self) -> dict[str, Any]:
         """The prior, the weights and the feedback, as JSON."""
@@ -136,6 +149,10 @@ class Learner:
         # The exact mean, so that an untaught arm plans alike under every rule and seed.
         self.estimate = replace(self._state.estimate(task.names), mean=task.prior_weights)
         self.updates: list[Update] = []
+
+    def _read_past(self) -> None:
+        if self.task.scene.past and isinstance(self._state, Bayes):
+            self.learn(scene_past(self.task.scene))
 
     def _relearn(self, task: Task, feedback: Sequence[Feedback[Trajectory]]) -> None:
         """Start again from the prior; if any of it is refused, nothing changes."""
