@@ -8,20 +8,19 @@ from xml.etree import ElementTree
 import numpy as np
 import pinocchio as pin
 
+from rrc_ros.arm.description import keep_only, parser_errors, read_description
 from rrc_ros.arm.kinematics import Chain, Poses
 from rrc_ros.arm.profile import RobotProfile, load_profile
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
-
-UNWRAPPED_LIMIT = 4 * np.pi
-"""How far a continuous joint may turn either way [rad]."""
 
 
 class Arm:
     """A serial arm of revolute joints. Joints outside the profile, such as fingers, are locked.
 
     Attributes:
-        urdf: The description as it was given.
+        urdf: The description as it was given, with any xacro expanded.
+        base_link: The URDF's root, whose frame is the base frame.
         model: Pinocchio's model, in which a configuration is the vector of joint angles.
         continuous: Which joints turn without end, shape (joints,).
         lower, upper: Position limits [rad], shape (joints,).
@@ -33,15 +32,24 @@ class Arm:
         self.profile, self.urdf, self.joint_names = profile, urdf, profile.joints
         try:
             root = ElementTree.fromstring(urdf)
-            self.continuous = _keep_only(root, profile.joints)
-            self.model = pin.buildModelFromXML(ElementTree.tostring(root, encoding="unicode"))
-        except (ElementTree.ParseError, ValueError) as error:
-            raise InputError(f"Cannot use the URDF of {profile.name}: {error}") from error
+            self.continuous = keep_only(root, profile.joints)
+            with parser_errors():
+                self.model = pin.buildModelFromXML(ElementTree.tostring(root, encoding="unicode"))
+        except (ElementTree.ParseError, InputError) as error:
+            raise InputError(f"Cannot use the URDF of {profile.name}: {error}.") from error
+        self.base_link: str = next(
+            frame.name for frame in self.model.frames if frame.type == pin.FrameType.BODY
+        )
         self.chain = _chain(self.model, profile)
         self.lower: Array = self.model.lowerPositionLimit.copy()
         self.upper: Array = self.model.upperPositionLimit.copy()
         self.max_velocity: Array = np.minimum(self.model.velocityLimit, profile.limits.velocity)
         self.max_acceleration: Array = np.full(self.dof, profile.limits.acceleration)
+        for joint in np.flatnonzero(~((self.lower < self.upper) & (self.max_velocity > 0))):
+            raise InputError(
+                f"The URDF of {profile.name} does not let {profile.joints[joint]} move; "
+                "its <limit> needs `lower` below `upper`, and a positive `velocity`."
+            )
 
     @property
     def dof(self) -> int:
@@ -58,34 +66,21 @@ class Arm:
         return q + 2 * np.pi * turns
 
 
-def load_arm(name_or_path: str | Path) -> Arm:
-    """The arm of a shipped profile, or of the user's."""
+def load_arm(name_or_path: str | Path, urdf: str | None = None) -> Arm:
+    """The arm of a shipped profile, or of the user's.
+
+    Args:
+        urdf: The driver's `robot_description`, for a profile that names no file.
+    """
     profile = load_profile(name_or_path)
-    try:
-        return Arm(profile, profile.urdf.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeDecodeError) as error:
-        raise InputError(f"Cannot read the URDF of {profile.name}: {error}") from error
-
-
-def _keep_only(root: ElementTree.Element, names: tuple[str, ...]) -> Array:
-    """Lock all other joints and give continuous ones limits; return which were continuous."""
-    joints = {joint.get("name"): joint for joint in root.findall("joint")}
-    for name, joint in joints.items():
-        if name not in names:
-            joint.set("type", "fixed")
-    continuous = []
-    for name in names:
-        if name not in joints or joints[name].get("type") not in ("revolute", "continuous"):
-            raise InputError(f"it has no revolute joint {name!r}; its joints are {list(joints)}.")
-        joint = joints[name]
-        continuous.append(joint.get("type") == "continuous")
-        if continuous[-1]:
-            limit = joint.find("limit")
-            if limit is None:
-                limit = ElementTree.SubElement(joint, "limit", effort="1e3", velocity="1e3")
-            limit.attrib.update(lower=str(-UNWRAPPED_LIMIT), upper=str(UNWRAPPED_LIMIT))
-            joint.set("type", "revolute")
-    return np.array(continuous)
+    if profile.urdf is not None:
+        urdf = read_description(profile.urdf, profile.xacro_args)
+    if urdf is None:
+        raise InputError(
+            f"The profile of {profile.name} names no `urdf`, and there is no driver here to "
+            f"send one. Save `{profile.driver.robot_description}` to a file and name that."
+        )
+    return Arm(profile, urdf)
 
 
 def _chain(model: pin.Model, profile: RobotProfile) -> Chain:

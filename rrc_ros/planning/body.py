@@ -15,7 +15,7 @@ from rrc_ros.arrays import Array
 BULGE = 0.005
 """How far a row of spheres stands out of the capsule that it covers [m]."""
 
-BUILT_CLOSE = 0.02
+BUILT_CLOSE = 0.01
 """Links nearer than this in the roomy home pose are neighbours by design [m]."""
 
 

@@ -1,0 +1,79 @@
+"""Robot descriptions: from a URDF or xacro file to Pinocchio's models, with errors in words."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+from xml.etree import ElementTree
+
+import numpy as np
+import xacro
+from numpy.typing import NDArray
+
+from rrc_ros.errors import InputError
+
+UNWRAPPED_LIMIT = 4 * np.pi
+"""How far a continuous joint may turn either way [rad]."""
+
+
+def read_description(path: Path, arguments: Mapping[str, object]) -> str:
+    """The URDF in a file, with any xacro in it expanded."""
+    mappings = {
+        name: str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in arguments.items()
+    }
+    try:
+        return str(xacro.process_file(str(path), mappings=mappings).toxml())
+    except Exception as error:  # xacro passes on whatever the file's expressions raise.
+        raise InputError(
+            f"Cannot read {path}: {error}. Mend the file or its `xacro_args`; "
+            "`$(find ...)` needs ROS and that package to be sourced."
+        ) from error
+
+
+def keep_only(root: ElementTree.Element, names: tuple[str, ...]) -> NDArray[np.bool_]:
+    """Lock all other joints and give continuous ones limits; return which were continuous."""
+    joints = {joint.get("name", ""): joint for joint in root.findall("joint")}
+    turning = [n for n, joint in joints.items() if joint.get("type") in ("revolute", "continuous")]
+    for name in names:
+        if name not in turning:
+            raise InputError(
+                f"it has no revolute joint {name!r}. "
+                f"Take the profile's `joints` from: {', '.join(turning) or 'none'}"
+            )
+    continuous = np.array([joints[name].get("type") == "continuous" for name in names])
+    for name, joint in joints.items():
+        if name in names and joint.get("type") == "continuous":
+            limit = joint.find("limit")
+            if limit is None:
+                limit = ElementTree.SubElement(joint, "limit", effort="1e3", velocity="1e3")
+            limit.attrib.update(lower=str(-UNWRAPPED_LIMIT), upper=str(UNWRAPPED_LIMIT))
+        joint.set("type", "revolute" if name in names else "fixed")
+    return continuous
+
+
+@contextmanager
+def parser_errors() -> Iterator[None]:
+    """Raise as `InputError` what the C++ parser prints, which is its only account of a fault.
+
+    It drops an element that it cannot read, such as a collision shape, and carries on.
+    """
+    failure = None
+    with TemporaryFile("w+", errors="replace") as log:
+        terminal = os.dup(2)
+        os.dup2(log.fileno(), 2)
+        try:
+            yield
+        except (ValueError, RuntimeError) as error:
+            failure = error
+        finally:
+            os.dup2(terminal, 2)
+            os.close(terminal)
+        log.seek(0)
+        faults = re.findall(r"^Error: +(.*?)\.?$", log.read(), re.MULTILINE)
+    if faults or failure:
+        raise InputError("; ".join(faults[:2]) or str(failure).strip().rstrip("."))

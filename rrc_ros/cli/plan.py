@@ -1,0 +1,82 @@
+"""`rrc plan`: one plan for given weights."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.table import Table
+
+from rrc_ros.cli.options import (
+    JsonOption,
+    RobotOption,
+    SceneOption,
+    parse_weights,
+    print_json,
+    terminal,
+)
+from rrc_ros.errors import InputError
+from rrc_ros.settings import validate
+
+if TYPE_CHECKING:
+    from rrc_ros.arm.trajectory import Trajectory
+    from rrc_ros.arrays import Array
+    from rrc_ros.reward.task import Task
+
+AnglesOption = Annotated[
+    str | None, typer.Option(help="Comma-separated radians, in place of the scene's.", metavar="Q")
+]
+
+
+def plan(
+    weights: Annotated[
+        str | None,
+        typer.Option(
+            help="Such as laptop=8,cup=3; the rest are zero. By default the prior's mean."
+        ),
+    ] = None,
+    start: AnglesOption = None,
+    goal: AnglesOption = None,
+    robot: RobotOption = "panda",
+    scene: SceneOption = "tabletop",
+    as_json: JsonOption = False,
+) -> None:
+    """Plan one motion from the start to the goal."""
+    from rrc_ros.arm.model import load_arm
+    from rrc_ros.planning.export import plan_as_json
+    from rrc_ros.planning.planner import Planner
+    from rrc_ros.reward.scene import Scene, load_scene
+    from rrc_ros.reward.task import Task
+
+    given = {"start": start, "goal": goal}
+    ends = {name: _angles(name, text) for name, text in given.items() if text is not None}
+    task = Task(load_arm(robot), validate(Scene, load_scene(scene).model_dump() | ends, scene))
+    vector = task.prior_weights if weights is None else task.weights(parse_weights(weights))
+    trajectory = Planner(task).plan(vector)
+    if as_json:
+        print_json(plan_as_json(task.arm, trajectory) | {"cost": task.cost(trajectory, vector)})
+    else:
+        _show(task, trajectory, vector)
+
+
+def _angles(name: str, text: str) -> list[float]:
+    try:
+        angles = [float(angle) for angle in text.split(",")]
+    except ValueError:
+        angles = [math.nan]
+    if not all(map(math.isfinite, angles)):
+        raise InputError(f"Cannot read --{name} {text!r}; give radians, such as 0,-0.3,1.57.")
+    return angles
+
+
+def _show(task: Task, trajectory: Trajectory, weights: Array) -> None:
+    hands = task.arm.poses(trajectory.positions).tool_position
+    path = Table("time [s]", "hand [m]", "joints [rad]", box=None)
+    for time, hand, q in zip(trajectory.times, hands, trajectory.positions, strict=True):
+        path.add_row(f"{time:5.2f}", *(" ".join(f"{x:5.2f}" for x in row) for row in (hand, q)))
+    costs = Table("term", "weight", "cost", box=None)
+    terms = zip(("smoothness", *task.names), (1, *weights), task.costs(trajectory), strict=True)
+    for name, weight, cost in terms:
+        costs.add_row(name, f"{weight:.3g}", f"{weight * cost:.3f}")
+    terminal().print(path, "", costs)
