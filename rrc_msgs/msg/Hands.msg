@@ -1,0 +1,3 @@
+# Every hand on the simulated arm. Repeat it, or they let go.
+
+Grip[] grips

@@ -1,0 +1,313 @@
+"""When the arm may move, and when it holds."""
+
+from __future__ import annotations
+
+from itertools import count
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.contact.events import Event
+from rrc_ros.errors import RrcError
+from rrc_ros.planning.guard import Guard
+from rrc_ros.reward.task import Task
+from rrc_ros.settings import Settings
+from rrc_ros.teaching.heartbeat import Heartbeat
+from rrc_ros.teaching.motion import Motion
+from rrc_ros.teaching.obedience import Obedience
+from rrc_ros.teaching.plans import NEAR_START, Plan, PlanRequest
+from rrc_ros.teaching.progress import Progress, State
+from rrc_ros.teaching.set_point import Command
+
+Hold = Literal["stopped", "paused", "fault"]
+Mode = Literal[State, "disabled", "planning", "guiding"]
+
+HOLDS = ("stopped", "paused", "fault")
+TICK = 0.02
+"""How often to call `tick`, and to give a heartbeat [s]."""
+
+_PLAN_PATIENCE = 10.0  # [s]
+_GUARD_PATIENCE = 0.5  # How long the untouched arm may be kept from its plan [s].
+_DWELL = 1.0  # At each end of a repeated task [s].
+
+
+class ExecutorSettings(Settings):
+    """The defaults are those for a real arm."""
+
+    enabled: bool = Field(False, description="Whether the arm may move before `enable` is called.")
+    speed: float = Field(0.25, ge=0.01, le=1, description="Share of the planned speed.")
+    repeat: bool = Field(False, description="At the goal, return to the start and go again.")
+    contact_rate: float = Field(
+        0.4, ge=0, le=1, description="Share of its pace that the plan keeps while it is touched."
+    )
+    max_spring_torque: float = Field(
+        20.0, ge=1, le=100, description="The most that a yielding arm pulls back with [N m]."
+    )
+    heartbeat_timeout: float = Field(
+        0.3, ge=0.05, le=10, description="A detector silent for this long is a fault [s]."
+    )
+
+
+class Executor:
+    """Follows plans while all is well. A hold lasts until `resume`, whatever caused it.
+
+    Times are on the joint states' clock [s]. After any call, send `take_command()` to the
+    controller. A request that cannot be met raises `RrcError` and changes nothing.
+
+    Args:
+        first_id: Of the requests for plans; no earlier executor may have used it.
+
+    Attributes:
+        reason: Why it is in this `state`, for people.
+        plan: The plan that it follows, or last followed.
+        runs: How often it has reached a goal other than by returning.
+        watched: Set it while a person is known to be watching.
+    """
+
+    def __init__(self, task: Task, settings: ExecutorSettings, first_id: int = 1) -> None:
+        self.task, self.settings = task, settings
+        self.state: Mode = "idle" if settings.enabled else "disabled"
+        self.reason = "" if settings.enabled else "Nothing moves until `enable` is called."
+        self.plan: Plan | None = None
+        self.runs, self.watched = 0, False
+        self.motion: Motion | None = None
+        self._beat: Heartbeat | None = None
+        self._legs: list[Array | Literal["start", "goal"]] = []
+        self._ids, self._request = count(first_id), 0
+        self._obedience = Obedience()
+        self._now = self._since = self._unrefused = -np.inf
+
+    # What it is told.
+
+    def on_heartbeat(self, beat: Heartbeat) -> None:
+        """Take the detector's newest heartbeat."""
+        self._beat = beat
+        if not (beat.position.size and np.isfinite([beat.position, beat.velocity]).all()):
+            return
+        if self.motion is None:
+            turned = self.task.arm.nearest_turn(beat.position, self.task.start)
+            first = Heartbeat(beat.stamp, beat.sampled, turned, beat.velocity, beat.torque)
+            speed, cap = self.settings.speed, self.settings.max_spring_torque
+            self.motion = Motion(self.task, first, speed, cap)
+        self.motion.feel(beat)
+
+    def on_event(self, event: Event, now: float) -> None:
+        """Hold at the onset of an off or a fault."""
+        if event.phase == "onset" and event.kind != "correction":
+            state: Hold = "stopped" if event.kind == "off" else "fault"
+            self.hold(now, state, event.reason, release=state == "stopped")
+
+    def on_plan(self, plan: Plan, now: float) -> None:
+        """Follow `plan` if it is still wanted and safe; hold if there is no safe one."""
+        if self.motion is None or not self._request or plan.request != self._request:
+            return
+        if plan.trajectory is None:
+            self.hold(now, "fault", f"There is no safe plan: {plan.error}")
+        elif violations := self._check(plan.trajectory, now):
+            self.hold(now, "fault", f"The guard refused the plan: {violations[0]}")
+        else:
+            self.plan, self.motion.path = plan, plan.trajectory
+            if self.state == "planning":
+                self._enter(now, "returning" if self._leg_is("start") else "moving")
+
+    def set_task(self, task: Task, now: float) -> None:
+        """Go on in another scene. If the plan no longer fits, brake and ask for a new one."""
+        before, self.task = self.task, task
+        if self.motion is None:
+            return
+        self.motion.guard = Guard(task)
+        if not self._request:
+            return
+        self._request = next(self._ids)
+        ends = np.abs([task.start - before.start, task.goal - before.goal]).max()
+        moved = ends > 0 or task.duration != before.duration
+        if moved or self.motion.path is None or self._check(self.motion.path, now):
+            self.motion.hold(now, release=False)
+            self._set_out(now, 0.0 if moved else self.motion.rest.at)
+
+    def tick(self, now: float) -> None:
+        """Watch the detector and the arm, and keep the controller supplied."""
+        jumped, self._now = now < self._now - TICK, now
+        if self.motion is None or self.state == "disabled" or self.state in HOLDS:
+            return
+        if trouble := "The clock jumped back." if jumped else self.trouble(now):
+            if self.state != "idle" or self.motion.path is not None:
+                self.hold(now, "fault", trouble)
+        elif self.state == "planning":
+            if now - self._since > _PLAN_PATIENCE:
+                self.hold(now, "fault", "The planner does not answer; see whether it is running.")
+        else:
+            self._move(self.motion, now)
+
+    # What it is asked.
+
+    def enable(self, now: float, on: bool = True) -> None:
+        """Allow motion, which starts none; or hold, forget the goal and allow none."""
+        if not on:
+            self.cancel(now)
+            self._enter(now, "disabled", "Nothing moves until `enable` is called.")
+        elif self.state == "disabled":
+            self._enter(now, "idle")
+
+    def start(self, now: float) -> None:
+        """Run the task, after going to its start if the arm is elsewhere."""
+        away = np.abs(self._free(now).rest.position - self.task.start).max() > NEAR_START
+        self._go(now, ["start", "goal"] if away else ["goal"])
+
+    def go_to(self, now: float, goal: Array) -> None:
+        """Go from here to `goal` [rad]."""
+        self._go(now, [goal])
+
+    def return_to_start(self, now: float) -> None:
+        """Go to the task's start. Nothing teaches on the way."""
+        self._go(now, ["start"])
+
+    def guide(self, now: float) -> None:
+        """Follow a person's hand, until `cancel`."""
+        motion = self._free(now)
+        self.cancel(now)
+        motion.begin(now, 0.0)
+        self._enter(now, "guiding")
+
+    def cancel(self, now: float) -> None:
+        """Come to rest and forget the goal. A hold stays."""
+        self._legs = []
+        if self.motion is not None and self.state not in (*HOLDS, "disabled"):
+            self.motion.hold(now, release=self.motion.beat.touching)
+            self._enter(now, "idle")
+
+    def hold(self, now: float, state: Hold, reason: str, release: bool = False) -> None:
+        """Brake, and stay until `resume`. A later cause replaces an earlier one only if a fault."""
+        if self.state == "disabled" or self.state == "fault":
+            return
+        if self.state not in HOLDS and self.motion is not None:
+            beat = self.motion.beat
+            seen = now - beat.sampled < self.settings.heartbeat_timeout
+            self.motion.hold(now, release=seen and (release or beat.touching))
+        if self.state not in HOLDS or state == "fault":
+            self._enter(now, state, reason)
+
+    def resume(self, now: float) -> None:
+        """End a hold, and go on from where the arm is."""
+        if self.state not in HOLDS:
+            raise RrcError(f"There is no hold to resume from; the executor is {self.state}.")
+        motion = self._healthy(now)
+        if self.state == "stopped" and motion.beat.touching:
+            raise RrcError("The arm is still being touched; let go of it first.")
+        if self._legs:
+            self._set_out(now, 0.0 if self._leg_is("start") else motion.rest.at)
+        else:
+            self._enter(now, "idle")
+
+    # What it says.
+
+    def take_command(self) -> Command | None:
+        """What must now be sent to the controller, once."""
+        return self.motion.take_command() if self.motion else None
+
+    def request(self, now: float) -> PlanRequest | None:
+        """What a plan made now must do, or None if none is wanted."""
+        if self.motion is None or not self._request:
+            return None
+        origin, leg = self.motion.origin(now), self._legs[0]
+        goal = getattr(self.task, leg) if isinstance(leg, str) else leg
+        return PlanRequest(self._request, origin.at, origin.position, origin.velocity, goal)
+
+    def progress(self, now: float) -> Progress:
+        """The report for the interpreter."""
+        at = self.motion.set_point(now).at if self.motion else 0.0
+        touched = self._beat is not None and self._beat.touching
+        plan = self.plan.id if self.plan else -1
+        return Progress(now, at, progress_state(self.state), plan, self.watched, touched)
+
+    def trouble(self, now: float) -> str:
+        """Why the arm must not move now. Empty if it may."""
+        if self._beat is None:
+            return "The detector has not been heard; see whether it is running."
+        if abs(now - self._beat.stamp) > self.settings.heartbeat_timeout:
+            return "The detector has gone silent."
+        usable = self.motion is not None and self.motion.beat.stamp == self._beat.stamp
+        return self._beat.trouble or ("" if usable else "The arm's state is not known.")
+
+    def _move(self, motion: Motion, now: float) -> None:
+        beat, guided = motion.beat, self.state == "guiding"
+        if guided or motion.path is not None:
+            rate = self.settings.contact_rate if beat.touching else 1.0
+            violations = motion.follow(now, rate, guided)
+            if beat.touching or not violations:
+                self._unrefused = now
+            elif now - self._unrefused > _GUARD_PATIENCE:
+                return self.hold(now, "fault", f"The guard refused a command: {violations[0]}")
+            if objection := self._obedience.objection(
+                beat, motion.set_point(beat.sampled).position
+            ):
+                controller = self.task.arm.profile.driver.controller
+                remedy = f"see whether {controller} is active, and what it logs"
+                return self.hold(now, "fault", f"{objection}; {remedy}.", release=True)
+        elif beat.touching:
+            motion.stay(now)
+        if self._request and motion.arrived(now):
+            self.runs += self.state == "moving"
+            if self.settings.repeat and len(self._legs) == 1 and self._leg_is("goal"):
+                self._legs += ["start", "goal"]
+            del self._legs[0]
+            self._enter(now, "idle")
+        elif self.state == "idle" and self._legs and now - self._since > _DWELL:
+            if not beat.touching:
+                self._set_out(now, 0.0)
+        return None
+
+    def _go(self, now: float, legs: list[Array | Literal["start", "goal"]]) -> None:
+        motion = self._free(now)
+        if self.state != "idle" or motion.set_point(now).velocity.any():
+            motion.hold(now, release=False)
+        self._legs = legs
+        self._set_out(now, 0.0)
+
+    def _set_out(self, now: float, at: float) -> None:
+        assert self.motion is not None
+        self.motion.begin(now, at)
+        self._enter(now, "planning")
+
+    def _enter(self, now: float, state: Mode, reason: str = "") -> None:
+        self.state, self.reason = state, reason
+        self._since = self._unrefused = now
+        self._obedience = Obedience()
+        if state not in ("moving", "returning"):
+            self._request = next(self._ids) if state == "planning" else 0
+
+    def _check(self, path: Trajectory, now: float) -> list[str]:
+        """The guard's objections to what is left of `path`."""
+        assert self.motion is not None
+        if path.positions.shape[1] != self.task.arm.dof:
+            return ["it has the wrong number of joints."]
+        at = max(self.motion.set_point(now).at, path.start_time)
+        if at > path.end_time - TICK:
+            return []
+        return self.motion.guard.violations(path.between(at, path.end_time))
+
+    def _leg_is(self, name: str) -> bool:
+        return isinstance(self._legs[0], str) and self._legs[0] == name
+
+    def _healthy(self, now: float) -> Motion:
+        if trouble := self.trouble(now):
+            raise RrcError(f"The arm must not move: {trouble}")
+        assert self.motion is not None
+        return self.motion
+
+    def _free(self, now: float) -> Motion:
+        if self.state == "disabled":
+            raise RrcError("The arm is not enabled; call `enable` first.")
+        if self.state in HOLDS:
+            raise RrcError(f"The arm is holding ({self.reason}); call `resume` first.")
+        return self._healthy(now)
+
+
+def progress_state(mode: Mode) -> State:
+    """The states in which nothing teaches and nothing is wrong all count as idle."""
+    if mode == "disabled" or mode == "planning" or mode == "guiding":
+        return "idle"
+    return mode

@@ -1,0 +1,39 @@
+"""What the executor asks of the planner, and what it gets back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+
+NEAR_START = 0.05
+"""An arm this near a start is there, and joins the plan that begins there [rad]."""
+
+
+@dataclass(frozen=True, eq=False)
+class PlanRequest:
+    """Where a plan must begin and end. Arrays have shape (joints,).
+
+    Attributes:
+        id: Changes when plans made earlier are of no more use, as after a hold.
+        at: On the task's clock [s].
+        position, goal: [rad]
+        velocity: [rad/s, on the task's clock]
+    """
+
+    id: int
+    at: float
+    position: Array
+    velocity: Array
+    goal: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The answer to a request: a trajectory on the task's clock, or why there is none."""
+
+    id: int
+    request: int
+    trajectory: Trajectory | None
+    error: str = ""
