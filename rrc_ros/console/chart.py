@@ -1,0 +1,77 @@
+"""The belief's history as HTML. Every name and sentence is escaped here."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from html import escape
+
+import numpy as np
+
+from rrc_ros.arrays import Array
+
+WIDTH, ROW = 320, 46
+LEFT, RIGHT = 78, 252
+"""Where each plot begins and ends, in the picture's units."""
+
+SHOWN = 40
+"""How many of the latest lessons are shown."""
+
+
+def weights_svg(names: Sequence[str], history: Array) -> str:
+    """One row for each weight: its mean and interval, from the prior to the latest lesson.
+
+    Args:
+        names: The features.
+        history: Mean, low and high at each step, shape (steps, 3, features).
+    """
+    history = np.repeat(history, 2, axis=0) if len(history) == 1 else history[-SHOWN - 1 :]
+    x = np.linspace(LEFT, RIGHT, len(history))
+    # One scale for all rows, so that they can be compared.
+    bottom, top = min(history.min(), 0.0), max(history.max(), 1e-6)
+    heights = np.interp(history, [bottom, top], [ROW - 4, 4])
+    zero = np.interp(0, [bottom, top], [ROW - 4, 4])
+    rows = []
+    for index, name in enumerate(names):
+        mean, low, high = history[-1, :, index]
+        middle, under, over = heights[:, :, index].T
+        rows.append(
+            f'<g transform="translate(0 {ROW * index})"><title>{escape(name)}</title>'
+            f'<text y="28" fill="#212936">{escape(_shortened(name))}</text>'
+            f'<path d="M{LEFT} {zero:.1f}H{RIGHT}" stroke="#c3cad6"/>'
+            f'<polygon points="{_points(x, under)} {_points(x[::-1], over[::-1])}" '
+            'fill="#126eeb" opacity="0.16"/>'
+            f'<polyline points="{_points(x, middle)}" fill="none" stroke="#126eeb" '
+            'stroke-width="2"/>'
+            f'<circle cx="{RIGHT}" cy="{middle[-1]:.1f}" r="3" fill="#126eeb"/>'
+            f'<text class="mean" x="{WIDTH}" y="22" text-anchor="end" font-size="15" '
+            f'font-weight="700" fill="#212936">{mean:.1f}</text>'
+            f'<text class="interval" x="{WIDTH}" y="36" text-anchor="end" font-size="10" '
+            f'fill="#6b7484">{low:.1f} to {high:.1f}</text></g>'
+        )
+    return f'<svg class="weights" viewBox="0 0 {WIDTH} {ROW * len(names)}">{"".join(rows)}</svg>'
+
+
+def lessons_html(sentences: Sequence[str]) -> str:
+    """One sentence for each lesson, the latest first."""
+    if not sentences:
+        return '<p class="lessons">Nothing learned yet.</p>'
+    items = "".join(f"<li>{escape(sentence)}</li>" for sentence in sentences[: -SHOWN - 1 : -1])
+    return f'<ol class="lessons" reversed start="{len(sentences)}">{items}</ol>'
+
+
+def note_html(text: str) -> str:
+    """A line of plain text."""
+    return f'<p class="note">{escape(text)}</p>'
+
+
+def heading_html(text: str) -> str:
+    """The title of a part of the panel."""
+    return f'<p class="heading">{escape(text)}</p>'
+
+
+def _points(x: Array, y: Array) -> str:
+    return " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(x, y, strict=True))
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= 11 else f"{name[:10]}…"

@@ -1,0 +1,153 @@
+"""The panel's controls: every way to teach but a push, and the robot's questions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import viser
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.choice.feedback import Feedback
+from rrc_ros.choice.queries import Question
+from rrc_ros.console.chart import heading_html
+from rrc_ros.console.drawing import draw_path
+from rrc_ros.console.link import Inbox, Robot
+from rrc_ros.console.rehearsal import OPTIONS, Rehearsal
+from rrc_ros.console.shapes import CUP
+from rrc_ros.console.stage import Stage
+from rrc_ros.reward.task import Task
+from rrc_ros.reward.world import SEGMENT
+from rrc_ros.teaching.learner import arm_world
+
+VERDICTS = {"Thumbs up": "+1", "Thumbs down": "-1"}
+UNSAID = "choose a sentence"
+
+
+class Controls:
+    """While a question is open, only the controls that answer it are shown."""
+
+    def __init__(
+        self, gui: viser.GuiApi, robot: Robot, inbox: Inbox, stage: Stage, rehearsal: Rehearsal
+    ) -> None:
+        self._robot, self._stage, self._rehearsal = robot, stage, rehearsal
+        self._task: Task | None = None
+        self._run: Trajectory | None = None
+        self._question: Question[Trajectory] | None = None
+        self._simulated = self._guiding = False
+
+        def button(text: str, action: Callable[[], None], **look: Any) -> viser.GuiButtonHandle:
+            handle = gui.add_button(text, **look)
+            handle.on_click(inbox.handler(lambda _: action()))
+            return handle
+
+        self._heading = gui.add_html("")
+        prefer = [
+            button(f"I prefer {name}", partial(self._prefer, index), color=color)
+            for index, (name, color) in enumerate(OPTIONS.items())
+        ]
+        self._thumbs = gui.add_button_group("Last run", list(VERDICTS))
+        self._thumbs.on_click(inbox.handler(lambda _: self._judge(self._thumbs.value)))
+        self._sentence: viser.GuiDropdownHandle[str] = gui.add_dropdown("Say", [UNSAID])
+        self._sentence.on_update(inbox.handler(lambda _: self._say(self._sentence.value)))
+        self._part = gui.add_slider("Part from (%)", 0, round(100 * (1 - SEGMENT)), 10, 0)
+        self._part.on_update(inbox.handler(lambda _: self._mark_part()))
+        self._credit = button("This part was best", self._pick_part)
+        self._guide = button("", self._toggle_guiding, icon=viser.Icon.HAND_GRAB)
+        self._ask = gui.add_button_group("Ask me", ["Best question", "A or B"])
+        self._ask.on_click(inbox.handler(lambda _: self._request(self._ask.value == "A or B")))
+        self._skip = button("Skip this question", lambda: self.pose(None), color="gray")
+        self._controls: dict[str, Sequence[Any]] = {
+            "comparison": prefer,
+            "reward": [self._thumbs],
+            "language": [self._sentence],
+            "credit": [self._part, self._credit],
+            "demonstration": [self._guide],
+        }
+        self._refresh()
+
+    def set_task(self, task: Task) -> None:
+        """Offer the sentences of `task`. A question about another layout is void."""
+        self._task = task
+        self._sentence.options = [UNSAID, *dict.fromkeys(arm_world(task).sentences())]
+        self.pose(None)
+
+    def set_run(self, run: Trajectory) -> None:
+        """Offer the run that has just ended for judging."""
+        self._run = run
+        self._refresh()
+
+    def follow(self, simulated: bool, guiding: bool) -> None:
+        """Note what the arm is and does."""
+        if (simulated, guiding) != (self._simulated, self._guiding):
+            self._simulated, self._guiding = simulated, guiding
+            self._refresh()
+
+    def pose(self, question: Question[Trajectory] | None) -> None:
+        """Put `question` to the person, or close the open one."""
+        self._question = question
+        self._stage.show("part", [])
+        self._rehearsal.play(_acted(question))
+        self._refresh()
+
+    @property
+    def _subject(self) -> Trajectory | None:
+        """The trajectory that thumbs and the best part are about."""
+        return self._run if self._question is None else self._question.plan
+
+    def _refresh(self) -> None:
+        question = self._question
+        self._heading.content = heading_html(question.prompt if question else "Teach it")
+        for kind, controls in self._controls.items():
+            for control in controls:
+                control.visible = kind == question.kind if question else kind != "comparison"
+        self._ask.visible, self._skip.visible = question is None, question is not None
+        self._thumbs.label = "This run" if question else "Last run"
+        self._part.disabled = self._credit.disabled = self._subject is None
+        self._guide.label = "Finish the demonstration" if self._guiding else "Guide a demonstration"
+        self._guide.disabled = not self._simulated
+
+    def _give(self, kind: str, **content: Any) -> None:
+        self._robot.teach(Feedback(kind, source="console", **content))
+        self.pose(None)
+
+    def _prefer(self, index: int) -> None:
+        if self._question is not None and len(paths := self._question.paths) == 2:
+            self._give("comparison", paths=(paths[index], paths[1 - index]))
+
+    def _judge(self, verdict: str) -> None:
+        self._give("reward", plan=self._subject, text=VERDICTS[verdict])
+
+    def _say(self, sentence: str) -> None:
+        if sentence != UNSAID:
+            self._sentence.value = UNSAID
+            self._give("language", text=sentence)
+
+    def _mark_part(self) -> None:
+        if self._task is not None and self._subject is not None:
+            start = self._part.value / 100 * self._task.duration
+            part = self._subject.between(start, start + SEGMENT * self._task.duration)
+            self._stage.show("part", [draw_path("part", self._task.arm, part, CUP, 0.026)])
+
+    def _pick_part(self) -> None:
+        if self._task is not None and self._subject is not None:
+            at = self._part.value / 100 * self._task.duration
+            self._give("credit", plan=self._subject, at=at)
+
+    def _toggle_guiding(self) -> None:
+        if self._simulated:
+            self._robot.guide(not self._guiding)
+            self.pose(None)
+
+    def _request(self, comparison: bool) -> None:
+        kinds = [kind for kind in self._controls if self._simulated or kind != "demonstration"]
+        self._robot.ask(["comparison"] if comparison else kinds)
+
+
+def _acted(question: Question[Trajectory] | None) -> Sequence[Trajectory]:
+    """The trajectories that a person must see to answer."""
+    if question is None:
+        return ()
+    judged = question.plan is not None and question.kind in ("reward", "credit")
+    return (question.plan,) if judged and question.plan else question.paths

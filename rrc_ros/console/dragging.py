@@ -1,0 +1,101 @@
+"""The pointer as a hand: it pulls the simulated arm, and slides objects over the table."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import viser
+
+from rrc_ros.arm.model import Arm
+from rrc_ros.arrays import Array
+from rrc_ros.console.figure import Figure
+from rrc_ros.console.link import Inbox, Robot
+from rrc_ros.console.shapes import vector
+from rrc_ros.console.stage import Group
+from rrc_ros.reward.scene import Scene
+
+DragEvent = viser.SceneNodeDragEvent[Any]
+
+FARTHEST = 1.5
+"""How far one drag may move an object [m]."""
+
+
+class Dragging:
+    """Turns drags into requests. viser ends the drag of a page whose connection drops.
+
+    Attributes:
+        allowed: Whether the arm is known to be simulated. Otherwise drags do nothing.
+        q: The arm's configuration [rad].
+        scene: The scene in force.
+    """
+
+    def __init__(self, robot: Robot, inbox: Inbox, arm: Arm, figure: Figure) -> None:
+        self._robot, self._inbox, self._arm = robot, inbox, arm
+        self.allowed, self.q = False, np.array(arm.profile.home)
+        self.scene: Scene | None = None
+        self._holder: int | None = None
+        self._grip = (0, np.zeros(3), np.zeros(3))
+        self._grabbed: dict[int, Array] = {}
+        for body, mesh in figure.meshes:
+            mesh.on_drag("left")(inbox.handler(partial(self._pull, body)))
+
+    def watch(self, name: str, group: Group) -> None:
+        """Let the object `name` be dragged."""
+        for solid in group.solids:
+            solid.on_drag("left")(self._inbox.handler(partial(self._slide, name, group)))
+
+    def tick(self) -> None:
+        """Repeat the pull, without which the simulator lets go."""
+        if self._holder is not None and not self.allowed:
+            self._release()
+        if self._holder is not None:
+            self._robot.pull(*self._grip)
+
+    def _pull(self, body: int, event: DragEvent) -> None:
+        if event.phase == "start" and self.allowed and self._holder is None:
+            frame = self._arm.poses(self.q).frames[0, body]
+            point = frame[:3, :3].T @ (event.start_position - frame[:3, 3])
+            self._holder, self._grip = event.client_id, (body, point, np.zeros(3))
+        if event.client_id != self._holder:
+            return
+        self._grip = (*self._grip[:2], np.array(event.end_position))
+        if event.phase == "end":
+            self._release()
+
+    def _release(self) -> None:
+        self._holder = None
+        self._robot.let_go()
+
+    def _slide(self, name: str, group: Group, event: DragEvent) -> None:
+        if event.phase == "start" and self.allowed:
+            self._grabbed[event.client_id] = np.array(event.start_position)
+        if event.client_id not in self._grabbed:
+            return
+        eye, pointer = event.client.camera.position, np.array(event.end_position)
+        shift = level_shift(self._grabbed[event.client_id], eye, pointer)
+        if event.phase != "end":
+            group.frame.position = shift
+            return
+        # The object stays where it is until the robot has accepted the new scene.
+        group.frame.position = np.zeros(3)
+        del self._grabbed[event.client_id]
+        if self.allowed and self.scene is not None and name in self.scene.objects:
+            self._robot.set_scene(moved(self.scene, name, shift))
+
+
+def level_shift(grabbed: Array, eye: Array, pointer: Array) -> Array:
+    """The level move [m] that takes `grabbed` to the ray from `eye` through `pointer`."""
+    ray, drop = pointer - eye, grabbed[2] - eye[2]
+    if ray[2] * drop <= 0:
+        return np.zeros(3)
+    shift: Array = (eye + ray * drop / ray[2] - grabbed) * [1, 1, 0]
+    return shift * FARTHEST / max(float(np.linalg.norm(shift)), FARTHEST)
+
+
+def moved(scene: Scene, name: str, shift: Array) -> Scene:
+    """`scene` with one object moved by `shift` [m]."""
+    thing = scene.objects[name]
+    thing = thing.model_copy(update={"position": vector(np.round(thing.position + shift, 3))})
+    return scene.model_copy(update={"objects": {**scene.objects, name: thing}})

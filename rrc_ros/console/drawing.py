@@ -1,0 +1,166 @@
+"""The scene, the paths, the push and the weights as shapes, for RViz and the page alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from rrc_ros.arm.model import Arm
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.console.shapes import (
+    FAN,
+    INK,
+    PLAN,
+    PREVIOUS,
+    PUSH,
+    Color,
+    Shape,
+    label,
+    stroke,
+    vector,
+)
+from rrc_ros.reward.scene import Scene, Thing
+from rrc_ros.reward.task import Task
+
+WOOD: Color = (214, 184, 138)
+SHADE: Color = (176, 150, 110)
+ROLES: dict[str, Color] = {
+    "obstacle": (84, 94, 110),
+    "movable": (176, 112, 196),
+    "person": (196, 112, 104),
+}
+METRES_PER_NEWTON = 0.008
+
+
+def draw_scene(task: Task) -> list[Shape]:
+    """The table and the ends of the task."""
+    ends = task.arm.poses(np.array([task.start, task.goal])).tool_position
+    shapes = [_table(task, ends)]
+    for name, end in zip(("start", "goal"), ends, strict=True):
+        shapes.append(Shape(name, "sphere", INK, (0.022, 0.022, 0.022), vector(end)))
+        shapes.append(label(name, name, vector(end - [0, 0, 0.07])))
+    return shapes
+
+
+def draw_objects(scene: Scene) -> list[Shape]:
+    """Each object and its label, under its own name."""
+    shapes = []
+    for name, thing in scene.objects.items():
+        (x, y, _), top = thing.pose[0], thing.position[2] + thing.size[2] / 2
+        shapes += [*_solids(name, thing), label(name, name, (x, y, top + 0.05))]
+    return shapes
+
+
+def draw_paths(
+    task: Task,
+    plan: Trajectory | None,
+    previous: Trajectory | None = None,
+    deformed: Trajectory | None = None,
+) -> list[Shape]:
+    """The hand's way along each trajectory; under the plan, its shadow and the cup's lean."""
+    shapes = []
+    if previous is not None:
+        shapes.append(draw_path("previous plan", task.arm, previous, PREVIOUS, 0.006))
+    if deformed is not None:
+        shapes.append(stroke("deformed", "dashes", PUSH, 0.007, _hand(task.arm, deformed)))
+    if plan is not None:
+        shadow = _hand(task.arm, plan)
+        shadow[:, 2] = task.scene.table.height + 0.003
+        poses = task.arm.poses(plan.position(np.linspace(plan.start_time, plan.end_time, 9)))
+        leans = np.stack([poses.tool_position, poses.tool_position + 0.05 * poses.cup_axis], 1)
+        shapes += [
+            draw_path("plan", task.arm, plan, PLAN, 0.011),
+            stroke("plan", "dashes", PLAN, 0.004, leans.reshape(-1, 3)),
+            stroke("plan", "line", SHADE, 0.008, shadow),
+        ]
+    return shapes
+
+
+def draw_path(name: str, arm: Arm, path: Trajectory, color: Color, width: float) -> Shape:
+    """The hand's way along `path`, as a line of `width` [m]."""
+    return stroke(name, "line", color, width, _hand(arm, path))
+
+
+def draw_fan(arm: Arm, plans: Iterable[Trajectory]) -> list[Shape]:
+    """Plans for weights drawn from the belief. They close up as it narrows."""
+    return [draw_path("fan", arm, plan, FAN, 0.003) for plan in plans]
+
+
+def draw_push(arm: Arm, q: Array, torque: Array) -> list[Shape]:
+    """An arrow for the felt `torque` [N m] at `q` [rad], or nothing if there is none."""
+    if not torque.any():
+        return []
+    point, force = locate_push(arm, q, torque)
+    tip = point + METRES_PER_NEWTON * force
+    return [Shape("push", "arrow", PUSH, (0.018, 0.045, 0.05), points=(vector(point), vector(tip)))]
+
+
+def locate_push(arm: Arm, q: Array, torque: Array) -> tuple[Array, Array]:
+    """The point [m] and force [N] that best explain `torque`: at the hand, or else at a joint."""
+    poses = arm.poses(q)
+    last = arm.dof - 1
+    places = [(poses.tool_position, last)]
+    places += [(poses.origins[:, body], body) for body in range(last, 1, -1)]
+    fits = []
+    for point, body in places:
+        lever = poses.point_jacobian(point, body)[0].T
+        force = np.linalg.lstsq(lever, torque, rcond=0.05)[0]
+        fits.append((np.linalg.norm(lever @ force - torque), point[0], force))
+    # Several places may fit about equally; taking the outermost keeps the arrow from jumping.
+    good = min(misfit for misfit, _, _ in fits) + 0.1 * np.linalg.norm(torque)
+    return next((point, force) for misfit, point, force in fits if misfit <= good)
+
+
+def draw_weights(
+    task: Task, names: Sequence[str], mean: Array, low: Array, high: Array
+) -> list[Shape]:
+    """A bar chart beside the arm: each weight's mean, and a whisker for its interval."""
+    metres = 0.35 / max(np.abs([low, high]).max(), 1e-6)
+    floor = task.scene.table.height + metres * max(0.0, -low.min())
+    shapes = []
+    for index, name in enumerate(names):
+        x, y = -0.35, 0.3 + 0.2 * index
+        bar = metres * float(mean[index])
+        whisker = np.array([[x + 0.03, y, floor + metres * end[index]] for end in (low, high)])
+        shapes += [
+            # RViz warns of a solid with no extent.
+            Shape(name, "box", PLAN, (0.04, 0.08, max(abs(bar), 1e-3)), (x, y, floor + bar / 2)),
+            stroke(name, "line", INK, 0.006, whisker),
+            label(name, f"{name}\n{mean[index]:.1f}", (x, y, floor + 0.42)),
+        ]
+    return shapes
+
+
+def _hand(arm: Arm, path: Trajectory) -> Array:
+    """An even number of the hand's positions [m], so that they also pair up as dashes."""
+    return arm.poses(path.position(np.linspace(path.start_time, path.end_time, 48))).tool_position
+
+
+def _table(task: Task, ends: Array) -> Shape:
+    """The table has no edge in the model; this one is under all but the people."""
+    corners = [np.array([-0.25, -0.65]), np.array([0.8, 0.65]), *ends[:, :2]]
+    for thing in task.scene.objects.values():
+        if thing.role != "person":
+            corners += [np.add(thing.position, np.multiply(thing.size, s))[:2] for s in (-0.5, 0.5)]
+    low, high = np.min(corners, axis=0), np.max(corners, axis=0)
+    centre = np.append((low + high) / 2, task.scene.table.height - 0.02)
+    return Shape("table", "box", WOOD, vector(np.append(high - low, 0.04)), vector(centre))
+
+
+def _solids(name: str, thing: Thing) -> list[Shape]:
+    """An object as it is modelled; a person's cylinder as a body and a head that fit inside it."""
+    color, (centre, turn), (width, depth, height) = ROLES[thing.role], thing.pose, thing.size
+    if thing.shape != "cylinder" or thing.role != "person" or height < 2 * width:
+        size = {"box": (depth, height), "cylinder": (width, height), "sphere": (width, width)}
+        return [Shape(name, thing.shape, color, (width, *size[thing.shape]), centre, turn)]
+    x, y, z = centre
+    head, top, bottom = 0.55 * width, z + height / 2, z - height / 2
+    shoulders = top - 0.95 * head - width / 2
+    body = (width, width, shoulders - bottom)
+    return [
+        Shape(name, "cylinder", color, body, (x, y, (shoulders + bottom) / 2)),
+        Shape(name, "sphere", color, (width, width, width), (x, y, shoulders)),
+        Shape(name, "sphere", color, (head, head, head), (x, y, top - head / 2)),
+    ]

@@ -1,0 +1,109 @@
+"""An arm on the page, modelled from its capsules and joints, so that any URDF will do."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import cast
+
+import numpy as np
+import trimesh
+import viser
+from scipy.spatial.transform import Rotation
+
+from rrc_ros.arm.model import Arm
+from rrc_ros.arm.shapes import BASE, capsules
+from rrc_ros.arrays import Array
+from rrc_ros.console.shapes import CUP, Color
+
+SHELL: Color = (246, 247, 250)
+TRIM: Color = (52, 58, 70)
+SLIM = 0.74
+"""A link's radius over that of the capsule around it."""
+
+
+class Figure:
+    """One arm with its cup, under the scene node `name`; a see-through one if it has a `tint`.
+
+    Attributes:
+        meshes: Each mesh on a moving body, with that body's index.
+    """
+
+    def __init__(
+        self, scene: viser.SceneApi, name: str, arm: Arm, tint: Color | None = None
+    ) -> None:
+        self._arm, self._q = arm, np.full(arm.dof, np.inf)
+        self.root = scene.add_frame(name, show_axes=False)
+        self._bodies = [scene.add_frame(f"{name}/{j}", show_axes=False) for j in range(arm.dof)]
+        self.meshes: list[tuple[int, viser.MeshHandle]] = []
+        for index, ((body, color), parts) in enumerate(_parts(arm).items()):
+            if tint and (body == BASE or color == TRIM):
+                continue
+            mesh = cast(trimesh.Trimesh, trimesh.util.concatenate(parts))
+            handle = scene.add_mesh_simple(
+                f"{name}/{body}/{index}",
+                mesh.vertices,
+                mesh.faces,
+                color=tint or color,
+                opacity=0.4 if tint and color != CUP else None,
+            )
+            if body != BASE:
+                self.meshes.append((body, handle))
+
+    def pose(self, q: Array) -> None:
+        """Move to `q` [rad]. Sensor noise alone is not worth a frame of the browser's."""
+        if np.abs(q - self._q).max() < 1e-3:
+            return
+        self._q = q
+        frames = self._arm.poses(q).frames[0]
+        turns = np.roll(Rotation.from_matrix(frames[:, :3, :3]).as_quat(), 1, axis=1)
+        for body, frame, turn in zip(self._bodies, frames, turns, strict=True):
+            body.position, body.wxyz = frame[:3, 3], turn
+
+
+def _parts(arm: Arm) -> dict[tuple[int, Color], list[trimesh.Trimesh]]:
+    """Meshes by body and colour, each in its body's frame."""
+    parts: dict[tuple[int, Color], list[trimesh.Trimesh]] = defaultdict(list)
+    radii: dict[int, float] = defaultdict(float)
+    for capsule in capsules(arm):
+        radius, axis = SLIM * capsule.radius, capsule.ends[1] - capsule.ends[0]
+        length = float(np.linalg.norm(axis)) + 2 * capsule.radius
+        radii[capsule.body] = max(radii[capsule.body], radius)
+        parts[capsule.body, SHELL].append(_drum(capsule.ends.mean(0), axis, radius, length, radius))
+    origin, up = np.zeros(3), np.array([0.0, 0.0, 1.0])
+    parts[BASE, TRIM].append(_drum(0.012 * up, up, 1.7 * radii[BASE], 0.024, 0.006))
+    for body, (axis, hinge) in enumerate(zip(arm.chain.axes, _hinges(arm), strict=True)):
+        radius = 1.1 * max(radii[body], radii[body - 1])
+        if hinge:
+            parts[body, SHELL].append(_drum(origin, axis, radius, 2.5 * radius, 0.25 * radius))
+            parts[body, TRIM].append(_drum(origin, axis, 0.66 * radius, 2.6 * radius, 0.004))
+            parts[body, TRIM].append(_drum(origin, axis, 1.02 * radius, 0.008, 0.002))
+    cup_axis = arm.chain.tool[:3, :3] @ arm.chain.up
+    cup = [(0, -0.06), (0.026, -0.06), (0.028, -0.056), (0.04, 0.024), (0.04, 0.028), (0, 0.028)]
+    parts[arm.dof - 1, CUP].append(_turned(np.array(cup), arm.chain.tool[:3, 3], cup_axis))
+    return parts
+
+
+def _hinges(arm: Arm) -> Array:
+    """Which joints bend the arm, as opposed to twisting it about its own length."""
+    poses = arm.poses(np.zeros(arm.dof))
+    bones = np.diff(np.vstack([np.zeros(3), poses.origins[0], poses.tool_position]), axis=0)
+    bones /= np.linalg.norm(bones, axis=1, keepdims=True) + 1e-6
+    along = np.abs([(poses.axes[0] * side).sum(axis=1) for side in (bones[:-1], bones[1:])])
+    return np.asarray(along.max(axis=0) < 0.8)
+
+
+def _drum(centre: Array, axis: Array, radius: float, length: float, edge: float) -> trimesh.Trimesh:
+    """A cylinder whose edges are rounded with the radius `edge` [m]."""
+    angle = np.linspace(0, np.pi / 2, 5)
+    corner = [radius - edge, length / 2 - edge] + edge * np.c_[np.cos(angle), np.sin(angle)]
+    upper = np.vstack([corner, [0, length / 2]])
+    return _turned(np.vstack([upper[::-1] * [1, -1], upper]), centre, axis)
+
+
+def _turned(outline: Array, centre: Array, axis: Array) -> trimesh.Trimesh:
+    """The solid that `outline`, as rows of radius and height [m], sweeps about `axis`."""
+    pose = np.eye(4)
+    if axis.any():
+        pose[:3, :3] = Rotation.align_vectors([axis], [[0, 0, 1]])[0].as_matrix()
+    pose[:3, 3] = centre
+    return trimesh.creation.revolve(outline, sections=20, transform=pose)

@@ -1,0 +1,161 @@
+"""The browser console: it shows what it is told, and passes on what the person does."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import viser
+
+from rrc_ros.arm.model import Arm
+from rrc_ros.arrays import Array
+from rrc_ros.console.bar import Bar
+from rrc_ros.console.chart import heading_html, lessons_html, note_html, weights_svg
+from rrc_ros.console.controls import Controls
+from rrc_ros.console.dragging import Dragging
+from rrc_ros.console.figure import Figure
+from rrc_ros.console.link import Inbox, Robot
+from rrc_ros.console.rehearsal import Rehearsal
+from rrc_ros.console.server import PrivateServer
+from rrc_ros.console.shapes import PLAN, Shape
+from rrc_ros.console.stage import Stage
+from rrc_ros.reward.task import Task
+from rrc_ros.teaching.lesson import Estimate
+
+STALE = 2.0
+"""An executor that has been silent for this long is no longer believed [s]."""
+
+NOTICE = 6.0
+"""How long an answer stays in the bar [s]."""
+
+HELD = ("stopped", "paused", "fault")
+STATES = {
+    "waiting": ("waiting", "Waiting for the robot"),
+    "disabled": ("held", "Not enabled"),
+    "idle": ("waiting", "At rest"),
+    "planning": ("waiting", "Planning"),
+    "moving": ("moving", "Moving"),
+    "returning": ("waiting", "Going back to the start"),
+    "guiding": ("touched", "Following your hand"),
+    "stopped": ("held", "Stopped"),
+    "paused": ("held", "Paused"),
+    "fault": ("fault", "Holding after a fault"),
+}
+"""The bar's tone and title for each state of the executor."""
+
+
+@dataclass(frozen=True)
+class Activity:
+    """What the executor reports."""
+
+    state: str = "waiting"
+    reason: str = ""
+    touched: bool = False
+    simulated: bool = False
+
+
+class Page:
+    """Use it from one thread, and call `tick` about 20 times a second.
+
+    Unless the executor says that the arm is simulated, the page can stop it and teach it, but
+    cannot pull it, set it moving or move its obstacles.
+    """
+
+    def __init__(self, arm: Arm, robot: Robot, port: int) -> None:
+        self._robot, self._inbox = robot, Inbox()
+        self._activity, self._reported, self._now = Activity(), -np.inf, 0.0
+        self._notice, self._noticed = "", -np.inf
+        self._bar = Bar(robot.stop, lambda: self._inbox.put(self._resume))
+        self.server = server = PrivateServer(port, self._bar.serve)
+        self._stage = Stage(server)
+        self._figure = Figure(server.scene, "/arm", arm)
+        self._figure.root.visible = False
+        self._rehearsal = Rehearsal(server.scene, self._stage, arm)
+        self._dragging = Dragging(robot, self._inbox, arm, self._figure)
+
+        gui = server.gui
+        gui.configure_theme(show_logo=False, show_share_button=False, brand_color=PLAN)
+        gui.main_panel.dock_right()
+        gui.main_panel.set_width(340)
+        gui.add_html(heading_html("What it thinks you care about"))
+        self._weights, self._lessons = gui.add_html(""), gui.add_html(lessons_html([]))
+        self._undo = gui.add_button("Undo the last lesson", color="gray", disabled=True)
+        self._undo.on_click(self._inbox.handler(lambda _: robot.undo()))
+        self.controls = Controls(gui, robot, self._inbox, self._stage, self._rehearsal)
+        self._profile = gui.add_folder("Profile", expand_by_default=False)
+        with self._profile:
+            self._profiles = gui.add_html("")
+            name = gui.add_text("Name", "")
+            switch = gui.add_button("Switch profile", icon=viser.Icon.USER)
+        switch.on_click(self._inbox.handler(lambda _: robot.switch_profile(name.value.strip())))
+
+    def show_task(self, task: Task) -> None:
+        """Take the scene in force. It is drawn by `show_layer`."""
+        self._dragging.scene = task.scene
+        self.controls.set_task(task)
+
+    def show_layer(self, layer: str, shapes: Sequence[Shape]) -> None:
+        """Draw one of the layers that RViz gets."""
+        for name, group in self._stage.show(layer, shapes).items():
+            if layer == "objects":
+                self._dragging.watch(name, group)
+
+    def show_arm(self, q: Array) -> None:
+        """Draw the arm at `q` [rad]."""
+        self._dragging.q, self._figure.root.visible = q, True
+        self._figure.pose(q)
+
+    def show_activity(self, activity: Activity) -> None:
+        """Take the executor's report."""
+        self._activity, self._reported = activity, self._now
+
+    def show_belief(self, estimates: Sequence[Estimate], sentences: Sequence[str]) -> None:
+        """Show the weights from the prior on, and a sentence for each lesson."""
+        history = np.array([[each.mean, each.low, each.high] for each in estimates])
+        self._weights.content = weights_svg(estimates[-1].names, history)
+        self._lessons.content = lessons_html(sentences)
+        self._undo.disabled = not sentences
+
+    def show_profile(self, name: str, saved: Sequence[str]) -> None:
+        """Say whose feedback this is, and whose has been saved."""
+        self._profile.label = f"Profile: {name or 'none'}"
+        known = f"Saved: {', '.join(saved)}. " if saved else ""
+        self._profiles.content = note_html(f"{known}A new name starts a new profile.")
+
+    def tell(self, text: str) -> None:
+        """Show an answer or a refusal in the bar for a few seconds."""
+        self._notice, self._noticed = text, self._now
+
+    def tick(self, now: float) -> None:
+        """Act on what the person did, and move on to `now` [s, on a steady clock]."""
+        self._now = now
+        if now - self._reported > STALE:
+            self._activity = Activity()
+        activity = self._activity
+        self._dragging.allowed = activity.simulated
+        self.controls.follow(activity.simulated, activity.state == "guiding")
+        self._inbox.drain()
+        self._dragging.tick()
+        if self.server.get_clients():
+            self._rehearsal.tick(now)
+        tone, title = STATES[activity.state]
+        if activity.touched and activity.state == "moving":
+            tone, title = "touched", "Feeling your push"
+        notice = self._notice if now - self._noticed < NOTICE else ""
+        detail = " ".join(filter(None, [activity.reason, notice])) or _hint(activity)
+        self._bar.show(tone, title, detail, activity.simulated and activity.state in HELD)
+
+    def _resume(self) -> None:
+        if self._activity.simulated:
+            self._robot.resume()
+
+
+def _hint(activity: Activity) -> str:
+    if activity.state == "waiting":
+        return "No executor is heard on this ROS domain and namespace."
+    if not activity.simulated:
+        return "This is a real arm: the page can stop it and teach it, but never moves it."
+    if activity.state == "guiding":
+        return "Drag the arm to the goal as you would like it done, then press Finish."
+    return "Drag the moving arm to correct it. Drag an object to move it."

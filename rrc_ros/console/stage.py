@@ -1,0 +1,105 @@
+"""The page's 3D view: layers of shapes, under lights and a camera."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+import viser
+
+from rrc_ros.console.shapes import Shape
+
+Solid = viser.BoxHandle | viser.CylinderHandle | viser.IcosphereHandle
+
+FOCUS = np.array([0.48, 0.02, 0.3])
+FOV = 0.56
+"""The camera's vertical angle [rad]."""
+
+EYE = np.array([1.35, -1.85, 1.15])
+"""From the focus to the camera [m], in a window that is wider than high."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """The shapes of one name, and the nodes that show them."""
+
+    shapes: list[Shape]
+    frame: viser.FrameHandle
+    solids: list[Solid]
+
+
+class Stage:
+    """Shows shapes. Only what differs from the last time is sent to the browser."""
+
+    def __init__(self, server: viser.ViserServer) -> None:
+        self._scene = scene = server.scene
+        self._layers: dict[str, dict[str, Group]] = defaultdict(dict)
+        self._paths: dict[tuple[str, str], int] = defaultdict(count().__next__)
+        # No shadows or reflections, which a machine without a graphics card cannot afford.
+        scene.configure_default_lights(enabled=False)
+        scene.configure_environment_map(None)
+        scene.add_light_ambient("/lights/room", intensity=1.7)
+        scene.add_light_directional("/lights/key", intensity=2.6, position=(1.0, -0.2, 2.0))
+        scene.add_light_directional("/lights/fill", intensity=0.6, position=(0.0, -2.0, 0.3))
+        server.initial_camera.look_at, server.initial_camera.position = FOCUS, FOCUS + EYE
+        server.initial_camera.fov = FOV
+        server.on_client_connect(_fit_camera)
+
+    def show(self, layer: str, shapes: Sequence[Shape]) -> dict[str, Group]:
+        """Make `shapes` all that is in `layer`; return the groups that had to be drawn anew."""
+        named: dict[str, list[Shape]] = defaultdict(list)
+        for shape in shapes:
+            named[shape.name].append(shape)
+        groups, drawn = self._layers[layer], {}
+        for name in [name for name in groups if named.get(name) != groups[name].shapes]:
+            groups.pop(name).frame.remove()
+        for name in named.keys() - groups.keys():
+            # Numbers, because a slash in a user's name would mean something in a node's path.
+            path = f"/{layer}/{self._paths[layer, name]}"
+            frame = self._scene.add_frame(path, show_axes=False)
+            nodes = [self._add(f"{path}/{i}", shape) for i, shape in enumerate(named[name])]
+            drawn[name] = Group(named[name], frame, [n for n in nodes if isinstance(n, Solid)])
+        groups.update(drawn)
+        return drawn
+
+    def _add(self, path: str, shape: Shape) -> viser.SceneNodeHandle:
+        scene, color, at = self._scene, shape.color, shape.position
+        (width, depth, height), points = shape.size, np.array(shape.points)
+        turn = np.roll(shape.orientation, 1)
+        match shape.kind:
+            case "box":
+                return scene.add_box(path, color, shape.size, wxyz=turn, position=at)
+            case "cylinder":
+                return scene.add_cylinder(path, width / 2, height, color, wxyz=turn, position=at)
+            case "sphere":
+                return scene.add_icosphere(path, width / 2, color, position=at)
+            case "line":
+                pairs = np.stack([points[:-1], points[1:]], axis=1)
+                return scene.add_line_segments(path, pairs, color, thickness=width)
+            case "dashes":
+                return scene.add_line_segments(
+                    path, points.reshape(-1, 2, 3), color, thickness=width
+                )
+            case "arrow":
+                head = min(height, float(np.linalg.norm(points[1] - points[0])))
+                return scene.add_arrows(
+                    path,
+                    points[None],
+                    color,
+                    shaft_radius=width / 2,
+                    head_radius=depth / 2,
+                    head_length=head,
+                )
+            case "label":
+                # Its name, because a marker's text is cut down to the letters that RViz can draw.
+                return scene.add_label(path, shape.name, position=at, anchor="center-center")
+
+
+def _fit_camera(client: viser.ClientHandle) -> None:
+    """Step back in a narrow window, so that the whole table stays in view."""
+    if client.camera.aspect < 1.15:
+        client.camera.position = FOCUS + EYE * 1.15 / client.camera.aspect
+        client.camera.look_at = FOCUS
