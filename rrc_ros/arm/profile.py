@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
+import yaml
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from rrc_ros.arrays import Array
+from rrc_ros.errors import InputError
 from rrc_ros.resources import find_config
 from rrc_ros.settings import Settings, Vector3, read_yaml, validate
 
@@ -201,3 +204,15 @@ def load_profile(name_or_path: str | Path) -> RobotProfile:
     if profile.urdf is None:
         return profile
     return profile.model_copy(update={"urdf": (path.parent / profile.urdf.expanduser()).resolve()})
+
+
+def save_profile(profile: RobotProfile, path: Path) -> None:
+    """Write what differs from the defaults to a new file."""
+    content = profile.model_dump(mode="json", exclude_defaults=True)
+    if profile.urdf:
+        content["urdf"] = os.path.relpath(profile.urdf, path.resolve().parent)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            yaml.safe_dump(content, file, sort_keys=False, default_flow_style=None, width=100)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error}") from error

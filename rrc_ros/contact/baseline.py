@@ -11,9 +11,13 @@ from rrc_ros.arrays import Array
 from rrc_ros.contact.observer import Reading, blend
 
 WARM_UP = 0.25
-"""The arm is taken to be untouched for this long at first [s]."""
+"""The offset is measured over this long at first [s]."""
+LARGE_OFFSET, LONG_WARM_UP = 10.0, 4.0
+"""A larger offset [N m] may be a hand, which is given this long to let go [s]."""
 OFFSET_LAG = 1.5
 """The offset follows the residual, and thresholds settle after motion, this slowly [s]."""
+LASTING_LAG = 15.0
+"""A second offset follows this slowly, so that the start of a push leaves it as it was [s]."""
 NOISE_LAG = 0.3
 """[s]"""
 NOISE_GAIN = 2.5
@@ -22,8 +26,6 @@ MOVING_SPEED, MOVING_TRAVEL, MOVING_TORQUE = 0.08, 0.02, 15.0
 """With this speed [rad/s], recent travel [rad] or push [N m], friction can end up anywhere."""
 STILL_SHARE = 0.15
 """Below this share of each, friction stays as it is."""
-INERTIAL_ERROR = 0.2
-"""The share of the inertial torque that the model may have wrong."""
 POSE_ERROR = 0.5
 """The offset's change with pose, as a share of its size [1/rad]."""
 
@@ -36,6 +38,7 @@ class Baseline:
         external: The residual less its offset.
         threshold: The semi-axes of the ellipsoid in which `external` is no touch.
         speed: Of the fastest joint [rad/s].
+        motion, recent_speed: What the profile's `moving` and `per_speed` are multiplied by.
     """
 
     def __init__(self, profile: RobotProfile) -> None:
@@ -43,8 +46,9 @@ class Baseline:
         self._moving = profile.per_joint(profile.detection.moving)
         self._per_speed = profile.per_joint(profile.detection.per_speed)
         self.ready, self.speed, self.threshold = False, 0.0, self._rest
-        self.offset = self.external = self._noise = np.zeros_like(self._rest)
-        self._age = self._motion = self._recent_speed = 0.0
+        self.offset = self.external = self._noise = self._lasting = np.zeros_like(self._rest)
+        self._age = self.motion = self.recent_speed = 0.0
+        self._warm_up = WARM_UP
         self._anchor: Array | None = None
 
     def update(self, reading: Reading, touched: bool) -> float:
@@ -52,21 +56,40 @@ class Baseline:
         step, slow = reading.step, blend(reading.step, OFFSET_LAG)
         self._follow_motion(reading, slow, touched)
         if not self.ready:
-            self._age += step
-            self.ready = self._age >= WARM_UP
-            self._learn(reading, step / self._age, step / self._age)
+            self._warm(reading)
         elif not touched:
             self._learn(reading, slow, blend(step, NOISE_LAG))
-        self.external = reading.residual - self.offset
+            self._lasting = self._lasting + step / LASTING_LAG * (self.offset - self._lasting)
         self.threshold = (
             self._rest
-            + self._motion * self._moving
-            + self._recent_speed * (self._per_speed + POSE_ERROR * OFFSET_LAG * abs(self.offset))
+            + self.motion * self._moving
+            + self.recent_speed * (self._per_speed + POSE_ERROR * OFFSET_LAG * abs(self._lasting))
             + NOISE_GAIN * self._noise
-            + INERTIAL_ERROR * abs(reading.inertial)
+            + reading.doubt
         )
+        self.external = self._beyond_offsets(reading.residual)
         scaled = self.external / self.threshold
         return math.sqrt(scaled.dot(scaled)) if self.ready else 0.0
+
+    def _beyond_offsets(self, residual: Array) -> Array:
+        """`residual` less the nearest point between the two offsets.
+
+        The quick offset takes in some of a gentle push. Measured from it alone, letting go would
+        look like a push the other way, and one that never ends.
+        """
+        external, doubt = residual - self.offset, self._lasting - self.offset
+        weighted = doubt / self.threshold**2
+        along = external.dot(weighted)
+        return external - min(along / doubt.dot(weighted), 1.0) * doubt if along > 0 else external
+
+    def _warm(self, reading: Reading) -> None:
+        self._age += reading.step
+        share = reading.step / min(self._age, max(WARM_UP, reading.step))
+        self._learn(reading, share, share)
+        self._lasting = self.offset
+        if self._age >= self._warm_up and np.linalg.norm(self.offset) > LARGE_OFFSET:
+            self._warm_up = LONG_WARM_UP
+        self.ready = self._age >= self._warm_up
 
     def _learn(self, reading: Reading, offset_share: float, noise_share: float) -> None:
         self.offset = self.offset + offset_share * (reading.residual - self.offset)
@@ -85,5 +108,5 @@ class Baseline:
         )
         motion = (stirred - STILL_SHARE) / (1 - STILL_SHARE)
         keep = 1.0 if touched else 1 - slow
-        self._motion = max(min(motion, 1.0), keep * self._motion)
-        self._recent_speed = max(self.speed, (1 - slow) * self._recent_speed)
+        self.motion = max(min(motion, 1.0), keep * self.motion)
+        self.recent_speed = max(self.speed, (1 - slow) * self.recent_speed)

@@ -13,7 +13,8 @@ from rrc_ros.contact.baseline import Baseline
 from rrc_ros.contact.episode import Episode
 from rrc_ros.contact.events import Event, Sample
 from rrc_ros.contact.observer import Observer, Reading
-from rrc_ros.contact.stops import Signature, Status, Stop, Stream
+from rrc_ros.contact.signature import Signature
+from rrc_ros.contact.stops import Status, Stop, Stream
 from rrc_ros.contact.touch import Protest, Trigger
 
 NEWS_PERIOD = 0.05
@@ -93,13 +94,14 @@ class Detector:
 
     def status(self, signal: StopSignal, value: object) -> list[Event]:
         """Take in the `value` of one of the profile's stop signals."""
-        now = self._stream.now
+        now, stopped = self._stream.now, self._status.trouble or self._stream.trouble
         stop = self._status.update(signal, value, now - self._last_touch < SAME_CAUSE, now)
         if stop is None:
             return []
-        if not self._baseline.ready:  # It predates us, so it is about nothing that we did.
-            stop = stop._replace(kind="fault")
-        return self._raise(stop) + self.finish()
+        if not self._baseline.ready or (stopped and not self._open):
+            # The arm was not moving for us, so this is no verdict on its motion.
+            return self._raise(stop._replace(kind="fault")) + self.finish()
+        return self._raise(stop) + (self.finish() if stop.kind == "off" else [])
 
     def stop(self, reason: str) -> list[Event]:
         """A person asks for a stop now."""
@@ -111,11 +113,9 @@ class Detector:
         return [episode.event("release")] if episode else []
 
     def _read(self, reading: Reading) -> list[Event]:
-        self._position, was_ready = reading.position, self._baseline.ready
+        self._position = reading.position
         level = self._baseline.update(reading, self._trigger.touching or self._trigger.loud)
         stop = self._signature.update(reading, self._baseline.speed)
-        if self._baseline.ready and not was_ready:
-            stop = stop or self._signature.check_sign(reading)
         events = self._infer(stop) if stop else []
         return events + self._feel(reading, level) + self._follow(reading.time)
 

@@ -37,11 +37,12 @@ class Dynamics:
         bodies = np.array([body.toDynamicParameters() for body in self.model.inertias[1:]])
         bodies[-1] += placement.act(self.tool).toDynamicParameters()
         bodies[-1] -= described.toDynamicParameters()
+        self._added = self.model.copy()
         for index, parameters in enumerate(bodies):
-            parameters = _plausible(parameters)
-            if calibration.masses:
-                parameters[:4] += calibration.masses[index]
-            self.model.inertias[index + 1] = _inertia(parameters)
+            added = np.zeros(10)
+            added[:4] = calibration.masses[index] if calibration.masses else 0
+            self.model.inertias[index + 1] = _inertia(_plausible(parameters) + added)
+            self._added.inertias[index + 1] = _inertia(added)
         self._data = self.model.createData()
         self._offset = profile.per_joint(calibration.offset)
         self._coulomb = profile.per_joint(calibration.coulomb)
@@ -54,6 +55,11 @@ class Dynamics:
     def friction(self, v: Array) -> Array:
         """Friction at speeds `v` [rad/s], and the sensors' offsets."""
         return self._offset + self._coulomb * np.tanh(v / SLIDING_SPEED) + self._viscous * v
+
+    def correction(self, q: Array, v: Array) -> Array:
+        """The part of a slow arm's torque that only the calibration knows of."""
+        weight: Array = pin.computeGeneralizedGravity(self._added, self._data, q)
+        return weight + self.friction(v)
 
     def torque(self, q: Array, v: Array, a: Array) -> Array:
         """What an untouched arm reports at this position, velocity and acceleration."""

@@ -16,8 +16,12 @@ STEP = 0.0045
 """Faster samples are averaged over at least this long [s]: nothing of a push is that quick."""
 LAG = 0.014
 """The time constant of each of the observer's two stages [s]."""
+MAX_SHARE = 0.65
+"""Of one sample in a stage, so that a slow driver's aliased vibration is smoothed too."""
 DIFFERENCE_LAG = 0.03
 """Smooths velocities that come from positions, whose stamps jitter [s]."""
+INERTIAL_ERROR = 0.2
+"""The share of the inertial torque that the model may have wrong."""
 
 
 class Reading(NamedTuple):
@@ -30,7 +34,7 @@ class Reading(NamedTuple):
         effort: The mean over the step, with the profile's sign undone [N m].
         residual: The outside's torque on the arm, with the model's error [N m].
         ripple: What the second stage took out of the residual: mostly noise [N m].
-        inertial: The rate of change of momentum [N m].
+        doubt: How wrong the residual may be because the arm accelerates [N m].
     """
 
     time: float
@@ -40,7 +44,7 @@ class Reading(NamedTuple):
     effort: Array
     residual: Array
     ripple: Array
-    inertial: Array
+    doubt: Array
 
 
 def blend(step: float, lag: float) -> float:
@@ -52,7 +56,7 @@ class Observer:
     """A second-order momentum observer (De Luca and Mattone, 2003).
 
     The residual is dp/dt + b - torque through two lags, so it needs no acceleration. Where the
-    driver gives the external torque itself, that goes through the same lags.
+    driver gives the external torque itself, that goes through the same lags, with the calibration.
     """
 
     def __init__(self, arm: Arm) -> None:
@@ -69,9 +73,8 @@ class Observer:
         self._time: float | None = None
         self._efforts: list[Array] = []
         self._velocity: Array | None = None
-        self._balance: tuple[Array, Array] | None = None
+        self._momentum: Array | None = None
         self._stages: tuple[Array, Array] | None = None
-        self._smooth_input: Array | None = None
         self._inertial = self._zero
 
     def update(self, sample: Sample) -> Reading | None:
@@ -89,35 +92,34 @@ class Observer:
             return None
         step = sample.time - then
         v = sample.velocity
+        doubt = INERTIAL_ERROR
         if v is None or not math.isfinite(v.dot(v)):
-            v, lag = self._differenced((q - before) / step, step), DIFFERENCE_LAG
-        else:
-            lag = 0.0
+            v, doubt = self._differenced((q - before) / step, step), 3 * doubt
         self._velocity = v
-        external = self._unexplained(q, v, effort, step, lag) if self._needs_model else effort
+        external = self._unexplained(q, v, effort, step)
         if external is None:
             return None
-        share = blend(step, LAG)
+        share = min(blend(step, LAG), MAX_SHARE)
         first, second = self._stages or (external, external)
         first = first + share * (external - first)
         ripple = first - second
         second = second + share * ripple
         self._stages = first, second
-        return Reading(sample.time, step, q, v, effort, second, ripple, self._inertial)
+        return Reading(sample.time, step, q, v, effort, second, ripple, doubt * abs(self._inertial))
 
     def _differenced(self, slope: Array, step: float) -> Array:
         if self._velocity is None:
             return slope
         return self._velocity + blend(step, DIFFERENCE_LAG) * (slope - self._velocity)
 
-    def _unexplained(
-        self, q: Array, v: Array, effort: Array, step: float, lag: float
-    ) -> Array | None:
-        """The mean external torque over the step, by the balance of momentum."""
-        before, self._balance = self._balance, self.dynamics.momentum(q, v)
+    def _unexplained(self, q: Array, v: Array, effort: Array, step: float) -> Array | None:
+        """The mean external torque over the step."""
+        if not self._needs_model:
+            return effort + self.dynamics.correction(q, v)
+        before = self._momentum
+        self._momentum, bias = self.dynamics.momentum(q, v)
         if before is None:
             return None
-        momentum, bias = self._balance
-        rate = (momentum - before[0]) / step
+        rate = (self._momentum - before) / step
         self._inertial = self._inertial + blend(step, 3 * LAG) * (rate - self._inertial)
         return rate + bias - effort

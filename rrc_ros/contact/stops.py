@@ -1,25 +1,15 @@
-"""The routes, other than touch, by which a stop becomes known. Only a person's teaches."""
+"""Stops that the driver shows: by its status, or by how its joint states fail."""
 
 from __future__ import annotations
 
 import math
-from collections import deque
 from typing import NamedTuple
 
-from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import RobotProfile, StopSignal
-from rrc_ros.contact.dynamics import Dynamics
 from rrc_ros.contact.events import Kind, Sample
-from rrc_ros.contact.observer import Reading
 
 MISSED_SAMPLES = 4
 """A slow driver is silent only once this many samples are overdue."""
-POWERLESS_SHARE, LEAST_GRAVITY = 0.06, 2.0
-"""Torques below this share of gravity's, where that is at least this [N m], hold up nothing."""
-LOCKED_SPEED, LOCKED_TIME = 0.01, 0.02
-"""Braked joints stay slower than this [rad/s] for at least this long [s]."""
-BRAKING_TIME = 0.08
-"""Brakes stop the arm within this long [s]."""
 
 
 class Stop(NamedTuple):
@@ -100,71 +90,6 @@ class Stream:
         return Stop("fault", self.trouble, self._last, self._last + self._limit)
 
 
-class Signature:
-    """Reads a loss of power, a reversed sign and closing brakes from torques and speeds.
-
-    None of them shows who caused it, so all are faults.
-
-    Attributes:
-        trouble: Why the torques cannot be those of a working arm now, or None.
-    """
-
-    def __init__(self, arm: Arm, dynamics: Dynamics) -> None:
-        self.trouble: str | None = None
-        self._dynamics, self._has_gravity = dynamics, arm.profile.effort.kind == "torque"
-        self._abrupt = 2 * arm.profile.limits.acceleration
-        self._speeds: deque[tuple[float, float]] = deque(maxlen=round(BRAKING_TIME / 0.004))
-        self._locked_since: float | None = None
-
-    def check_sign(self, reading: Reading) -> Stop | None:
-        """Compare an untouched arm's torques with gravity. A wrong sign is lasting trouble."""
-        gravity = self._dynamics.gravity(reading.position)
-        weight = gravity @ gravity
-        if (
-            self._has_gravity
-            and weight > LEAST_GRAVITY**2
-            and reading.effort @ gravity < -weight / 2
-        ):
-            self._has_gravity = False
-            self.trouble = "the torques oppose gravity: reverse `effort.sign`, or mend `gravity`"
-            return Stop("fault", self.trouble, reading.time, reading.time)
-        return None
-
-    def update(self, reading: Reading, speed: float) -> Stop | None:
-        """The fault that begins with `reading`, in which the fastest joint has `speed` [rad/s]."""
-        return self._power(reading) or self._brakes(reading.time, speed)
-
-    def _power(self, reading: Reading) -> Stop | None:
-        if not self._has_gravity:
-            return None
-        gravity, before = self._dynamics.gravity(reading.position), self.trouble
-        weight = gravity.dot(gravity)
-        if reading.effort.dot(reading.effort) > POWERLESS_SHARE**2 * weight:
-            self.trouble = None
-        elif before is None and weight > LEAST_GRAVITY**2:
-            self.trouble = "the torques fell to zero, as when power is cut"
-            return Stop("fault", self.trouble, reading.time, reading.time)
-        return None
-
-    def _brakes(self, time: float, speed: float) -> Stop | None:
-        if speed > LOCKED_SPEED:
-            self._locked_since = None
-            self._speeds.append((time, speed))
-            return None
-        if self._locked_since is None:
-            self._locked_since = time
-        if not self._speeds or time - self._locked_since < LOCKED_TIME:
-            return None
-        locked, speeds = self._locked_since, list(self._speeds)
-        self._speeds.clear()
-        for then, was in speeds:
-            if 0 < locked - then <= BRAKING_TIME and was > max(
-                self._abrupt * (locked - then), 5 * LOCKED_SPEED
-            ):
-                return Stop("fault", "every joint stopped dead, as when brakes close", then, time)
-        return None
-
-
 class Status:
     """The driver's own stop signals."""
 
@@ -184,7 +109,7 @@ class Status:
         by_person = value in signal.person or (touched and value in signal.collision)
         kind: Kind = "off" if by_person else "fault"
         reason = f"the driver reports {signal.field} = {value} on {signal.topic}"
-        stopped = bool(self._active)
+        known = {kind for kind, _ in self._active.values()}
         self._active[signal] = kind, reason
-        # One stop often shows as several values and on several topics.
-        return None if stopped else Stop(kind, reason, now, now)
+        # One stop often shows as several values and on several topics, in any order.
+        return None if known & {"off", kind} else Stop(kind, reason, now, now)

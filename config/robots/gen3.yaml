@@ -1,0 +1,20 @@
+# Kinova Gen3 with seven joints and no gripper, under ros2_kortex. Calibrate it with its tool.
+name: gen3
+urdf: ../../urdf/gen3.urdf
+joints: [joint_1, joint_2, joint_3, joint_4, joint_5, joint_6, joint_7]
+tool: {link: end_effector_link, up: [0, 0, -1]}
+home: [0, 0.26, 0, 1.5, 0, 1.38, 0]
+
+driver: {joint_states: joint_states, rate: 1000, controller: joint_trajectory_controller}
+effort: {kind: torque, sign: -1}  # The actuators report their reaction.
+stops:
+  # One flag stands for every fault and stop, so it never proves that a person pressed anything.
+  - topic: fault_controller/internal_fault
+    type: example_interfaces/msg/Bool
+    field: data
+    fault: [true]
+
+compliance:
+  yields: false
+  stiffness: [80, 80, 80, 80, 30, 20, 10]
+  damping: [24, 24, 24, 24, 9, 6, 3]

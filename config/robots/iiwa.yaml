@@ -1,0 +1,26 @@
+# KUKA LBR iiwa 14 without a tool, under lbr_fri_ros2_stack in position control. To use the arm's
+# own joint impedance instead, set the driver's `open_loop: false`, and `yields: true` below.
+name: iiwa
+urdf: ../../urdf/iiwa.urdf
+joints: [lbr_A1, lbr_A2, lbr_A3, lbr_A4, lbr_A5, lbr_A6, lbr_A7]
+tool: {link: lbr_link_ee, up: [0, 0, -1]}
+home: [0, 0.35, 0, -1.5, 0, 1.29, 0]
+
+driver:
+  joint_states: lbr/joint_states
+  rate: 100
+  controller: lbr/joint_trajectory_controller
+  robot_description: lbr/robot_description
+effort: {kind: torque, sign: 1}
+stops:
+  # Which button gives which stop depends on the cabinet's safety configuration: check yours.
+  - topic: lbr/state
+    type: lbr_fri_idl/msg/LBRState
+    field: safety_state
+    person: [2]    # stop 1, on the path
+    fault: [1, 3]  # stop 0 or 1; stop 2
+
+compliance:
+  yields: false
+  stiffness: [80, 80, 80, 80, 30, 20, 10]
+  damping: [24, 24, 24, 24, 9, 6, 3]
