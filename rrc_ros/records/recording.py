@@ -20,7 +20,8 @@ from rrc_ros.errors import InputError
 from rrc_ros.records import topics
 from rrc_ros.records.bag import Bag, is_bag
 from rrc_ros.records.logs import read_log
-from rrc_ros.records.storage import Topic, absolute
+from rrc_ros.records.messages import read_time
+from rrc_ros.records.storage import Topic
 from rrc_ros.records.wire import UnknownType, deserialize
 
 JOINT_STATE = "sensor_msgs/msg/JointState"
@@ -78,7 +79,7 @@ class Recording:
             if topic.name == self.topic:
                 state = deserialize(topic, data)
                 # Some drivers leave the stamp at zero.
-                time = seconds(state.header.stamp) or (arrival * 1e-9 if arrival > 1e15 else 0.0)
+                time = read_time(state.header.stamp) or (arrival * 1e-9 if arrival > 1e15 else 0.0)
                 sample = intake.joint_state(
                     time, state.name, state.position, state.velocity, state.effort
                 )
@@ -108,7 +109,7 @@ class Recording:
                 yield from detector.update(item)
                 yield item
                 # A request can overtake the samples on its way to the recorder.
-                while requests and not 0 < seconds(requests[0].stamp) - item.time < 1:
+                while requests and not 0 < read_time(requests[0].stamp) - item.time < 1:
                     yield from detector.stop(requests.popleft().frame_id or "the stop service")
             elif isinstance(item, Signal):
                 yield from detector.status(*item)
@@ -175,7 +176,7 @@ class Recording:
     def _joints_on(self, bag: Bag, name: str) -> set[str]:
         """The joints that a topic names; grippers and other robots may share it with the arm."""
         joints: set[str] = set()
-        for topic, _, data in islice(bag.records({absolute(name)}), _GLANCE):
+        for topic, _, data in islice(bag.records({name}), _GLANCE):
             joints.update(deserialize(topic, data).name)
             if joints.issuperset(self.arm.joint_names):
                 break
@@ -191,11 +192,6 @@ def read_events(path: Path, arm: Arm, topic: str | None = None) -> Iterator[Even
     """The events that a live detector would have raised, the driver's stop signals included."""
     felt = Recording(path, arm, topic).felt(Detector(arm))
     return (item for item in felt if isinstance(item, Event))
-
-
-def seconds(stamp: Any) -> float:
-    """A `Time` or `Duration` message [s]."""
-    return float(stamp.sec + stamp.nanosec * 1e-9)
 
 
 _xyz = attrgetter("x", "y", "z")

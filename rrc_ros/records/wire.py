@@ -34,10 +34,9 @@ def serialize(kind: str, fields: Mapping[str, Any]) -> bytes:
     return bytes(store.serialize_cdr(_build(store, kind, fields), kind))
 
 
-def definition(kind: str) -> tuple[str, str]:
-    """A type's definition with those that it uses, and its hash, as rosbag2 stores them."""
-    store = _installed(kind)
-    return store.generate_msgdef(kind, ros_version=2)[0], store.hash_rihs01(kind)
+def definition(kind: str) -> bytes:
+    """A type's definition, with those that it uses, as rosbag2 stores it."""
+    return _installed(kind).generate_msgdef(kind, ros_version=2)[0].encode()
 
 
 def deserialize(topic: Topic, data: bytes) -> Any:

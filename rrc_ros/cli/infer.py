@@ -1,0 +1,173 @@
+"""`rrc infer`: what recordings teach, with no ROS."""
+
+from __future__ import annotations
+
+import math
+import os
+from enum import Enum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+
+from rrc_ros.cli.options import JsonOption, print_json, printable, terminal
+from rrc_ros.errors import InputError, RrcError
+
+if TYPE_CHECKING:
+    from rrc_ros.records.inference import Lesson
+
+
+class _Source(str, Enum):
+    events = "events"
+    torques = "torques"
+
+
+def _option(text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=text, show_default=False, **more)
+
+
+def infer(
+    files: Annotated[list[Path] | None, typer.Argument(help="CSV logs or bags.")] = None,
+    robot: Annotated[
+        str | None, _option("A shipped robot or a YAML profile. By default the bag's, or panda.")
+    ] = None,
+    scene: Annotated[
+        str | None, _option("A shipped scene or a YAML file. By default the bag's, or tabletop.")
+    ] = None,
+    plan: Annotated[
+        Path | None, _option("The plans that the arm followed. By default NAME.plan.csv, if any.")
+    ] = None,
+    start: Annotated[
+        float | None, _option("Seconds from the first joint state to the task's start.")
+    ] = None,
+    topic: Annotated[str | None, _option("Of the joint states in a bag.")] = None,
+    source: Annotated[
+        _Source | None, _option("Take the recorded events, or detect them again.", "--from")
+    ] = None,
+    rule: Annotated[str | None, _option("The learner. By default the bag's, or bayes.")] = None,
+    seed: Annotated[
+        int | None, _option("The learner's. By default the bag's, or 0.", min=0)
+    ] = None,
+    demonstration: Annotated[
+        list[Path] | None, _option("A CSV file of the task as it should be done. Repeatable.")
+    ] = None,
+    separately: Annotated[
+        bool, _option("One lesson for each file, not for each person.", "--separately")
+    ] = False,
+    table: Annotated[Path | None, _option("Write each trial to a .csv or .parquet file.")] = None,
+    report: Annotated[Path | None, _option("Write a self-contained .html page.")] = None,
+    jobs: Annotated[int | None, _option("Processes. By default one a core.", min=1)] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Learn from recordings, and plan with what they teach."""
+    from rrc_ros.arm.model import load_arm
+    from rrc_ros.records import inference
+    from rrc_ros.records.run import Setup
+    from rrc_ros.reward.scene import load_scene
+
+    recordings = _recordings(files or [], plan, table, report)
+    _check(bool(recordings or demonstration), plan, start, rule, table, report)
+    setup = Setup(
+        arm=load_arm(robot) if robot else None,
+        scene=load_scene(scene) if scene else None,
+        source=source.value if source else None,
+        plan=plan,
+        start=start,
+        topic=topic,
+        rule=rule,
+        seed=seed,
+        trace=report is not None,
+    )
+    errors = terminal(True)
+    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as progress:
+        bar = progress.add_task("Reading and learning", total=1.0)
+        study = inference.infer(
+            *(recordings, setup, demonstration or [], separately, jobs or os.cpu_count() or 1),
+            advance=lambda share: progress.advance(bar, share),
+        )
+    if study.lessons:
+        for lesson in study.lessons:
+            _tell(lesson, terminal(as_json))
+        if as_json:
+            each = [_as_json(lesson) for lesson in study.lessons]
+            alone = each[0] if len(each) == 1 and not separately else {"lessons": each}
+            print_json(alone | {"failures": study.failures})
+        _save(study, table, report)
+    if unplanned := [lesson.notes[-1] for lesson in study.lessons if not lesson.plans]:
+        study.failures += dict.fromkeys(unplanned)
+    if study.failures:
+        raise RrcError(printable("\n".join(study.failures)))
+
+
+def _recordings(files: list[Path], *others: Path | None) -> list[Path]:
+    """Each file once, less the plans and results that a pattern such as `*.csv` takes in."""
+    from rrc_ros.records.schedule import plan_beside
+
+    unique = {path.resolve(): path for path in files}
+    skipped = {path.resolve() for path in (*others, *map(plan_beside, files)) if path}
+    return [path for key, path in unique.items() if key not in skipped]
+
+
+def _check(
+    any_file: bool,
+    plan: Path | None,
+    start: float | None,
+    rule: str | None,
+    table: Path | None,
+    report: Path | None,
+) -> None:
+    """Refuse what would fail for every file, or only after all the work."""
+    from rrc_ros.teaching.learner import RULES
+
+    if table:
+        from rrc_ros.records.results import check_table_path
+
+        check_table_path(table)
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report {report} must end in .html.")
+    for path in filter(None, (table, report)):
+        if not os.access(path.parent, os.W_OK) or path.is_dir():
+            raise InputError(f"Cannot write {path}; name a file in a folder that exists.")
+    if not any_file:
+        raise InputError("Give a CSV log, a bag or a --demonstration.")
+    if plan and not plan.is_file():
+        raise InputError(f"The plan {plan} does not exist.")
+    if start is not None and not math.isfinite(start):
+        raise InputError("--start must be a number of seconds.")
+    if rule and rule not in RULES:
+        raise InputError(f"No learner {rule!r}; choose from {', '.join(RULES)}.")
+
+
+def _save(study: Any, table: Path | None, report: Path | None) -> None:
+    if table:
+        from rrc_ros.records.results import write_table
+
+        write_table(table, study.lessons)
+    if report:
+        from rrc_ros.records.report import write_report
+
+        write_report(report, study)
+
+
+def _as_json(lesson: Lesson) -> dict[str, Any]:
+    from rrc_ros.planning.export import plan_as_json
+
+    return lesson.json | {
+        "plan": plan_as_json(lesson.runs[-1].arm, lesson.plans[-1]) if lesson.plans else None,
+        "files": [{"path": str(run.path), "source": run.source} for run in lesson.runs],
+        "notes": [note for run in lesson.runs for note in run.notes] + lesson.notes,
+    }
+
+
+def _tell(lesson: Lesson, console: Console) -> None:
+    lines = [run.summary + "".join(f"\n  {note}" for note in run.notes) for run in lesson.runs]
+    lines += [f"At {update.feedback.time:.2f} s: {update.sentence}" for update in lesson.updates]
+    console.print(printable("\n".join([*lines, *lesson.notes])), soft_wrap=True)
+    weights, after = Table("feature", "before", "after", "90% interval", box=None), lesson.estimate
+    for k, name in enumerate(after.names):
+        means = (f"{estimate.mean[k]:.2f}" for estimate in (lesson.untaught, after))
+        weights.add_row(printable(name), *means, f"{after.low[k]:.2f} to {after.high[k]:.2f}")
+    console.print(weights, "")

@@ -1,0 +1,196 @@
+"""From one recording to the feedback that it holds, trial by trial."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from rrc_ros.arm.model import Arm, load_arm
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.choice.feedback import Feedback
+from rrc_ros.contact.detector import Detector
+from rrc_ros.contact.events import Event, Sample
+from rrc_ros.errors import InputError
+from rrc_ros.records import topics
+from rrc_ros.records.bag import Bag, is_bag
+from rrc_ros.records.ledger import Ledger, Trial
+from rrc_ros.records.logs import read_trajectory
+from rrc_ros.records.messages import read_event, read_plan, read_progress
+from rrc_ros.records.recorded import recorded_arm, recorded_scene, shipped_only
+from rrc_ros.records.recording import Message, Recording
+from rrc_ros.records.schedule import Planned, plan_beside, schedule
+from rrc_ros.records.trace import Trace
+from rrc_ros.reward.groundings import fitted
+from rrc_ros.reward.scene import Scene, load_scene
+from rrc_ros.reward.task import Task
+from rrc_ros.teaching.interpreter import Interpreter, Reading
+from rrc_ros.teaching.progress import Progress
+
+Source = Literal["events", "torques"]
+_LEARNER = (topics.SCENE, topics.BELIEF, topics.UPDATES, topics.TRIAL)
+_EXECUTOR = (topics.ACTIVE_PLAN, topics.STATUS)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How to read recordings. What is None comes from the recording, or is rrc's default.
+
+    Attributes:
+        source: By default the events of a bag of rrc, unless an option here is about its torques.
+        plan: A CSV file of plans.
+        start: How long after the first joint state the task began [s].
+        topic: Of the joint states.
+        trace: Whether to keep the external torques, for a plot.
+    """
+
+    arm: Arm | None = None
+    scene: Scene | None = None
+    source: Source | None = None
+    plan: Path | None = None
+    start: float | None = None
+    topic: str | None = None
+    rule: str | None = None
+    seed: int | None = None
+    trace: bool = False
+
+
+@dataclass(frozen=True)
+class Run:
+    """What one recording holds.
+
+    Attributes:
+        scene: The last one.
+        whole: All of it as one trial.
+        trials: Those that it marks, or else `whole`.
+        events: The release of each push, stop and fault.
+        notes: What people should know about it.
+    """
+
+    path: Path
+    arm: Arm
+    scene: Scene
+    source: Source | Literal["demonstration"]
+    seed: int
+    whole: Trial
+    trials: list[Trial]
+    events: list[Event] = field(default_factory=list)
+    trace: Trace = field(default_factory=Trace)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def feedback(self) -> list[Feedback[Trajectory]]:
+        """What was in force at its end, in order."""
+        return self.whole.feedback
+
+    @property
+    def summary(self) -> str:
+        """One line for people."""
+        whole, effort = self.whole, self.whole.effort
+        felt = f"pushes: {effort.pushes}, stops: {effort.stops}, from the recorded {self.source}"
+        what = "a demonstration" if self.source == "demonstration" else felt
+        return f"{self.path}: {whole.end - whole.start:.1f} s; {what}."
+
+
+def read_run(path: Path, setup: Setup) -> Run:
+    """Read a CSV log or a bag, through the same detector and interpreter as the live nodes."""
+    bag = Bag(path) if is_bag(path) else None
+    arm = setup.arm or (bag and recorded_arm(bag)) or load_arm("panda")
+    scene = setup.scene or (bag and recorded_scene(bag)) or load_scene("tabletop")
+    recording, source = Recording(bag or path, arm, setup.topic), _source(bag, setup)
+    ledger = Ledger(arm, scene, redetected=source == "torques", rule=setup.rule)
+    detector, interpreter, trace = Detector(arm), Interpreter(Task(arm, scene)), Trace()
+    items: Iterator[Any]
+    if source == "torques":
+        items = _redetected(recording, detector, interpreter.task, path, setup)
+    elif setup.trace:
+        felt = recording.felt(detector, [*_LEARNER, topics.CONTACT])
+        items = (item for item in felt if not isinstance(item, Event))
+    else:
+        items = recording.stream([*_LEARNER, topics.CONTACT])
+    for item in items:
+        if isinstance(item, Sample):
+            ledger.tick(item.time)
+            if setup.trace:
+                trace.add(item.time, detector.residual)
+        elif isinstance(item, Event):
+            ledger.add_event(item)
+            ledger.add_readings(interpreter.add_event(item))
+        else:
+            ledger.add_readings(_follow(item, interpreter, ledger))
+    ledger.add_readings(interpreter.finish())
+    whole, trials = ledger.close()
+    return Run(
+        *(path, arm, setup.scene or shipped_only(ledger.scene), source),
+        *(ledger.seed if setup.seed is None else setup.seed, whole, trials),
+        *(ledger.events, trace, recording.notes + ledger.notes),
+    )
+
+
+def read_demonstration(path: Path, setup: Setup) -> Run:
+    """A CSV file of the whole task as a person would do it."""
+    arm, scene = setup.arm or load_arm("panda"), setup.scene or load_scene("tabletop")
+    shown = read_trajectory(path, arm)
+    feedback = Feedback(
+        "demonstration",
+        paths=(shown,),
+        id=str(path),
+        source="file",
+        time=shown.end_time,
+        scene=scene.to_json(),
+    )
+    fitted(Task(arm, scene), feedback)
+    whole = Trial(shown.start_time, shown.end_time, setup.rule or "bayes", feedback=[feedback])
+    return Run(path, arm, scene, "demonstration", setup.seed or 0, whole, [whole])
+
+
+def _source(bag: Bag | None, setup: Setup) -> Source:
+    learned = bag and bag.find(topics.BELIEF.name, topics.BELIEF.type)
+    if setup.source == "events" and not learned:
+        raise InputError("It holds no events of rrc's learner; leave out `--from events`.")
+    anew = setup.arm or setup.plan or setup.topic or setup.start is not None
+    return setup.source or ("events" if learned and not anew else "torques")
+
+
+def _redetected(
+    recording: Recording, detector: Detector, task: Task, path: Path, setup: Setup
+) -> Iterator[Any]:
+    """The samples and their events, among the executor's reports or what stands in for them."""
+    bag = recording.bag
+    ours = bag and bag.find(topics.STATUS.name, topics.STATUS.type)
+    if ours and setup.plan is None and setup.start is None:
+        return recording.felt(detector, [*_LEARNER, *_EXECUTOR])
+    plan = setup.plan or next(filter(Path.is_file, [plan_beside(path)]), None)
+    reports = schedule(recording, task, plan, setup.start)
+    both: list[Any] = [reports, recording.felt(detector, _LEARNER)]
+    return heapq.merge(*both, key=_stamp)
+
+
+def _stamp(item: Planned | Progress | Sample | Event | Message) -> float:
+    """Events and messages keep their place after the sample before them."""
+    if isinstance(item, Planned | Progress):
+        return item.stamp
+    return item.time if isinstance(item, Sample) else float("-inf")
+
+
+def _follow(item: Any, interpreter: Interpreter, ledger: Ledger) -> list[Reading]:
+    """Hand on anything but a sample or a fresh event."""
+    if isinstance(item, Progress):
+        return interpreter.add_progress(item)
+    if isinstance(item, Planned):
+        return interpreter.add_plan(item.id, item.trajectory, item.scene)
+    if not isinstance(item, Message):
+        return []
+    if item.name == topics.STATUS.name:
+        return interpreter.add_progress(read_progress(item.content))
+    if item.name == topics.ACTIVE_PLAN.name:
+        plan = read_plan(item.content, interpreter.task.arm.joint_names)
+        if plan.trajectory:
+            return interpreter.add_plan(plan.id, plan.trajectory, ledger.scene.to_json())
+    elif item.name == topics.CONTACT.name:
+        ledger.add_event(read_event(item.content))
+    else:
+        ledger.add_message(item)
+    return []
