@@ -25,7 +25,7 @@ class Body:
     Attributes:
         links, bodies, radii: Of each sphere; radii in metres.
         level: Which spheres keep their height in every pose.
-        pair_links, pair_bodies: Of each pair, the one nearer the tool first.
+        pairs: The capsules that could meet, the one nearer the tool first.
         reach: The most that any point moves as each joint turns [m/rad], shape (joints,).
     """
 
@@ -44,8 +44,7 @@ class Body:
         roomy = self.nearest(self.centres(home))[2][0] > BUILT_CLOSE
         pairs = [pair for pair, keep in zip(pairs, roomy, strict=True) if keep]
         self._arrange(arm, spheres, pairs)
-        self.pair_links = [(a.link, b.link) for a, b in pairs]
-        self.pair_bodies = np.array([[pair[i].body for pair in pairs] for i in (0, 1)], dtype=int)
+        self.pairs = pairs
 
     def centres(self, poses: Poses) -> Array:
         """The spheres' centres [m], then the pairs' segments, shape (3, n, spheres + 4 pairs)."""

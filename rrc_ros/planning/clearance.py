@@ -32,18 +32,18 @@ class Clearance:
         # A body that only turns on the table may stand in it, and can get no deeper.
         self._radii = np.tile(body.radii, (solids, 1))
         self._radii[0, body.level] = -1e3
-        self._moving = np.concatenate([np.tile(body.bodies, solids), body.pair_bodies[0]])
-        self._still = np.concatenate([np.full(self._scene_pairs, -1), body.pair_bodies[1]])
+        self._moving = np.concatenate([np.tile(body.bodies, solids), [a.body for a, _ in body.pairs]])
+        self._still = np.concatenate([np.full(self._scene_pairs, -1), [b.body for _, b in body.pairs]])
         links = np.unique(body.links, return_inverse=True)[1]
         self.groups = np.concatenate(
             [
                 (links + spheres * np.arange(solids)[:, None]).ravel(),
-                self._scene_pairs + np.arange(len(body.pair_links)),
+                self._scene_pairs + np.arange(len(body.pairs)),
             ]
         )
         self.margins: Array = np.repeat(
             [MARGINS[role] for role in (*self.solids.roles, "itself")],
-            [spheres] * solids + [len(body.pair_links)],
+            [spheres] * solids + [len(body.pairs)],
         )
 
     def measure(self, poses: Poses) -> Gaps:
@@ -72,7 +72,8 @@ class Clearance:
     def names(self, pair: int) -> tuple[str, str]:
         """The link, and what it must not touch."""
         if pair >= self._scene_pairs:
-            return self.body.pair_links[pair - self._scene_pairs]
+            first, second = self.body.pairs[pair - self._scene_pairs]
+            return first.link, second.link
         solid, sphere = divmod(pair, len(self.body.radii))
         return self.body.links[sphere], f"the {self.solids.names[solid]}"
 
