@@ -8,6 +8,7 @@ from importlib import import_module
 import typer
 
 from rrc_ros import cli
+from rrc_ros.cli.options import printable
 from rrc_ros.errors import RrcError
 
 SUBCOMMANDS = sorted(
@@ -32,7 +33,7 @@ def execute(app: typer.Typer, name: str) -> None:
     try:
         app(prog_name=name)
     except (RrcError, OSError) as error:
-        sys.exit(f"{name}: {error}")
+        sys.exit(printable(f"{name}: {error}"))
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from rrc_ros.errors import InputError
+from rrc_ros.settings import parse_weights as parse_weights
 
 RobotOption = Annotated[str, typer.Option(help="A shipped robot or a YAML profile.")]
 SceneOption = Annotated[str, typer.Option(help="A shipped scene or a YAML file.")]
@@ -27,17 +27,3 @@ def printable(text: str) -> str:
 def print_json(result: Mapping[str, object]) -> None:
     """Write the one object that `--json` promises."""
     print(json.dumps(result, allow_nan=False))
-
-
-def parse_weights(text: str) -> dict[str, float]:
-    """Read `laptop=8,cup=3`."""
-    weights: dict[str, float] = {}
-    for pair in filter(str.strip, text.split(",")):
-        name, _, value = map(str.strip, pair.partition("="))
-        if name in weights:
-            raise InputError(f"The weight of {name} is given twice.")
-        try:
-            weights[name] = float(value)
-        except ValueError:
-            raise InputError(f"Cannot read {pair!r}; write weights as laptop=8,cup=3.") from None
-    return weights

@@ -3,10 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
 
 from pydantic import Field
 
-from rrc_ros.settings import Settings
+from rrc_ros.arm.model import load_arm
+from rrc_ros.arm.profile import load_profile
+from rrc_ros.errors import InputError
+from rrc_ros.records.profiles import profile_path
+from rrc_ros.records.writer import check_unused
+from rrc_ros.reward.scene import load_scene
+from rrc_ros.reward.task import Task
+from rrc_ros.settings import Settings, parse_weights
+from rrc_ros.teaching.learner import RULES
 
 NODE_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONUNBUFFERED": "1"}
 """The matrices are small: BLAS threads would only take cores from the other nodes."""
@@ -16,10 +26,15 @@ Parameter = bool | int | float | str
 
 @dataclass(frozen=True)
 class NodeSpec:
-    """A module of `rrc_ros.nodes`, and its ROS parameters."""
+    """A module of `rrc_ros.nodes`, and its ROS parameters.
+
+    Attributes:
+        essential: A launch file ends the graph when this node ends. It restarts any other.
+    """
 
     module: str
     parameters: dict[str, Parameter] = field(default_factory=dict)
+    essential: bool = False
 
     @property
     def executable(self) -> str:
@@ -30,6 +45,9 @@ class NodeSpec:
 class GraphOptions(Settings):
     """What every graph takes. Each field is also a launch argument."""
 
+    has_driver: ClassVar[bool] = False
+    """Whether a real arm's driver runs beside it, and publishes the arm's frames."""
+
     robot: str = Field("panda", description="A shipped robot or a YAML profile.")
     scene: str = Field("tabletop", description="A shipped scene or a YAML file.")
     rule: str = Field("bayes", description="The learning rule.")
@@ -38,15 +56,39 @@ class GraphOptions(Settings):
     record: str = Field("", description="A new folder for a bag of the run.")
     console: bool = Field(False, description="Serve the browser console, on this machine only.")
     port: int = Field(8080, ge=1, le=65535, description="The console's, or the next free one.")
+    rviz: bool = Field(True, description="Open RViz, where it is installed.")
+    namespace: str = Field(
+        "", description="Of every node. The profile's topics are relative to it."
+    )
+    local: bool = Field(True, description="Keep the nodes out of other machines' reach.")
+    use_sim_time: bool = Field(False, description="Follow /clock.")
 
-    def node(self, module: str, **parameters: Parameter) -> NodeSpec:
+    def verify(self) -> Task | None:
+        """Refuse now what a node would refuse later. None if the model is the driver's to give."""
+        scene = load_scene(self.scene)
+        if self.rule not in RULES:
+            raise InputError(f"No learning rule {self.rule!r}; choose from {', '.join(RULES)}.")
+        if self.profile:
+            profile_path(self.profile)
+        if self.record:
+            check_unused(Path(self.record).expanduser())
+        if self.has_driver and load_profile(self.robot).urdf is None:
+            return None
+        return Task(load_arm(self.robot), scene)
+
+    def node(self, module: str, *, essential: bool = False, **parameters: Parameter) -> NodeSpec:
         """A node that knows the robot and the scene."""
-        return NodeSpec(module, {"robot": self.robot, "scene": self.scene, **parameters})
+        shared = self.model_dump(include={"robot", "scene", "use_sim_time"})
+        return NodeSpec(module, shared | parameters, essential)
 
     def learning_nodes(self) -> list[NodeSpec]:
         """The nodes that feel, learn and show. None of them can command an arm."""
         return [
-            *([self.node("recorder", directory=self.record)] if self.record else []),
+            *(
+                [self.node("recorder", essential=True, directory=self.record)]
+                if self.record
+                else []
+            ),
             self.node("detector"),
             self.node("learner", rule=self.rule, profile=self.profile, seed=self.seed),
             self.node("visualizer"),
@@ -61,9 +103,18 @@ class GraphOptions(Settings):
 class Simulation(GraphOptions):
     """A simulated arm, and a simulated person unless you are the teacher."""
 
+    namespace: str = Field("rrc_sim", description="Keeps its commands from a real arm's driver.")
     person: bool = Field(True, description="Whether a simulated person teaches.")
     wants: str = Field("laptop=8,cup=3", description="That person's hidden weights.")
     repeat: bool = Field(True, description="Return to the start after each run, and go again.")
+
+    def verify(self) -> Task:
+        """Refuse now what a node would refuse later."""
+        task = super().verify()
+        assert task is not None
+        if self.person:
+            task.weights(parse_weights(self.wants))
+        return task
 
     def nodes(self) -> list[NodeSpec]:
         """The whole graph."""
@@ -80,7 +131,10 @@ class Simulation(GraphOptions):
 class Hardware(GraphOptions):
     """A real arm, whose driver is already running. It starts disabled."""
 
+    has_driver: ClassVar[bool] = True
+
     robot: str = Field(description="A shipped robot or a YAML profile.")
+    local: bool = Field(False, description="Keep the nodes out of other machines' reach.")
 
     def nodes(self) -> list[NodeSpec]:
         """The whole graph."""

@@ -1,0 +1,10 @@
+"""rrc beside a real arm's driver. Run `rrc check` first; nothing moves until it is enabled."""
+
+from launch import LaunchDescription
+
+from rrc_ros.nodes.graph import Hardware
+from rrc_ros.nodes.launching import describe
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe(Hardware)
