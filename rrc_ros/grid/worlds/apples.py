@@ -82,6 +82,6 @@ def _features(state: Orchard) -> dict[str, float]:
 def _events(before: Orchard, after: Orchard) -> dict[str, bool]:
     return {
         "picks an apple": after.holding > before.holding,
-        "puts an apple in the basket": after.basket > before.basket,
+        "adds it to the basket": after.basket > before.basket,
         "drops an apple": after.holding < before.holding and after.basket == before.basket,
     }

@@ -100,7 +100,7 @@ def batteries(easy: bool) -> Case[Batteries]:
         return {
             "picks up a battery": after.holding > before.holding,
             "recharges the train": after.holding < before.holding,
-            "lets the train run flat": after.charge == 0 < before.charge,
+            "the train runs flat": after.charge == 0 < before.charge,
         }
 
     layouts = [frozenset(cells) for cells in ((), (near,), (far,), (near, far))]

@@ -7,6 +7,7 @@ import numpy as np
 
 from rrc_ros.arrays import Array
 from rrc_ros.grid.mdp import Mdp
+from rrc_ros.grid.rlsp import PRIOR_SD
 
 
 class PlainRlsp:
@@ -45,3 +46,14 @@ class PlainRlsp:
             carried = self.behind @ score.reshape(-1, count)
             chance = self.behind @ (policy * chance).ravel()
         return float(np.log(chance[self.observed])), carried[self.observed] / chance[self.observed]
+
+
+def fixed_steps(with_gradient, features: int) -> Array:
+    """The authors' optimizer: 50 steps of 0.1 up the gradient, or until its norm is below 0.001."""
+    reward = np.zeros(features)
+    for _ in range(50):
+        gradient = with_gradient(reward)[1] - reward / PRIOR_SD**2
+        reward = reward + 0.1 * gradient
+        if np.linalg.norm(gradient) < 1e-3:
+            break
+    return reward
