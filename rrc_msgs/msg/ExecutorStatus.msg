@@ -24,4 +24,5 @@ PlanRequest request
 bool touched
 bool watched        # A person is known to be watching.
 bool simulated
-string session      # Of the scene in force.
+int64 scene         # The revision of the scene in force.
+string session      # Likewise its session.

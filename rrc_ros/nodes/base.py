@@ -6,13 +6,13 @@ import gc
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticStatus
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup, ReentrantCallbackGroup
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
@@ -30,6 +30,7 @@ from rrc_ros.settings import Settings, validate
 
 V = TypeVar("V", bool, int, float, str)
 S = TypeVar("S", bound=Settings)
+Answer = str | dict[str, Any]
 
 _DESCRIPTION_PATIENCE = 30.0  # [s]
 
@@ -48,12 +49,13 @@ class RrcNode(Node):  # type: ignore[misc]
     Attributes:
         arm: From `robot`.
         task: From `scene`, and after `follow_scene` from the scene topic.
+        scene_revision, session: From the scene topic, after `follow_scene`.
         running: Cleared by Ctrl-C or SIGTERM, or by the node to end itself.
     """
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.running = True
+        self.running, self.scene_revision, self.session = True, 0, ""
         self.arm = self._load_arm(self.parameter("robot", "panda", "A shipped robot or a profile."))
         self.joints = self.arm.joint_names
         scene = load_scene(self.parameter("scene", "tabletop", "A shipped scene or a YAML file."))
@@ -109,22 +111,26 @@ class RrcNode(Node):  # type: ignore[misc]
             )
         )
 
-    def serve(self, service: Service, handler: Callable[[Any], str | dict[str, Any]]) -> None:
+    def serve(self, service: Service, handler: Callable[[Any], Answer | Awaitable[Answer]]) -> None:
         """Offer a service whose response has `success` and `message`.
 
         `handler` takes the request and returns the message, or a dictionary of fields. If it
-        raises `RrcError`, that is the message and `success` is false.
+        raises `RrcError`, that is the message and `success` is false. A coroutine may
+        wait for slow work while the node goes on.
         """
 
-        def respond(request: Any, response: Any) -> Any:
+        async def respond(request: Any, response: Any) -> Any:
             try:
                 answer = handler(request)
+                if isinstance(answer, Awaitable):
+                    answer = await answer
             except RrcError as error:
                 return fill(response, {"success": False, "message": str(error)})
             fields = answer if isinstance(answer, dict) else {"message": answer}
             return fill(response, {"success": True} | fields)
 
-        self.create_service(interface(service.type), service.name, respond)
+        cls, group = interface(service.type), ReentrantCallbackGroup()
+        self.create_service(cls, service.name, respond, callback_group=group)
 
     def client(self, service: Service) -> Any:
         """A client of `service`; its request class is `client.srv_type.Request`."""
@@ -137,6 +143,7 @@ class RrcNode(Node):  # type: ignore[misc]
             if message.json != self.task.scene.to_json():
                 self.task = self.task_of(message.json)
                 changed(self.task)
+            self.scene_revision, self.session = message.revision, message.session
 
         self.listen(topics.SCENE, take)
 

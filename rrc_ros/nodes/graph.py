@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
@@ -40,6 +41,15 @@ class NodeSpec:
     def executable(self) -> str:
         """Its name for `ros2 run rrc_ros`."""
         return f"rrc_{self.module}"
+
+    def ros_arguments(self, namespace: str) -> list[str]:
+        """The command line that gives it its parameters, where there is no `launch`."""
+        arguments = ["--ros-args", "--disable-external-lib-logs"]
+        arguments += ["-r", f"__ns:=/{namespace.strip('/')}"]
+        for name, value in self.parameters.items():
+            # Values are read as YAML: unquoted, a profile named 007 would arrive as a number.
+            arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+        return arguments
 
 
 class GraphOptions(Settings):
@@ -107,6 +117,7 @@ class Simulation(GraphOptions):
     person: bool = Field(True, description="Whether a simulated person teaches.")
     wants: str = Field("laptop=8,cup=3", description="That person's hidden weights.")
     repeat: bool = Field(True, description="Return to the start after each run, and go again.")
+    autostart: bool = Field(True, description="Run the task as soon as the nodes are up.")
 
     def verify(self) -> Task:
         """Refuse now what a node would refuse later."""
@@ -118,10 +129,12 @@ class Simulation(GraphOptions):
 
     def nodes(self) -> list[NodeSpec]:
         """The whole graph."""
+        wanted = {"reward_learner": True, "planner": True, "sim_person": self.person}
+        awaited = [name for name, on in wanted.items() if on and self.autostart]
         return [
             *self.learning_nodes(),
             self.node("planner"),
-            self.node("executor", simulated=True, repeat=self.repeat),
+            self.node("executor", simulated=True, repeat=self.repeat, autostart=",".join(awaited)),
             self.node("study"),
             self.node("sim_arm", seed=self.seed),
             *([self.node("sim_person", wants=self.wants, seed=self.seed)] if self.person else []),

@@ -8,17 +8,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import fields
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
+from rrc_ros.arm.profile import Effort
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.queries import Question
 from rrc_ros.contact.events import Event
 from rrc_ros.errors import InputError
-from rrc_ros.teaching.executor import progress_state
+from rrc_ros.teaching.executor import Executor, progress_state
 from rrc_ros.teaching.heartbeat import Heartbeat
 from rrc_ros.teaching.lesson import Estimate, Update
 from rrc_ros.teaching.plans import Plan, PlanRequest
@@ -194,6 +196,18 @@ def read_progress(message: Any) -> Progress:
     return Progress(**_flat(Progress, message, stamp=stamp, state=state))
 
 
+def status_fields(executor: Executor, now: float) -> Fields:
+    """An `ExecutorStatus`, less what only the node knows."""
+    status = progress_fields(executor.progress(now))
+    status.update(state=executor.state, reason=executor.reason, runs=executor.runs)
+    if executor.motion is not None:
+        set_point = executor.motion.set_point(now)
+        status.update(set_point=set_point.position.tolist(), rate=set_point.rate)
+    if request := executor.request(now):
+        status.update(request=flat_fields(request))
+    return status
+
+
 def read_request(message: Any) -> PlanRequest | None:
     """A `PlanRequest`, or None if no plan is wanted."""
     return PlanRequest(**_flat(PlanRequest, message)) if message.id else None
@@ -208,6 +222,23 @@ def heartbeat_fields(beat: Heartbeat) -> Fields:
 def read_heartbeat(message: Any) -> Heartbeat:
     """A `Heartbeat`."""
     return Heartbeat(**_flat(Heartbeat, message, stamp=read_time(message.header.stamp)))
+
+
+def read_field(message: Any, field: str) -> Any:
+    """The `field` of a driver's message that a profile names, dotted if nested."""
+    try:
+        return attrgetter(field)(message)
+    except AttributeError:
+        name = type(message).__name__
+        raise InputError(f"{name} has no field {field!r}; mend the profile.") from None
+
+
+def read_effort(message: Any, source: Effort) -> tuple[Any, Joints]:
+    """The values on a profile's `effort.topic`, and their joints' names where it gives them."""
+    values = read_field(message, source.field)
+    if source.kind == "wrench":
+        values = [getattr(part, axis) for part in (values.force, values.torque) for axis in "xyz"]
+    return values, getattr(message, "name", ())
 
 
 def read_event(message: Any) -> Event:

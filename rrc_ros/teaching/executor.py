@@ -11,14 +11,14 @@ from pydantic import Field
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.contact.events import Event
-from rrc_ros.errors import RrcError
+from rrc_ros.errors import InputError, RrcError
 from rrc_ros.planning.guard import Guard
 from rrc_ros.reward.task import Task
 from rrc_ros.settings import Settings
 from rrc_ros.teaching.heartbeat import Heartbeat
 from rrc_ros.teaching.motion import Motion
 from rrc_ros.teaching.obedience import Obedience
-from rrc_ros.teaching.plans import NEAR_START, Plan, PlanRequest
+from rrc_ros.teaching.plans import NEAR_START, Plan, PlanRequest, toward
 from rrc_ros.teaching.progress import Progress, State
 from rrc_ros.teaching.set_point import Command
 
@@ -64,6 +64,7 @@ class Executor:
         reason: Why it is in this `state`, for people.
         plan: The plan that it follows, or last followed.
         runs: How often it has reached a goal other than by returning.
+        orders: How often it has been given a goal, or told to forget one.
         watched: Set it while a person is known to be watching.
     """
 
@@ -72,7 +73,7 @@ class Executor:
         self.state: Mode = "idle" if settings.enabled else "disabled"
         self.reason = "" if settings.enabled else "Nothing moves until `enable` is called."
         self.plan: Plan | None = None
-        self.runs, self.watched = 0, False
+        self.runs, self.orders, self.watched = 0, 0, False
         self.motion: Motion | None = None
         self._beat: Heartbeat | None = None
         self._legs: list[Array | Literal["start", "goal"]] = []
@@ -130,10 +131,15 @@ class Executor:
 
     def tick(self, now: float) -> None:
         """Watch the detector and the arm, and keep the controller supplied."""
-        jumped, self._now = now < self._now - TICK, now
-        if self.motion is None or self.state == "disabled" or self.state in HOLDS:
+        elapsed, self._now = now - self._now, now
+        if self.motion is None:
             return
-        if trouble := "The clock jumped back." if jumped else self.trouble(now):
+        if elapsed < 0:
+            self.motion.shift(elapsed)
+        if self.state == "disabled" or self.state in HOLDS:
+            return
+        steady = 0 <= elapsed <= self.settings.heartbeat_timeout or elapsed == np.inf
+        if trouble := self.trouble(now) if steady else "The clock jumped, or the executor stalled.":
             if self.state != "idle" or self.motion.path is not None:
                 self.hold(now, "fault", trouble)
         elif self.state == "planning":
@@ -159,22 +165,30 @@ class Executor:
 
     def go_to(self, now: float, goal: Array) -> None:
         """Go from here to `goal` [rad]."""
+        toward(self.task, self.task.start, goal)  # Refuses NaN, and angles beyond the limits.
+        if collision := self._free(now).guard.collision(goal):
+            raise InputError(f"The goal is in collision: {collision}.")
         self._go(now, [goal])
 
     def return_to_start(self, now: float) -> None:
         """Go to the task's start. Nothing teaches on the way."""
         self._go(now, ["start"])
 
-    def guide(self, now: float) -> None:
-        """Follow a person's hand, until `cancel`."""
-        motion = self._free(now)
-        self.cancel(now)
-        motion.begin(now, 0.0)
-        self._enter(now, "guiding")
+    def guide(self, now: float, on: bool = True) -> None:
+        """Begin or cease to follow a person's hand."""
+        if on:
+            motion = self._free(now)
+            self.cancel(now)
+            motion.begin(now, 0.0)
+            self._enter(now, "guiding")
+        elif self.state == "guiding":
+            self.cancel(now)
+        else:
+            raise RrcError(f"The arm is not being guided; the executor is {self.state}.")
 
     def cancel(self, now: float) -> None:
         """Come to rest and forget the goal. A hold stays."""
-        self._legs = []
+        self._legs, self.orders = [], self.orders + 1
         if self.motion is not None and self.state not in (*HOLDS, "disabled"):
             self.motion.hold(now, release=self.motion.beat.touching)
             self._enter(now, "idle")
@@ -255,16 +269,17 @@ class Executor:
                 self._legs += ["start", "goal"]
             del self._legs[0]
             self._enter(now, "idle")
-        elif self.state == "idle" and self._legs and now - self._since > _DWELL:
-            if not beat.touching:
-                self._set_out(now, 0.0)
+        elif (
+            self.state == "idle" and self._legs and now - self._since > _DWELL and not beat.touching
+        ):
+            self._set_out(now, 0.0)
         return None
 
     def _go(self, now: float, legs: list[Array | Literal["start", "goal"]]) -> None:
         motion = self._free(now)
         if self.state != "idle" or motion.set_point(now).velocity.any():
             motion.hold(now, release=False)
-        self._legs = legs
+        self._legs, self.orders = legs, self.orders + 1
         self._set_out(now, 0.0)
 
     def _set_out(self, now: float, at: float) -> None:

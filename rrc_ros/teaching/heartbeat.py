@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
+from rrc_ros.contact.detector import Detector
+from rrc_ros.contact.events import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,3 +32,29 @@ class Heartbeat:
     torque: Array
     touching: bool = False
     trouble: str = ""
+
+
+class Pulse:
+    """Makes a detector's heartbeats from the last sample that had usable positions."""
+
+    def __init__(self, arm: Arm, detector: Detector) -> None:
+        self._arm, self._detector = arm, detector
+        self._beat = Heartbeat(0.0, 0.0, np.empty(0), np.empty(0), np.empty(0))
+
+    def beat(self, now: float, sample: Sample | None) -> Heartbeat:
+        """The heartbeat at `now` [s], given the newest sample."""
+        detector, beat = self._detector, self._beat
+        if sample and sample.time != beat.sampled and np.isfinite(sample.position).all():
+            velocity = sample.velocity
+            if velocity is None or not np.isfinite(velocity).all():
+                before = beat.position if beat.position.size else sample.position
+                moved = sample.position - self._arm.nearest_turn(before, sample.position)
+                velocity = moved / (sample.time - beat.sampled)
+            beat = self._beat = Heartbeat(now, sample.time, sample.position, velocity, velocity)
+        return replace(
+            beat,
+            stamp=now,
+            torque=detector.torque,
+            touching=detector.touching,
+            trouble=detector.trouble or "",
+        )

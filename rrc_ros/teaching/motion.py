@@ -86,15 +86,21 @@ class Motion:
         return Knot(self._yielding.origin(self.path.position(at)), self.path.velocity(at), at)
 
     def begin(self, now: float, at: float) -> None:
-        """Set the task's clock to `at` [s], to go on from rest, and from where the arm really is."""
+        """Set the task's clock to `at` [s], to go on from rest where the arm really is."""
         position, beat = self.rest.position, self.beat
         over = self._piece.start + STEP * (len(self._piece.knots) - 1) if self._piece.moves else 0
         since = max(now, self._piece.start, over)
-        if since == now and not beat.touching:
-            if np.abs(beat.position - position).max() > self._slack:
-                position = beat.position  # Something else has moved it, such as a pendant.
+        astray = np.abs(beat.position - position).max() > self._slack
+        if astray and since == now and not beat.touching:
+            position = beat.position  # Something else has moved it, such as a pendant.
         self.path, self._piece = None, Piece.resting(position, since, at)
+        self._planned_for = -np.inf
         self._yielding.restart(0 * position)
+
+    def shift(self, seconds: float) -> None:
+        """The clock has jumped by this much."""
+        self._piece = replace(self._piece, start=self._piece.start + seconds)
+        self._planned_for += seconds
 
     def stay(self, now: float) -> None:
         """Take the present place as the path, so as to yield around it."""

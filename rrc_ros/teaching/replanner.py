@@ -10,7 +10,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.task import Task
-from rrc_ros.teaching.plans import NEAR_START, Plan, PlanRequest
+from rrc_ros.teaching.plans import NEAR_START, Plan, PlanRequest, toward
 
 _LAST_MOMENT = 0.3  # A plan with less than this left is not worth changing [s].
 
@@ -71,13 +71,3 @@ class Replanner:
             if request.at == 0 or not np.allclose(end, request.goal):
                 previous = None
         return planner.replan(weights, request.at, request.position, request.velocity, previous)
-
-
-def toward(task: Task, start: Array, goal: Array) -> Task:
-    """`task` with other ends [rad], unless `goal` is its own. The way back takes half the time."""
-    if np.array_equal(goal, task.goal):
-        return task
-    ends = {"start": np.clip(start, task.arm.lower, task.arm.upper), "goal": goal}
-    changes = {key: tuple(value.tolist()) for key, value in ends.items()}
-    duration = task.duration / (2 if np.array_equal(goal, task.start) else 1)
-    return Task(task.arm, task.scene.model_copy(update={**changes, "duration": duration}))

@@ -1,0 +1,108 @@
+"""The contact detector: the only node that processes every sample."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable
+
+import numpy as np
+from rclpy.executors import SingleThreadedExecutor
+
+from rrc_ros.contact.detector import Detector
+from rrc_ros.contact.events import Event, Sample
+from rrc_ros.nodes.base import Health, RrcNode, run
+from rrc_ros.nodes.driver_clock import DriverClock
+from rrc_ros.nodes.driver_feed import DriverFeed
+from rrc_ros.records import topics
+from rrc_ros.records.messages import flat_fields, heartbeat_fields
+from rrc_ros.teaching.executor import TICK
+from rrc_ros.teaching.heartbeat import Pulse
+
+_NAP = 0.002  # Between looks at the joint states [s].
+_LAGS = 60_000  # How many samples the reported lag covers.
+
+
+class DetectorNode(RrcNode):
+    """Turns the driver's messages into `contact` events and a `heartbeat`."""
+
+    def __init__(self) -> None:
+        super().__init__("contact_detector")
+        self._detector = Detector(self.arm)
+        self._pulse = Pulse(self.arm, self._detector)
+        self._feed = DriverFeed(self)
+        self._stops = self.inbox(topics.STOP_REQUEST)
+        self._send_event = self.sender(topics.CONTACT)
+        self._send_heartbeat = self.sender(topics.HEARTBEAT)
+        self._driver_clock = DriverClock(self.steady, self.now())
+        self._sample: Sample | None = None
+        self._samples, self._lags = 0, deque[float](maxlen=_LAGS)
+        for warning in self._feed.unheard:
+            self.get_logger().warning(warning)
+
+    def spin(self, executor: SingleThreadedExecutor) -> None:
+        """Poll, and leave parameters, `/clock` and diagnostics to a thread."""
+        housekeeping = threading.Thread(target=super().spin, args=[executor])
+        housekeeping.start()
+        try:
+            beaten = -np.inf
+            while self.running:
+                idle = not self._take_samples()
+                if not 0 <= self.steady() - beaten < TICK - _NAP / 2:
+                    beaten = self.steady()
+                    self._beat()
+                elif idle or self._lags[-1] < 2 * _NAP:
+                    time.sleep(_NAP)
+        finally:
+            self.running = False
+            housekeeping.join()
+
+    def health(self) -> Health:
+        lag = np.percentile(self._lags.copy(), 99) if self._lags else np.nan
+        values = {
+            "samples": self._samples,
+            "stamp": self._sample.time if self._sample else 0.0,
+            "lag_p99_ms": f"{1000 * lag:.2f}",
+        }
+        if trouble := self._detector.trouble:
+            return Health("ERROR", trouble, values)
+        return Health("WARN" if self._feed.unheard else "OK", " ".join(self._feed.unheard), values)
+
+    def _take_samples(self) -> bool:
+        """Whether there were any."""
+        before = self._samples
+        for sample in self._feed.samples():
+            self._sample, self._samples = sample, self._samples + 1
+            events = self._detector.update(sample)
+            self._lags.append(self.now() - sample.time)
+            if events:
+                self._announce(events)
+        if self._sample and self._samples > before:
+            self._driver_clock.observe(self._sample.time)
+        return self._samples > before
+
+    def _beat(self) -> None:
+        events = self._detector.tick(self.steady())
+        for signal, value in self._feed.signals():
+            events += self._detector.status(signal, value)
+        for _ in self._stops:
+            events += self._detector.stop("the stop service")
+        self._announce(events)
+
+    def _announce(self, events: Iterable[Event]) -> None:
+        """The heartbeat goes first, so that a hold starts from the newest position."""
+        beat = self._pulse.beat(self._driver_clock.now(), self._sample)
+        self._send_heartbeat(heartbeat_fields(beat))
+        for event in events:
+            self._send_event(flat_fields(event))
+            if event.phase == "onset":
+                self.get_logger().info(f"Felt {event.reason} ({event.kind}).")
+
+
+def main() -> None:
+    run(DetectorNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,173 @@
+"""The executor: the only node that commands the arm."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from rrc_ros.errors import RrcError
+from rrc_ros.nodes.base import Health, Inbox, RrcNode, run
+from rrc_ros.nodes.driver_clock import DriverClock
+from rrc_ros.nodes.go_to import GoToServer
+from rrc_ros.nodes.interfaces import fill, interface
+from rrc_ros.records import messages, topics
+from rrc_ros.records.topics import Topic
+from rrc_ros.teaching.executor import HOLDS, TICK, Executor, ExecutorSettings
+from rrc_ros.teaching.plans import NEAR_START
+
+_STATUS_PERIOD = 1.5 * TICK  # Every second heartbeat [s].
+_SETTLING = 0.5  # For latched messages to arrive, once the nodes have found each other [s].
+
+
+class ExecutorNode(RrcNode):
+    """Paced by the detector's heartbeat, with a timer to notice its absence."""
+
+    def __init__(self) -> None:
+        super().__init__("executor")
+        self._simulated = self.parameter(
+            "simulated", False, "True enables the arm from the start, at full speed."
+        )
+        defaults = (
+            ExecutorSettings(enabled=True, speed=1.0) if self._simulated else ExecutorSettings()
+        )
+        self._core = core = Executor(self.task, self.settings(defaults), first_id=time.time_ns())
+        awaited = self.parameter(
+            "autostart",
+            "",
+            "In simulation, start the task once these nodes (comma-separated) listen to `status`.",
+        )
+        self._awaited = set(filter(None, awaited.split(","))) if self._simulated else set()
+        self._complete_since = np.inf
+        self._driver_clock = DriverClock(self.steady, self.now())
+        self._reported, self._shown = -np.inf, (core.state, core.reason)
+
+        command = self.arm.profile.driver.command
+        self._command = Topic(command, "trajectory_msgs/msg/JointTrajectory", "events")
+        self._send_command = self.sender(self._command)
+        self._send_status = self.sender(topics.STATUS)
+        self._send_active_plan = self.sender(topics.ACTIVE_PLAN)
+        self._send_stop = self.sender(topics.STOP_REQUEST)
+        self._action = GoToServer(self, core, self._act)
+        self._heartbeats = Inbox(self.listen(topics.HEARTBEAT, self._on_heartbeat))
+        self.listen(topics.CONTACT, self._on_event)
+        self.listen(topics.PLAN, self._on_plan)
+        self.follow_scene(lambda task: self._act(lambda now: core.set_task(task, now)))
+        self._watchdog = self.create_timer(2 * TICK, self._tick)
+
+        self.serve(topics.STOP, self._stop)
+        self._offer(topics.PAUSE, lambda now, _: core.hold(now, "paused", "the pause service"))
+        self._offer(topics.RESUME, lambda now, _: core.resume(now))
+        self._offer(topics.START, lambda now, _: core.start(now))
+        self._offer(topics.RETURN_TO_START, lambda now, _: core.return_to_start(now))
+        self._offer(topics.ENABLE, lambda now, request: core.enable(now, request.data))
+        self._offer(topics.GUIDE, lambda now, request: core.guide(now, request.data))
+        self._offer(topics.WATCH, lambda _, request: setattr(core, "watched", request.data))
+
+    def health(self) -> Health:
+        core, values = self._core, {"state": self._core.state, "runs": self._core.runs}
+        if core.state == "fault":
+            return Health("ERROR", core.reason, values)
+        if not self.count_subscribers(self.resolve_topic_name(self._command.name)):
+            return Health("WARN", f"No controller listens on {self._command.name}.", values)
+        warning = core.reason or core.trouble(self._driver_clock.now())
+        return Health("WARN" if warning else "OK", warning, values)
+
+    def close(self) -> None:
+        if self._core.state != "idle":
+            self._act(lambda now: self._core.hold(now, "fault", "The executor has ended."))
+
+    def _offer(self, service: topics.Service, method: Callable[[float, Any], None]) -> None:
+        self.serve(service, lambda request: self._act(lambda now: method(now, request)))
+
+    def _stop(self, _: object) -> str:
+        """Hold first; then have the detector report it, in order with what it felt."""
+        answer = self._act(lambda now: self._core.hold(now, "stopped", "the stop service"))
+        self._send_stop(messages.header_fields(self._driver_clock.now()))
+        return answer
+
+    def _on_heartbeat(self, message: Any) -> None:
+        self._hear(message)
+        self._watchdog.reset()
+        self._tick()
+
+    def _hear(self, message: Any) -> None:
+        beat = messages.read_heartbeat(message)
+        self._driver_clock.observe(beat.stamp)
+        self._core.on_heartbeat(beat)
+
+    def _on_event(self, message: Any) -> None:
+        # The learner reads an event only once a status has passed it, so one follows at once.
+        self._act(lambda now: self._core.on_event(messages.read_event(message), now))
+
+    def _on_plan(self, message: Any) -> None:
+        self._awaited = set()  # Before our first request, it means that we are a restart.
+        plan = messages.read_plan(message, self.joints)
+        now = self._catch_up()
+        self._core.on_plan(plan, now)
+        if self._core.plan is plan:
+            message.header = fill(message.header, messages.header_fields(now))
+            self._send_active_plan(message)
+        self._publish(now, report=True)
+
+    def _tick(self) -> None:
+        now = self._catch_up()
+        self._core.tick(now)
+        if self._awaited:
+            self._autostart(now)
+        self._publish(now, report=not 0 <= now - self._reported < _STATUS_PERIOD)
+
+    def _autostart(self, now: float) -> None:
+        listeners = self.get_subscriptions_info_by_topic(
+            self.resolve_topic_name(topics.STATUS.name)
+        )
+        complete = self._awaited <= {each.node_name for each in listeners} and self.session
+        if not complete or self._core.trouble(now) or self._core.motion is None:
+            self._complete_since = np.inf
+            return
+        self._complete_since = min(self._complete_since, self.steady())
+        if self.steady() - self._complete_since > _SETTLING:
+            self._awaited = set()
+            if np.abs(self._core.motion.beat.position - self.task.start).max() <= NEAR_START:
+                with suppress(RrcError):  # It has been stopped meanwhile.
+                    self._core.start(now)
+
+    def _act(self, deed: Callable[[float], None]) -> str:
+        """Do it now, and say what state that leaves."""
+        now = self._catch_up()
+        deed(now)
+        self._publish(now, report=True)
+        return f"The executor is {self._core.state}."
+
+    def _catch_up(self) -> float:
+        """Take a heartbeat that still waits, and return the present [s]."""
+        for message in self._heartbeats:
+            self._hear(message)
+        return self._driver_clock.now()
+
+    def _publish(self, now: float, report: bool) -> None:
+        core = self._core
+        if command := core.take_command():
+            self._send_command(messages.trajectory_fields(command, self.joints))
+        if changed := (core.state, core.reason) != self._shown:
+            self._shown = core.state, core.reason
+            if core.state in HOLDS:
+                self.get_logger().warning(f"Holding ({core.state}): {core.reason}")
+        if report or changed:
+            self._reported = now
+            status = fill(interface(topics.STATUS.type)(), messages.status_fields(core, now))
+            status.simulated = self._simulated
+            status.scene, status.session = self.scene_revision, self.session
+            self._send_status(status)
+            self._action.report(status)
+
+
+def main() -> None:
+    run(ExecutorNode)
+
+
+if __name__ == "__main__":
+    main()

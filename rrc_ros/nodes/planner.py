@@ -1,0 +1,75 @@
+"""The planner: a plan for each request of the executor, and a new one for new weights."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+import numpy as np
+
+from rrc_ros.nodes.base import Health, RrcNode, run
+from rrc_ros.records import topics
+from rrc_ros.records.messages import plan_fields, read_request, read_time, read_trajectory
+from rrc_ros.teaching.replanner import Replanner
+
+
+class PlannerNode(RrcNode):
+    """Only the newest status and belief count, so it never falls behind."""
+
+    def __init__(self) -> None:
+        super().__init__("planner")
+        self._replanner = Replanner(self.task, first_id=time.time_ns())
+        self._status: Any = None
+        self._belief: Any = None
+        self._outdated = False
+        self._health = Health()
+        self._send_plan = self.sender(topics.PLAN)
+        self.follow_scene(self._replanner.set_task)
+        self.listen(topics.BELIEF, self._on_belief)
+        self.listen(topics.STATUS._replace(qos="stream"), self._on_status)
+
+    def health(self) -> Health:
+        return self._health
+
+    def _on_belief(self, belief: Any) -> None:
+        old, self._belief = self._belief, belief
+        changed = old is None or old.estimate.mean != belief.estimate.mean
+        self._outdated |= changed or bool(belief.path.points)
+        self._plan()
+
+    def _on_status(self, status: Any) -> None:
+        self._status = status
+        self._plan()
+
+    def _plan(self) -> None:
+        status, belief = self._status, self._belief
+        # After a change of scene, wait until all three have heard of it.
+        if status is None or status.scene != self.scene_revision:
+            return
+        if belief is None or tuple(belief.estimate.names) != self.task.names:
+            return
+        request = read_request(status.request)
+        if request is None or (self._replanner.answered(request) and not self._outdated):
+            return
+        self._outdated, began = False, time.perf_counter()
+        weights, detour = np.array(belief.estimate.mean), read_trajectory(belief.path, self.joints)
+        if (plan := self._replanner.answer(request, weights, detour)) is None:
+            return
+        solve_time = {"solve_ms": f"{1000 * (time.perf_counter() - began):.1f}"}
+        self._health = Health("ERROR" if plan.error else "OK", plan.error, solve_time)
+        self._send_plan(
+            plan_fields(plan, self.joints, read_time(status.header.stamp))
+            | {
+                "weights": belief.estimate.mean,
+                "feedback_id": belief.feedback_id,
+                "provisional": belief.provisional,
+            }
+        )
+
+
+def main() -> None:
+    run(PlannerNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+"""The learner's view of the arm: pushes, stops, guided motion, and the run that they belong to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.choice.feedback import Feedback
+from rrc_ros.errors import InputError
+from rrc_ros.nodes.base import RrcNode
+from rrc_ros.records import messages, topics
+from rrc_ros.teaching.interpreter import Interpreter, Reading
+from rrc_ros.teaching.plans import toward
+from rrc_ros.teaching.run_path import demonstration, spliced
+
+_PLANLESS = ("comparison", "demonstration", "language", "proxy", "initial_state")
+_LONGEST_GUIDING = 15_000  # Statuses; ten minutes.
+
+
+class Witness:
+    """Feeds an `Interpreter` from the topics, and gives each of its readings to `take`.
+
+    Attributes:
+        now: The executor's last stamp, on the joint states' clock [s].
+    """
+
+    def __init__(self, node: RrcNode, take: Callable[[Reading], None]) -> None:
+        self._node, self._take = node, take
+        self._interpreter = Interpreter(node.task)
+        self.now = 0.0
+        self._run: Trajectory | None = None
+        self._run_scene = ""
+        self._guided: list[Array] | None = None
+        self._send_run = node.sender(topics.LAST_RUN)
+        self._heartbeats = node.inbox(topics.HEARTBEAT)
+        node.listen(topics.ACTIVE_PLAN, self._on_plan)
+        node.listen(topics.STATUS, self._on_status)
+        node.listen(topics.CONTACT, self._on_event)
+
+    def completed(self, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
+        """Feedback that needs a plan and names none is about the present or last run."""
+        if feedback.plan is not None or (feedback.kind in _PLANLESS and not feedback.available):
+            return feedback
+        return replace(feedback, plan=self._run, scene=feedback.scene or self._run_scene)
+
+    def _on_event(self, message: Any) -> None:
+        self._pass(self._interpreter.add_event(messages.read_event(message)))
+
+    def _on_plan(self, message: Any) -> None:
+        task, plan = self._node.task, messages.read_plan(message, self._node.joints)
+        if plan.trajectory is None:
+            return
+        end = plan.trajectory.positions[-1]
+        start, goal = (task.arm.nearest_turn(q, end) for q in (task.start, task.goal))
+        if np.allclose(end, start) and not np.allclose(end, goal):  # The way back is no run.
+            return
+        self._run = spliced(self._run, plan.trajectory)
+        run_task = task if np.allclose(end, goal) else toward(task, self._run.positions[0], end)
+        self._run_scene = run_task.scene.to_json()
+        self._pass(self._interpreter.add_plan(plan.id, plan.trajectory, self._run_scene))
+        self._send_run(messages.trajectory_fields(self._run, self._node.joints))
+
+    def _on_status(self, message: Any) -> None:
+        progress = messages.read_progress(message)
+        self.now, self._interpreter.task = progress.stamp, self._node.task
+        self._pass(self._interpreter.add_progress(progress))
+        if message.state == "guiding":
+            self._guided = self._guided or []
+            if len(self._guided) < _LONGEST_GUIDING:
+                self._guided += [np.array(beat.position) for beat in self._heartbeats]
+        elif self._guided is not None:
+            guided, self._guided = self._guided, None
+            self._take(self._shown(guided, message.state))
+
+    def _shown(self, guided: list[Array], state: str) -> Reading:
+        name = f"guided-{self.now:.3f}"
+        if state != "idle":
+            return Reading(
+                name, "ignored", note="The guiding was cut short, so it teaches nothing."
+            )
+        try:
+            path = demonstration(self._node.task, guided)
+        except InputError as error:
+            return Reading(name, "ignored", note=str(error))
+        shown = Feedback("demonstration", paths=(path,), id=name, source="guiding", time=self.now)
+        return Reading(name, "final", shown)
+
+    def _pass(self, readings: Iterable[Reading]) -> None:
+        for reading in readings:
+            self._take(reading)
