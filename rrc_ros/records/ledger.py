@@ -63,7 +63,8 @@ class Ledger:
         self._joints, self._redetected, self._chosen_rule = arm.joint_names, redetected, rule
         self._whole = Trial(math.nan, math.nan, rule or "bayes")
         self._in_force: dict[str, Feedback[Trajectory]] = {}
-        self._recorded: dict[str, Feedback[Trajectory]] = {}
+        self._felt: list[Feedback[Trajectory]] = []
+        self._replaced: set[str] = set()
         self._trials: list[Trial] = []
         self._open: Trial | None = None
         self._touch: tuple[str, Trial | None] = ("", None)
@@ -92,6 +93,7 @@ class Ledger:
             elif reading.status == "final" and self._frozen:
                 self._note("Learning was frozen, so it teaches nothing.")
             elif reading.status == "final" and reading.feedback:
+                self._felt.append(reading.feedback)
                 self._keep(reading.feedback)
 
     def add_message(self, message: Message) -> None:
@@ -120,28 +122,31 @@ class Ledger:
         return whole, self._trials or [whole]
 
     def _update(self, update: Any) -> None:
-        status, name = update.status, update.feedback.id
+        status = update.status
         if status == "reset":
             self._in_force.clear()
-        elif status == "undone":
-            for each in self._stand_ins(name):
-                del self._in_force[each]
         elif status in ("ignored", "refused") and not self._redetected:
             self._note(update.sentence)
-        elif status in ("learned", "restored") and update.feedback.source != "scene":
+        elif status in ("learned", "restored", "undone") and update.feedback.source != "scene":
             feedback = read_feedback(update.feedback, self._joints)
             if self._redetected and status == "learned" and feedback.source == "detector":
-                self._recorded[name] = feedback
-            elif name not in self._recorded:
-                self._keep(feedback)
+                self._replaced.add(feedback.id)
+                return
+            for each in self._stand_ins(feedback):
+                if status == "undone":
+                    self._in_force.pop(each.id, None)
+                else:
+                    self._keep(each)
 
-    def _stand_ins(self, name: str) -> list[str]:
-        """The ids in force for a recorded id. Another detector gives the same push another."""
-        then = self._recorded.get(name)
+    def _stand_ins(self, recorded: Feedback[Trajectory]) -> list[Feedback[Trajectory]]:
+        """Itself, or else the same push or stop as detected anew, whose id may differ."""
+        if recorded.id not in self._replaced:
+            return [recorded]
         return [
-            key
-            for key, now in self._in_force.items()
-            if key == name or (then and now.kind == then.kind and _together(now, then))
+            felt
+            for felt in self._felt
+            if (felt.kind, felt.text) == (recorded.kind, recorded.text)
+            and abs(felt.time - recorded.time) < _SAME_PUSH
         ]
 
     def _keep(self, feedback: Feedback[Trajectory]) -> None:
@@ -158,7 +163,3 @@ class Ledger:
             trial.feedback = list(self._in_force.values())
             self._trials.append(trial)
         self._open = None
-
-
-def _together(one: Feedback[Trajectory], other: Feedback[Trajectory]) -> bool:
-    return one.source == other.source and abs(one.time - other.time) < _SAME_PUSH

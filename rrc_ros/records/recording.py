@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Collection, Iterator
 from itertools import islice
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +19,7 @@ from rrc_ros.errors import InputError
 from rrc_ros.records import topics
 from rrc_ros.records.bag import Bag, is_bag
 from rrc_ros.records.logs import read_log
-from rrc_ros.records.messages import read_time
+from rrc_ros.records.messages import read_effort, read_field, read_time
 from rrc_ros.records.storage import Topic
 from rrc_ros.records.wire import UnknownType, deserialize
 
@@ -54,7 +53,7 @@ class Recording:
     """
 
     def __init__(self, source: Path | Bag, arm: Arm, topic: str | None = None) -> None:
-        self.arm = arm
+        self.arm, self.path = arm, source if isinstance(source, Path) else source.path
         if isinstance(source, Path) and not is_bag(source):
             self.bag, self._log = None, read_log(source, arm)
             self.notes: list[str] = []
@@ -89,11 +88,7 @@ class Recording:
             elif topic.name in others:
                 yield Message(others[topic.name], deserialize(topic, data))
             if topic.name == effort_topic:
-                message = deserialize(topic, data)
-                values = _field(message, source.field, topic)
-                if source.kind == "wrench":
-                    values = [*_xyz(values.force), *_xyz(values.torque)]
-                intake.effort(arrival * 1e-9, values, getattr(message, "name", ()))
+                intake.effort(arrival * 1e-9, *read_effort(deserialize(topic, data), source))
             if topic.name in signals:
                 yield from self._signals(signals[topic.name], topic, data)
         if not usable:
@@ -110,7 +105,8 @@ class Recording:
                 yield item
                 # A request can overtake the samples on its way to the recorder.
                 while requests and not 0 < read_time(requests[0].stamp) - item.time < 1:
-                    yield from detector.stop(requests.popleft().frame_id or "the stop service")
+                    requests.popleft()
+                    yield from detector.stop("the stop service")
             elif isinstance(item, Signal):
                 yield from detector.status(*item)
             elif item.name == topics.STOP_REQUEST.name:
@@ -141,7 +137,7 @@ class Recording:
         except UnknownType as error:
             self.notes.append(f"Stops on {topic.name} are not read. {error}")
             signals.clear()
-        return [Signal(signal, _field(message, signal.field, topic)) for signal in signals]
+        return [Signal(signal, read_field(message, signal.field)) for signal in signals]
 
     def _joint_topic(self, bag: Bag, asked: str | None) -> str:
         profile = self.arm.profile
@@ -192,13 +188,3 @@ def read_events(path: Path, arm: Arm, topic: str | None = None) -> Iterator[Even
     """The events that a live detector would have raised, the driver's stop signals included."""
     felt = Recording(path, arm, topic).felt(Detector(arm))
     return (item for item in felt if isinstance(item, Event))
-
-
-_xyz = attrgetter("x", "y", "z")
-
-
-def _field(message: Any, field: str, topic: Topic) -> Any:
-    try:
-        return attrgetter(field)(message)
-    except AttributeError:
-        raise InputError(f"{topic.type} has no field {field!r}; mend the profile.") from None

@@ -21,7 +21,7 @@ from rrc_ros.records.logs import read_trajectory
 from rrc_ros.records.messages import read_event, read_plan, read_progress
 from rrc_ros.records.recorded import recorded_arm, recorded_scene, shipped_only
 from rrc_ros.records.recording import Message, Recording
-from rrc_ros.records.schedule import Planned, plan_beside, schedule
+from rrc_ros.records.schedule import Planned, schedule
 from rrc_ros.records.trace import Trace
 from rrc_ros.reward.groundings import fitted
 from rrc_ros.reward.scene import Scene, load_scene
@@ -104,7 +104,7 @@ def read_run(path: Path, setup: Setup) -> Run:
     detector, interpreter, trace = Detector(arm), Interpreter(Task(arm, scene)), Trace()
     items: Iterator[Any]
     if source == "torques":
-        items = _redetected(recording, detector, interpreter.task, path, setup)
+        items = _redetected(recording, detector, interpreter.task, setup)
     elif setup.trace:
         felt = recording.felt(detector, [*_LEARNER, topics.CONTACT])
         items = (item for item in felt if not isinstance(item, Event))
@@ -155,15 +155,14 @@ def _source(bag: Bag | None, setup: Setup) -> Source:
 
 
 def _redetected(
-    recording: Recording, detector: Detector, task: Task, path: Path, setup: Setup
+    recording: Recording, detector: Detector, task: Task, setup: Setup
 ) -> Iterator[Any]:
     """The samples and their events, among the executor's reports or what stands in for them."""
     bag = recording.bag
     ours = bag and bag.find(topics.STATUS.name, topics.STATUS.type)
     if ours and setup.plan is None and setup.start is None:
         return recording.felt(detector, [*_LEARNER, *_EXECUTOR])
-    plan = setup.plan or next(filter(Path.is_file, [plan_beside(path)]), None)
-    reports = schedule(recording, task, plan, setup.start)
+    reports = schedule(recording, task, setup.plan, setup.start)
     both: list[Any] = [reports, recording.felt(detector, _LEARNER)]
     return heapq.merge(*both, key=_stamp)
 

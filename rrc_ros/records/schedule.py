@@ -21,12 +21,13 @@ from rrc_ros.records.messages import read_command
 from rrc_ros.records.recording import Message, Recording
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.progress import Progress, on_schedule
 
 TRAJECTORY = "trajectory_msgs/msg/JointTrajectory"
 NEAR = 0.35
 """An arm this close to a plan in every joint may be following it [rad]."""
-_UNDER_WAY = 0.05  # An arm that has come this far from its start has set off [rad].
+_UNDER_WAY = 0.01  # An arm that has come this far from its start has set off [rad].
 
 Plans = list[tuple[float, Trajectory]]
 """A plan and its replans, on one task's clock, each after the stamp from which it held [s]."""
@@ -51,19 +52,20 @@ def schedule(
 ) -> Iterator[Planned | Progress]:
     """The plans and the progress of an arm that kept to them, in the order of their stamps.
 
-    They come from the file `plan`, or else from a trajectory topic, or else from the scene.
+    They come from the first that there is: `plan`, `plan_beside`, a trajectory topic, the scene.
 
     Args:
         start: How long after the first joint state the task began [s]. By default this is
             read from the plan, if the arm was then at its start, and otherwise from the motion.
     """
+    plan = plan or next(filter(Path.is_file, [plan_beside(recording.path)]), None)
     attempts = []
     if plan is None and recording.bag:
         attempts = _from_topic(recording, recording.bag)
     if not attempts:
         if plan is None:
             recording.notes.append("With no --plan, the arm is taken to follow the scene's plan.")
-            plans = [(np.nan, Planner(task).plan(task.prior_weights))]
+            plans = [(np.nan, Planner(task).plan(Learner(task).estimate.mean))]
         else:
             plans = read_plans(plan, task.arm)
         attempts = _aligned(recording, plans, start)
@@ -100,7 +102,7 @@ def _aligned(recording: Recording, plans: Plans, start: float | None) -> list[Pl
     elif (departure := _departure(recording, first)) is not None:
         began = departure
         after = began - next(recording.samples()).time
-        recording.notes.append(f"The motion shows that the task began {after:.2f} s in.")
+        recording.notes.append(f"The arm sets off along its plan {after:.2f} s into the recording.")
     else:
         recording.notes.append(
             "The arm never sets off along its plan, so pushes teach nothing. Give the --plan "
@@ -132,14 +134,16 @@ def _departure(recording: Recording, plan: Trajectory) -> float | None:
     """When the arm first set off from the plan's start [s], allowing for the plan's easing in."""
     times = np.linspace(plan.start_time, plan.end_time, 2000)
     planned = np.abs(plan.position(times) - plan.positions[0]).max(axis=1)
-    nearest, left = np.inf, None
+    easing = float(times[np.argmax(planned > _UNDER_WAY)] - plan.start_time)
+    nearest, last_there, away = np.inf, None, False
     for time, distance in _distances(recording, plan):
         nearest = min(nearest, distance)
-        if distance <= min(nearest + _UNDER_WAY, NEAR):
-            left = time
-        elif left is not None and distance > nearest + min(NEAR, planned.max() / 2):
-            return left - float(times[np.argmax(planned > _UNDER_WAY)] - plan.start_time)
-    return None
+        away = distance > min(nearest + _UNDER_WAY, NEAR)
+        if not away:
+            last_there = time
+        elif last_there is not None and distance > nearest + min(NEAR, planned.max() / 2):
+            break
+    return last_there - easing if away and last_there is not None else None
 
 
 def _from_topic(recording: Recording, bag: Bag) -> list[Plans]:

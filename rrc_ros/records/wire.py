@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -41,14 +41,27 @@ def definition(kind: str) -> bytes:
 
 def deserialize(topic: Topic, data: bytes) -> Any:
     """A message of `topic`, with the attributes that rclpy would give it."""
+    store = _store(topic)
+    decode = store.deserialize_ros1 if topic.encoding == "ros1" else store.deserialize_cdr
+    return _checked(decode, topic, data)
+
+
+def as_cdr(topic: Topic, data: bytes) -> bytes:
+    """A message of `topic`, as ROS 2 sends it."""
+    if topic.encoding == "cdr":
+        return data
+    return bytes(_checked(_store(topic).ros1_to_cdr, topic, data))
+
+
+def _checked(convert: Callable[[bytes, str], Any], topic: Topic, data: bytes) -> Any:
     try:
-        return _decoder(topic)(data)
+        return convert(data, topic.type)
     except SerdeError as error:
         raise InputError(f"A message on {topic.name} is damaged: {error}") from error
 
 
 @lru_cache(256)
-def _decoder(topic: Topic) -> Callable[[bytes], Any]:
+def _store(topic: Topic) -> Typestore:
     """The bag's own definition goes before the installed one, which may be of another release."""
     if topic.encoding not in ("cdr", "ros1"):
         raise UnknownType(f"{topic.name} is encoded as {topic.encoding!r}, not as ROS encodes.")
@@ -56,8 +69,7 @@ def _decoder(topic: Topic) -> Callable[[bytes], Any]:
     if topic.definition and topic.type not in store.types:
         _register(store, topic.type, topic.definition)
     _install(store, topic.type)
-    decode = store.deserialize_ros1 if topic.encoding == "ros1" else store.deserialize_cdr
-    return partial(decode, typename=topic.type)
+    return store
 
 
 @cache

@@ -109,7 +109,7 @@ def _qos(topic: Topic) -> str:
         "history": 1,
         "depth": 10,
         "reliability": 1,
-        "durability": 1 if topic.qos == "latched" else 2,
+        "durability": 1 if topic.qos in ("latched", "history") else 2,
         "deadline": dict(_FOREVER),
         "lifespan": dict(_FOREVER),
         "liveliness": 1,

@@ -1,0 +1,161 @@
+"""The player: a bag's joint states, plans and feedback, on the bag's own clock."""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+import time
+from collections import deque
+from pathlib import Path
+from typing import Any
+
+from rclpy.executors import SingleThreadedExecutor
+
+from rrc_ros.errors import RrcError
+from rrc_ros.nodes.base import RrcNode, run
+from rrc_ros.nodes.interfaces import fill
+from rrc_ros.records import messages, topics
+from rrc_ros.records.playlist import STATES, Playlist
+from rrc_ros.records.schedule import Planned, schedule
+from rrc_ros.records.topics import Service, Topic
+from rrc_ros.records.wire import as_cdr, deserialize
+from rrc_ros.teaching.plans import Plan
+from rrc_ros.teaching.progress import Progress
+
+CLOCK = Topic("/clock", "rosgraph_msgs/msg/Clock", "events")
+_CLOCK_PERIOD = 10_000_000  # [ns]
+_LONGEST_WAIT = 2.0  # A longer gap in the bag is cut to this [s].
+_LINGER = 2.0  # For the last push to be learned before the launch ends [s].
+
+
+class PlayerNode(RrcNode):
+    """Waits for the detector and the learner, plays the bag once, and ends."""
+
+    def __init__(self) -> None:
+        super().__init__("player")
+        path = Path(self.parameter("bag", "", "A bag's folder or file.")).expanduser()
+        topic = self.parameter("topic", "", "Of the joint states in the bag.")
+        self._plan = self.parameter("plan", "", "A CSV file of plans, for a bag that holds none.")
+        self._rate = self.parameter("rate", 1.0, "Times as fast as it was recorded.")
+        self._player = self.parameter("player", "rrc", "rrc, or ros2 for `ros2 bag play`.")
+        scenes = self.parameter("recorded_scenes", True, "Follow the bag's changes of scene.")
+        self._playlist = Playlist(path, self.arm, topic or None)
+        followed = (topics.UPDATES, topics.BELIEF, *([topics.SCENE] if scenes else []))
+        bag = self._playlist.bag
+        self._followed = {name: t for t in followed if (name := bag.find(t.name, t.type))}
+        services = (topics.GIVE_FEEDBACK, topics.UNDO, topics.RESET, topics.FREEZE)
+        self._learner = {each: self.client(each) for each in (*services, topics.SET_SCENE)}
+        self._frozen = False
+
+    def spin(self, executor: SingleThreadedExecutor) -> None:
+        if self._player == "ros2":
+            self._delegate()
+        else:
+            self._play()
+        self._pause(_LINGER)
+        self.get_logger().info(" ".join(["The bag has ended.", *self._playlist.bag.notes]))
+
+    def _delegate(self) -> None:
+        command = self._playlist.ros2_command(self.get_namespace(), self._rate)
+        if not shutil.which(command[0]):
+            raise RrcError("`ros2 bag` is not installed; use player:=rrc.")
+        self._await_listeners()
+        with subprocess.Popen(["setpriv", "--pdeathsig", "INT", *command]) as process:
+            while self.running and process.poll() is None:
+                self._pause(0.1)
+            process.terminate()
+        if self.running and process.returncode:
+            raise RrcError("`ros2 bag play` failed; player:=rrc reads more kinds of bag.")
+
+    def _play(self) -> None:
+        routes, reports = dict(self._playlist.routes), deque[Planned | Progress]()
+        if self._plan or topics.STATUS not in routes.values():
+            plan = Path(self._plan).expanduser() if self._plan else None
+            reports += schedule(self._playlist.recording, self.task, plan, None)
+            replaced = (topics.STATUS, topics.ACTIVE_PLAN)
+            routes = {name: topic for name, topic in routes.items() if topic not in replaced}
+        every = {CLOCK, topics.STATUS, topics.ACTIVE_PLAN, *routes.values()}
+        self._send = {topic: self.sender(topic) for topic in every}
+        self._await_listeners()
+        due, ticked = time.monotonic(), 0
+        for topic, arrival, data in self._playlist.bag.records({*routes, *self._followed}):
+            if not self.running:
+                return
+            if abs(arrival - ticked) >= _CLOCK_PERIOD:
+                gap = min(max(arrival - ticked, 0) * 1e-9 / self._rate, _LONGEST_WAIT)
+                # After a stall it goes on from there, since a burst would overflow the queues.
+                due, ticked = max(due + gap, time.monotonic() - 0.05), arrival
+                self._pause(due - time.monotonic())
+                self._send[CLOCK]({"clock": messages.time_fields(arrival * 1e-9)})
+            if topic.name in self._followed:
+                self._reenact(self._followed[topic.name], deserialize(topic, data))
+                continue
+            self._send[routes[topic.name]](as_cdr(topic, data))
+            if reports and routes[topic.name] == STATES:
+                self._report_until(
+                    reports, messages.read_time(deserialize(topic, data).header.stamp)
+                )
+        self._report_until(reports, float("inf"))
+
+    def _report_until(self, reports: deque[Planned | Progress], stamp: float) -> None:
+        """Stand in for the executor, in a bag that lacks one."""
+        while reports and reports[0].stamp <= stamp:
+            report = reports.popleft()
+            if isinstance(report, Progress):
+                self._send[topics.STATUS](messages.progress_fields(report))
+            else:
+                plan = Plan(report.id, 0, report.trajectory)
+                self._send[topics.ACTIVE_PLAN](
+                    messages.plan_fields(plan, self.joints, report.stamp)
+                )
+
+    def _reenact(self, topic: Topic, message: Any) -> None:
+        """Ask of the learner all that people asked of the recorded one."""
+        if topic == topics.SCENE:
+            self._ask(topics.SET_SCENE, {"json": message.json})
+        elif topic == topics.BELIEF:
+            if message.frozen != self._frozen:
+                self._frozen = message.frozen
+                self._ask(topics.FREEZE, {"data": self._frozen})
+        elif message.status == "reset":
+            self._ask(topics.RESET, {})
+        elif message.status == "undone":
+            self._ask(topics.UNDO, {"id": message.feedback.id})
+        elif message.status == "restored" or (
+            message.status == "learned" and message.feedback.source != "detector"
+        ):
+            feedback = messages.read_feedback(message.feedback, self.joints)
+            fields = messages.feedback_fields(feedback, self.joints)
+            self._ask(topics.GIVE_FEEDBACK, {"feedback": fields})
+
+    def _ask(self, service: Service, fields: dict[str, Any]) -> None:
+        client = self._learner[service]
+        answer = client.call_async(fill(client.srv_type.Request(), fields))
+        while self.running and not answer.done():
+            if not client.service_is_ready():
+                raise RrcError("The learner has ended.")
+            self.executor.spin_once(timeout_sec=0.1)
+        if answer.done() and not answer.result().success:
+            self.get_logger().warning(answer.result().message)
+
+    def _await_listeners(self) -> None:
+        self.get_logger().info("Waiting for the detector and the learner.")
+        while self.running and not (
+            self.count_publishers(topics.HEARTBEAT.name)
+            and all(client.service_is_ready() for client in self._learner.values())
+        ):
+            self._pause(0.1)
+        self._pause(1.0)  # For their subscriptions, and a recorder's, to find our topics.
+
+    def _pause(self, seconds: float) -> None:
+        end = time.monotonic() + seconds
+        while self.running and (left := end - time.monotonic()) > 0:
+            self.executor.spin_once(timeout_sec=min(left, 0.1))
+
+
+def main() -> None:
+    run(PlayerNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+"""The report's figures, as SVG."""
+
+from __future__ import annotations
+
+import io
+from itertools import accumulate
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Ellipse, Patch, Rectangle
+
+from rrc_ros.arrays import Array
+from rrc_ros.records.inference import Lesson
+from rrc_ros.reward.scene import Thing
+
+_STYLE: Any = {
+    "svg.fonttype": "none",  # The browser draws the text, in any script.
+    "text.parse_math": False,  # A name may hold dollar signs.
+    "font.family": "sans-serif",
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "legend.frameon": False,
+}
+_EVENTS = {"correction": ("push", "#f2b134"), "off": ("stop", "#d1495b"), "fault": ("fault", "0.4")}
+_AFTER, _BEFORE = "#1f6fb2", "#8a8f98"
+_WIDTH = 10.0  # [in]
+
+
+def moments(lesson: Lesson) -> list[float]:
+    """When each update came, with the recordings laid end to end from 0 [s]."""
+    found: dict[str, float] = {}
+    for run, offset in zip(lesson.runs, _offsets(lesson), strict=False):
+        for feedback in run.feedback:
+            inside = run.whole.start <= feedback.time <= run.whole.end
+            found.setdefault(feedback.id, offset + inside * (feedback.time - run.whole.start))
+    return list(accumulate((found.get(each.feedback.id, 0.0) for each in lesson.updates), max))
+
+
+def timeline(lesson: Lesson) -> str:
+    """External torques with the events, then each weight, on one time axis."""
+    names, offsets = lesson.estimate.names, _offsets(lesson)
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure((_WIDTH, 2.9 + 1.05 * len(names)), layout="constrained")
+        heights = [3] + [1] * len(names)
+        axes = figure.subplots(1 + len(names), sharex=True, height_ratios=heights)
+        _torques(axes[0], lesson)
+        times = [0.0, *moments(lesson), offsets[-1]]
+        estimates = [lesson.untaught, *(each.estimate for each in lesson.updates), lesson.estimate]
+        for k, (name, plot) in enumerate(zip(names, axes[1:], strict=True)):
+            low, mean, high = np.array([(e.low[k], e.mean[k], e.high[k]) for e in estimates]).T
+            plot.fill_between(times, low, high, step="post", color=_AFTER, alpha=0.18, lw=0)
+            plot.step(times, mean, where="post", color=_AFTER)
+            plot.set_title(f"Weight of {_text(name)}")
+            plot.sharey(axes[1])
+        for plot in axes:
+            for offset in offsets[1:-1]:
+                plot.axvline(offset, color="0.3", lw=0.6, ls=":")
+        axes[-1].set(xlabel="time from the first joint state [s]", xlim=(0, offsets[-1] or 1))
+        return _svg(figure)
+
+
+def paths(lesson: Lesson) -> str:
+    """The hand's way before and after, from above and from the side, and the cup's tilt."""
+    arm, scene = lesson.runs[-1].arm, lesson.runs[-1].scene
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure((_WIDTH, 3.6), layout="constrained")
+        above, height, tilt = figure.subplots(1, 3, width_ratios=[1.3, 1, 1])
+        styles = [("before", _BEFORE, "--"), ("after", _AFTER, "-")]
+        for plan, (label, color, dashes) in zip(lesson.plans, styles, strict=True):
+            times = np.linspace(plan.start_time, plan.end_time, 120)
+            poses = arm.poses(plan.position(times))
+            hand, line = poses.tool_position, {"color": color, "ls": dashes, "lw": 2}
+            above.plot(*hand[:, :2].T, label=label, **line)
+            height.plot(times, hand[:, 2] - scene.table.height, label=label, **line)
+            tilt.plot(times, np.degrees(np.arccos(np.clip(poses.cup_axis[:, 2], -1, 1))), **line)
+        for name, place in {"start": hand[0], "goal": hand[-1], "base": np.zeros(3)}.items():
+            above.plot(*place[:2], "o", color="0.2", ms=4)
+            above.annotate(name, place[:2], (5, 4), textcoords="offset points")
+        for name, thing in scene.objects.items():
+            above.add_patch(_footprint(thing))
+            above.annotate(_text(name), thing.position[:2], ha="center", va="center")
+        above.set(title="The hand from above", xlabel="x [m]", ylabel="y [m]")
+        above.set_aspect("equal", "datalim")
+        height.set(title="Its height over the table [m]", xlabel="task time [s]", ylim=(0, None))
+        tilt.set(title="The cup's tilt [°]", xlabel="task time [s]", ylim=(0, None))
+        height.legend(loc="lower center", ncols=2)
+        return _svg(figure)
+
+
+def _torques(plot: Any, lesson: Lesson) -> None:
+    legend: dict[str, Any] = {}
+    marks: dict[str, Any] = {}
+    for run, offset in zip(lesson.runs, _offsets(lesson), strict=False):
+        shift = offset - run.whole.start
+        if run.trace.points:
+            times, torques = map(np.array, zip(*run.trace.points, strict=True))
+            plot.set_prop_cycle(None)
+            lines = plot.plot(times + shift, torques, lw=0.8)
+            legend |= zip(map(_text, run.arm.joint_names), lines, strict=True)
+        for event in run.events:
+            label, color = _EVENTS.get(event.kind, _EVENTS["fault"])
+            span: Array = np.array([event.start, event.end]) + shift
+            marks[label] = plot.axvspan(*span, color=color, alpha=0.3, lw=1.5, zorder=0)
+    plot.set_title("External joint torques [N m]")
+    legend |= marks
+    plot.legend(legend.values(), legend.keys(), loc="upper left", bbox_to_anchor=(1, 1.05))
+
+
+def _footprint(thing: Thing) -> Patch:
+    (x, y, _), (length, width, _) = thing.position, thing.size
+    look: Any = {"angle": np.degrees(thing.yaw), "facecolor": "#e4e7eb", "edgecolor": "#b5bac1"}
+    if thing.shape != "box":
+        return Ellipse((x, y), length, length, **look)
+    corner = x - length / 2, y - width / 2
+    return Rectangle(corner, length, width, rotation_point="center", **look)
+
+
+def _offsets(lesson: Lesson) -> list[float]:
+    """Where each recording begins, and where the last ends [s]."""
+    return [0.0, *accumulate(max(run.whole.end - run.whole.start, 0.0) for run in lesson.runs)]
+
+
+def _text(name: str) -> str:
+    return name if len(name) <= 40 else f"{name[:39]}…"
+
+
+def _svg(figure: Figure) -> str:
+    out = io.StringIO()
+    figure.savefig(out, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    return "<svg" + out.getvalue().partition("<svg")[2]
