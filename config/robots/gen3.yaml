@@ -17,4 +17,9 @@ stops:
 compliance:
   yields: false
   stiffness: [80, 80, 80, 80, 30, 20, 10]
-  damping: [24, 24, 24, 24, 9, 6, 3]
+  damping: [70, 70, 70, 70, 20, 14, 7]
+
+# Its gears ripple and its links ring far more than a Franka's.
+detection:
+  moving: [1.5, 2, 1.2, 1.5, 0.8, 0.8, 0.8]
+  per_speed: [3, 5, 2, 3, 1, 1, 1]

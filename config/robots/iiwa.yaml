@@ -23,4 +23,4 @@ stops:
 compliance:
   yields: false
   stiffness: [80, 80, 80, 80, 30, 20, 10]
-  damping: [24, 24, 24, 24, 9, 6, 3]
+  damping: [70, 70, 70, 70, 20, 14, 7]

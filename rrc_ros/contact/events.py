@@ -33,8 +33,8 @@ class Event:
 
     An id begins with an `onset` and ends with exactly one `release`. In between, a correction
     sends `ongoing` news, and the kind may change to off or fault, with another `onset`, when a
-    better explanation comes. The arm halts at the onset of an off or a fault. Only a release teaches, as the kind
-    that it has.
+    better explanation comes. The arm halts at the onset of an off or a fault. Only a release
+    teaches, as the kind that it has.
 
     Attributes:
         id: Made from the data, so that a replay gives the same ids.

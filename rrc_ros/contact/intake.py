@@ -48,10 +48,7 @@ class Intake:
         if order is None:
             return None
         q, v = _pick(position, order, len(names)), _pick(velocity, order, len(names))
-        if self._source.topic is None:
-            torque = _pick(effort, order, len(names))
-        else:
-            torque = self._joined(q)
+        torque = self._joined(q) if self._source.topic else _pick(effort, order, len(names))
         return Sample(
             stamp,
             self._missing if q is None else q,

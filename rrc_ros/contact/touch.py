@@ -16,10 +16,10 @@ RELEASE_LEVEL = 0.7
 """The share of the threshold below which a touch fades."""
 HIT_LAG = 0.1
 """A hit is a torque that outruns its own average over this long [s]."""
-GRAB_TIME = (0.4, 1.0)
+GRAB_TIME = (0.4, 0.7)
 """When, after a touch begins, the arm is looked at for being held [s]."""
-GRAB_SHARE = 0.3
-"""A held hand strays less than this share of what it would have travelled."""
+GRAB_ALONG, GRAB_ACROSS = 0.22, 0.13
+"""A held hand goes less than these shares of what it would have, along and across its way."""
 GRAB_SPEED = 0.03
 """A slower hand has no motion to block [m/s]."""
 
@@ -86,12 +86,14 @@ class Protest:
         velocity = (last.position - first.position) / (last.time - first.time)
         path = np.array(self._path)
         poses = self._arm.poses(path)
-        speed = np.linalg.norm(poses.tool_jacobian[0] @ velocity)
-        strayed = np.linalg.norm(poses.tool_position - poses.tool_position[0], axis=1).max()
-        turned = np.linalg.norm(path - path[0], axis=1).max()
+        way = poses.tool_jacobian[0] @ velocity * age
+        length = np.linalg.norm(way)
+        if length < GRAB_SPEED * age or torque @ velocity >= 0:
+            return False
+        moved = (poses.tool_position - poses.tool_position[0]) / length
+        across = np.linalg.norm(np.cross(moved, way / length), axis=1).max()
+        # Someone who holds the hand still to turn the cup is correcting it.
+        turned = np.linalg.norm(path - path[0], axis=1).max() > np.linalg.norm(velocity) * age
         return bool(
-            speed > GRAB_SPEED
-            and torque @ velocity < 0
-            and strayed < GRAB_SHARE * speed * age
-            and turned < np.linalg.norm(velocity) * age
+            abs(moved[-1] @ way) < GRAB_ALONG * length and across < GRAB_ACROSS and not turned
         )
