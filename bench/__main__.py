@@ -33,6 +33,7 @@ def as_command(run: Callable[..., dict[str, float]]) -> Callable[..., None]:
     keyword = inspect.Parameter.KEYWORD_ONLY
     as_json = inspect.Parameter("as_json", keyword, default=False, annotation=JsonOption)
     command.__signature__ = inspect.Signature([*own, as_json])  # type: ignore[attr-defined]
+    command.__annotations__ = {option.name: option.annotation for option in (*own, as_json)}
     return command
 
 
