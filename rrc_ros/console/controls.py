@@ -73,7 +73,7 @@ class Controls:
         self._sentence.options = [UNSAID, *dict.fromkeys(arm_world(task).sentences())]
         self.pose(None)
 
-    def set_run(self, run: Trajectory) -> None:
+    def set_run(self, run: Trajectory | None) -> None:
         """Offer the run that has just ended for judging."""
         self._run = run
         self._refresh()
@@ -121,7 +121,7 @@ class Controls:
 
     def _say(self, sentence: str) -> None:
         if sentence != UNSAID:
-            self._sentence.value = UNSAID
+            self._sentence.value = UNSAID  # type: ignore[misc]  # viser has the setter.
             self._give("language", text=sentence)
 
     def _mark_part(self) -> None:

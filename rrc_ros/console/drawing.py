@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from rrc_ros.console.shapes import (
 )
 from rrc_ros.reward.scene import Scene, Thing
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching.lesson import Estimate
 
 WOOD: Color = (214, 184, 138)
 SHADE: Color = (176, 150, 110)
@@ -113,14 +114,13 @@ def locate_push(arm: Arm, q: Array, torque: Array) -> tuple[Array, Array]:
     return next((point, force) for misfit, point, force in fits if misfit <= good)
 
 
-def draw_weights(
-    task: Task, names: Sequence[str], mean: Array, low: Array, high: Array
-) -> list[Shape]:
+def draw_weights(task: Task, estimate: Estimate) -> list[Shape]:
     """A bar chart beside the arm: each weight's mean, and a whisker for its interval."""
+    mean, low, high = estimate.mean, estimate.low, estimate.high
     metres = 0.35 / max(np.abs([low, high]).max(), 1e-6)
     floor = task.scene.table.height + metres * max(0.0, -low.min())
     shapes = []
-    for index, name in enumerate(names):
+    for index, name in enumerate(estimate.names):
         x, y = -0.35, 0.3 + 0.2 * index
         bar = metres * float(mean[index])
         whisker = np.array([[x + 0.03, y, floor + metres * end[index]] for end in (low, high)])

@@ -27,8 +27,8 @@ class Robot(Protocol):
     def switch_profile(self, name: str) -> None: ...
     def set_scene(self, scene: Scene) -> None: ...
     def let_go(self) -> None: ...
-    def pull(self, body: int, point: Array, target: Array) -> None:
-        """Pull `point` [m], in the frame of `body`, toward `target` [m], in the base frame."""
+    def pull(self, body: int, held: Array, target: Array) -> None:
+        """Pull `held` [m], in the frame of `body`, toward `target` [m], in the base frame."""
 
 
 class Inbox:

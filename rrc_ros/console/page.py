@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import viser
+from scipy.special import ndtri
 
-from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
+from rrc_ros.console.activity import HELD, STALE, Activity
 from rrc_ros.console.bar import Bar
 from rrc_ros.console.chart import heading_html, lessons_html, note_html, weights_svg
 from rrc_ros.console.controls import Controls
@@ -23,36 +23,8 @@ from rrc_ros.console.stage import Stage
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.lesson import Estimate
 
-STALE = 2.0
-"""An executor that has been silent for this long is no longer believed [s]."""
-
 NOTICE = 6.0
 """How long an answer stays in the bar [s]."""
-
-HELD = ("stopped", "paused", "fault")
-STATES = {
-    "waiting": ("waiting", "Waiting for the robot"),
-    "disabled": ("held", "Not enabled"),
-    "idle": ("waiting", "At rest"),
-    "planning": ("waiting", "Planning"),
-    "moving": ("moving", "Moving"),
-    "returning": ("waiting", "Going back to the start"),
-    "guiding": ("touched", "Following your hand"),
-    "stopped": ("held", "Stopped"),
-    "paused": ("held", "Paused"),
-    "fault": ("fault", "Holding after a fault"),
-}
-"""The bar's tone and title for each state of the executor."""
-
-
-@dataclass(frozen=True)
-class Activity:
-    """What the executor reports."""
-
-    state: str = "waiting"
-    reason: str = ""
-    touched: bool = False
-    simulated: bool = False
 
 
 class Page:
@@ -62,7 +34,8 @@ class Page:
     cannot pull it, set it moving or move its obstacles.
     """
 
-    def __init__(self, arm: Arm, robot: Robot, port: int) -> None:
+    def __init__(self, task: Task, robot: Robot, port: int) -> None:
+        arm = task.arm
         self._robot, self._inbox = robot, Inbox()
         self._activity, self._reported, self._now = Activity(), -np.inf, 0.0
         self._notice, self._noticed = "", -np.inf
@@ -89,10 +62,13 @@ class Page:
             name = gui.add_text("Name", "")
             switch = gui.add_button("Switch profile", icon=viser.Icon.USER)
         switch.on_click(self._inbox.handler(lambda _: robot.switch_profile(name.value.strip())))
+        self.show_task(task)
 
     def show_task(self, task: Task) -> None:
         """Take the scene in force. It is drawn by `show_layer`."""
-        self._dragging.scene = task.scene
+        self._dragging.scene, self._names = task.scene, task.names
+        ends = np.array([prior.from_normal(ndtri([0.05, 0.95])) for prior in task.priors])
+        self._prior = np.vstack([task.prior_weights, ends.T])
         self.controls.set_task(task)
 
     def show_layer(self, layer: str, shapes: Sequence[Shape]) -> None:
@@ -111,9 +87,11 @@ class Page:
         self._activity, self._reported = activity, self._now
 
     def show_belief(self, estimates: Sequence[Estimate], sentences: Sequence[str]) -> None:
-        """Show the weights from the prior on, and a sentence for each lesson."""
-        history = np.array([[each.mean, each.low, each.high] for each in estimates])
-        self._weights.content = weights_svg(estimates[-1].names, history)
+        """Show the weights after each lesson, behind the prior, and the lessons in words."""
+        history = [
+            [each.mean, each.low, each.high] for each in estimates if each.names == self._names
+        ]
+        self._weights.content = weights_svg(self._names, np.array([self._prior, *history]))
         self._lessons.content = lessons_html(sentences)
         self._undo.disabled = not sentences
 
@@ -139,23 +117,10 @@ class Page:
         self._dragging.tick()
         if self.server.get_clients():
             self._rehearsal.tick(now)
-        tone, title = STATES[activity.state]
-        if activity.touched and activity.state == "moving":
-            tone, title = "touched", "Feeling your push"
         notice = self._notice if now - self._noticed < NOTICE else ""
-        detail = " ".join(filter(None, [activity.reason, notice])) or _hint(activity)
-        self._bar.show(tone, title, detail, activity.simulated and activity.state in HELD)
+        detail = " ".join(filter(None, [activity.reason, notice])) or activity.hint
+        self._bar.show(*activity.headline, detail, activity.simulated and activity.state in HELD)
 
     def _resume(self) -> None:
         if self._activity.simulated:
             self._robot.resume()
-
-
-def _hint(activity: Activity) -> str:
-    if activity.state == "waiting":
-        return "No executor is heard on this ROS domain and namespace."
-    if not activity.simulated:
-        return "This is a real arm: the page can stop it and teach it, but never moves it."
-    if activity.state == "guiding":
-        return "Drag the arm to the goal as you would like it done, then press Finish."
-    return "Drag the moving arm to correct it. Drag an object to move it."

@@ -1,4 +1,4 @@
-"""Plans as a person sees them: whole runs, and what the arm meant to do before."""
+"""The plan, and what the arm meant to do before it last changed its mind."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ ALIKE = 0.02
 
 
 class Runs:
-    """Joins each replan to the part of the run that came before it.
+    """Remembers the last plan that looked different.
 
     Attributes:
         plan: The present run, from its start.
@@ -29,22 +29,10 @@ class Runs:
 
     def add(self, plan: Trajectory, now: float) -> None:
         """Take the plan that came into force at `now` [s]."""
-        if abs(now - self._since) > SETTLED:
+        if now - self._since > SETTLED:
             self._settled = self.plan
-        before = self._settled
-        if (
-            before is not None
-            and np.abs(before.position(plan.times) - plan.positions).max() > ALIKE
-        ):
-            self.previous = before
-        self.plan, self._since = plan if self.plan is None else _joined(self.plan, plan), now
-
-
-def _joined(run: Trajectory, replan: Trajectory) -> Trajectory:
-    past = np.append(run.times[run.times < replan.start_time - 0.1], replan.start_time - 0.05)
-    past = past[past >= run.start_time]
-    return Trajectory(
-        np.append(past, replan.times),
-        np.vstack([run.position(past), replan.positions]),
-        np.vstack([run.velocity(past), replan.velocity(replan.times)]),
-    )
+        self.plan, self._since = plan, now
+        if (old := self._settled) and np.abs(
+            old.position(plan.times) - plan.positions
+        ).max() > ALIKE:
+            self.previous = old

@@ -11,9 +11,6 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from rrc_ros.console.shapes import Kind, Shape
 
-LAYERS = ("scene", "objects", "paths", "fan", "push", "weights")
-"""Each is latched on `markers/<layer>`, and each message holds the whole layer."""
-
 _TYPES: dict[Kind, int] = {
     "box": Marker.CUBE,
     "cylinder": Marker.CYLINDER,

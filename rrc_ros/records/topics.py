@@ -75,4 +75,18 @@ FAULT = Topic("sim/fault", "std_msgs/msg/String", "events")
 PRESS_STOP = Service("sim/press_stop", _TRIGGER)
 RELEASE_STOP = Service("sim/release_stop", _TRIGGER)
 
+# The visualizer and the console. Each message of markers holds its whole layer.
+MARKERS = {
+    layer: Topic(f"markers/{layer}", "visualization_msgs/msg/MarkerArray", "latched")
+    for layer in ("scene", "objects", "paths", "fan", "push", "weights")
+}
+HANDLE_UPDATE = Topic("handles/update", "visualization_msgs/msg/InteractiveMarkerUpdate", "events")
+HANDLE_FEEDBACK = Topic(
+    "handles/feedback", "visualization_msgs/msg/InteractiveMarkerFeedback", "events"
+)
+GET_HANDLES = Service(
+    "handles/get_interactive_markers", "visualization_msgs/srv/GetInteractiveMarkers"
+)
+CONSOLE_ADDRESS = Topic("console/address", "std_msgs/msg/String", "latched")
+
 DIAGNOSTICS = Topic("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", "events")

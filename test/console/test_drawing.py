@@ -59,12 +59,11 @@ def test_the_plan_before_is_the_one_from_before_the_push():
     runs.add(line(0, 10, 0, 10), now=0.0)
     assert runs.previous is None
     for step in range(5):
-        runs.add(line(4 + step / 10, 10, 5 + step, 10), now=4 + step / 10)
+        runs.add(line(0, 10, 1 + step, 10), now=4 + step / 10)
     assert runs.previous.position([0, 4, 10]).ravel() == pytest.approx([0, 4, 10])
-    assert runs.plan.position([0, 2, 4.4, 10]).ravel() == pytest.approx([0, 2, 9, 10], abs=0.1)
 
     before = runs.previous
-    runs.add(runs.plan.between(7, 10), now=7.0)
+    runs.add(line(0, 10, 5.01, 10), now=7.0)
     assert runs.previous is before
 
 

@@ -15,12 +15,12 @@ from websockets.sync.client import connect
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.queries import Question
+from rrc_ros.console.activity import Activity
 from rrc_ros.console.drawing import draw_objects, draw_scene
 from rrc_ros.console.link import Robot
-from rrc_ros.console.page import Activity, Page
+from rrc_ros.console.page import Page
 from rrc_ros.console.server import PrivateServer
 from rrc_ros.errors import InputError
-from rrc_ros.teaching.lesson import Estimate
 
 MARKUP = "<img src=x id=injected>"
 
@@ -30,9 +30,8 @@ class Rig:
 
     def __init__(self, task):
         self.robot = create_autospec(Robot, instance=True)
-        self.page = Page(task.arm, self.robot, port=0)
+        self.page = Page(task, self.robot, port=0)
         self.address, self.activity = self.page.server.address, Activity("stopped")
-        self.page.show_task(task)
         self.page.show_arm(task.start)
         self.page.show_layer("scene", draw_scene(task))
         self.page.show_layer("objects", draw_objects(task.scene))
@@ -144,7 +143,7 @@ def test_each_control_asks_for_what_it_says(rig, tab, on_screen, tabletop):
         tab.mouse.move(*on_screen(end), steps=2)
 
     # Names from users' files stay text, and nothing comes from elsewhere.
-    page.show_belief([Estimate((MARKUP,), *np.ones((4, 1)))], [MARKUP])
+    page.show_belief([], [MARKUP])
     page.show_profile(MARKUP, [MARKUP])
     page.tell(MARKUP)
     page.controls.set_run(run)

@@ -1,0 +1,147 @@
+"""The visualizer: markers for RViz and the console. It draws only what somebody listens to."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from rclpy.clock import Clock, ClockType
+from visualization_msgs.msg import MarkerArray
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.console import drawing
+from rrc_ros.console.activity import STALE
+from rrc_ros.console.runs import Runs
+from rrc_ros.console.shapes import Shape
+from rrc_ros.errors import RrcError
+from rrc_ros.nodes.base import RrcNode, run
+from rrc_ros.nodes.interactive import Handles
+from rrc_ros.nodes.interfaces import QOS
+from rrc_ros.nodes.markers import marker_array
+from rrc_ros.planning.planner import NoSafePlan, Planner
+from rrc_ros.records import messages, topics
+from rrc_ros.reward.deformation import Deformation
+from rrc_ros.reward.task import Task
+
+_PERIOD = 1 / 15  # [s]
+
+
+class VisualizerNode(RrcNode):
+    """Its inputs keep only their newest message, and lie unread while nobody looks."""
+
+    def __init__(self) -> None:
+        super().__init__("visualizer")
+        self._layers = {
+            layer: self.create_publisher(MarkerArray, topic.name, QOS[topic.qos])
+            for layer, topic in topics.MARKERS.items()
+        }
+        self._outdated = set(self._layers)
+        self._handles, self._runs, self._planning = Handles(self), Runs(), ThreadPoolExecutor(1)
+        self._q, self._torque = self.task.start, np.zeros(self.arm.dof)
+        self._simulated_until = -np.inf
+        self._belief: Any = None
+        self._deformed: Trajectory | None = None
+        self._fan: Future[list[Shape]] | None = None
+        self._inputs = [
+            (self.inbox(topics.LAST_RUN), self._on_run),
+            (self.inbox(topics.BELIEF), self._on_belief),
+            (self.inbox(topics.UPDATES._replace(qos="latched")), self._on_update),
+            (self.inbox(topics.HEARTBEAT), self._on_heartbeat),
+            (self.inbox(topics.STATUS._replace(qos="stream")), self._on_status),
+        ]
+        self._drawings: dict[str, Callable[[], list[Shape]]] = {
+            "scene": lambda: drawing.draw_scene(self.task),
+            "objects": lambda: drawing.draw_objects(self.task.scene),
+            "paths": lambda: drawing.draw_paths(
+                self.task, self._runs.plan, self._runs.previous, self._deformed
+            ),
+            "push": lambda: drawing.draw_push(self.arm, self._q, self._torque),
+            "weights": self._draw_weights,
+        }
+        self.follow_scene(lambda _: self._outdated.update(self._layers))
+        # On a steady clock, so that a paused replay can still be looked at.
+        self.create_timer(_PERIOD, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def close(self) -> None:
+        self._planning.shutdown(wait=False)
+
+    def _tick(self) -> None:
+        watched = {name for name, layer in self._layers.items() if layer.get_subscription_count()}
+        if watched or self._handles.watched:
+            for inbox, take in self._inputs:
+                for message in inbox:
+                    with suppress(RrcError):  # The node that needs the message reports it.
+                        take(message)
+        self._handles.tick(self._q, time.monotonic() < self._simulated_until)
+        for layer in watched & self._outdated & self._drawings.keys():
+            self._outdated.remove(layer)
+            self._publish(layer, self._drawings[layer]())
+        if self._fan is not None and self._fan.done():
+            self._publish("fan", self._fan.result())
+            self._fan = None
+        if self._fan is None and "fan" in watched & self._outdated:
+            self._begin_fan()
+
+    def _publish(self, layer: str, shapes: list[Shape]) -> None:
+        self._layers[layer].publish(marker_array(shapes, self.arm.base_link))
+
+    def _begin_fan(self) -> None:
+        """Plan it in a thread, so that the stop button answers; and never during a push."""
+        belief, task = self._belief, self.task
+        if belief and not belief.provisional and tuple(belief.estimate.names) == task.names:
+            self._outdated.remove("fan")
+            plans = _plans(task, np.reshape(belief.samples, (-1, len(task.names))))
+            self._fan = self._planning.submit(drawing.draw_fan, self.arm, plans)
+
+    def _draw_weights(self) -> list[Shape]:
+        if self._belief is None:
+            return []
+        return drawing.draw_weights(self.task, messages.read_estimate(self._belief.estimate))
+
+    def _on_run(self, message: Any) -> None:
+        if plan := messages.read_trajectory(message, self.joints):
+            self._runs.add(plan, time.monotonic())
+            self._outdated.add("paths")
+
+    def _on_belief(self, message: Any) -> None:
+        self._belief = message
+        self._outdated |= {"weights", "fan"}
+
+    def _on_update(self, message: Any) -> None:
+        self._deformed = None
+        self._outdated.add("paths")
+        if message.feedback.kind == "correction" and message.status in ("provisional", "learned"):
+            push = messages.read_feedback(message.feedback, self.joints)
+            if push.plan is not None and push.vector:
+                self._deformed = Deformation(self.task, push.plan, push.at)(np.array(push.vector))
+
+    def _on_heartbeat(self, message: Any) -> None:
+        beat = messages.read_heartbeat(message)
+        if len(beat.position) == self.arm.dof and np.isfinite([beat.position, beat.torque]).all():
+            if beat.torque.any() or self._torque.any():
+                self._outdated.add("push")
+            self._q, self._torque = beat.position, beat.torque
+
+    def _on_status(self, message: Any) -> None:
+        self._simulated_until = time.monotonic() + STALE if message.simulated else -np.inf
+
+
+def _plans(task: Task, samples: Array) -> Iterator[Trajectory]:
+    """The plan for each distinct row of weights, where there is a safe one."""
+    planner = Planner(task)
+    for weights in np.unique(samples, axis=0):
+        with suppress(NoSafePlan):
+            yield planner.plan(weights)
+
+
+def main() -> None:
+    run(VisualizerNode)
+
+
+if __name__ == "__main__":
+    main()
