@@ -81,9 +81,7 @@ class Detector:
         if not fresh:
             return events + self._settle_fault()
         if stop or was_lost:
-            self._observer.restart()
-            self._rising = None
-            events += self.finish() if self._open and self._open.kind == "fault" else []
+            events += self._restart()
         reading = self._observer.update(sample)
         return events + self._read(reading) if reading else events
 
@@ -111,6 +109,13 @@ class Detector:
         """Release what is still open, as at the end of a recording."""
         episode, self._open = self._open, None
         return [episode.event("release")] if episode else []
+
+    def _restart(self) -> list[Event]:
+        """The samples are back after a fault, perhaps on another clock."""
+        self._observer.restart()
+        self._protest.forget()
+        self._rising, self._last_touch = None, -np.inf
+        return self.finish()
 
     def _read(self, reading: Reading) -> list[Event]:
         self._position = reading.position

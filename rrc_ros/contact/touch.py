@@ -54,6 +54,10 @@ class Protest:
 
     def __init__(self, arm: Arm) -> None:
         self._arm, self._hit = arm, arm.profile.detection.hit
+        self.forget()
+
+    def forget(self) -> None:
+        """Begin again, with no past."""
         self._usual_size = 0.0
         self._before: deque[Reading] = deque()
         self._path: list[Array] = []

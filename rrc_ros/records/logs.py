@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
@@ -44,6 +45,10 @@ class Log:
 
     def __len__(self) -> int:
         return len(self.time)
+
+    def __getitem__(self, rows: slice | NDArray[np.bool_]) -> Log:
+        velocity = None if self.velocity is None else self.velocity[rows]
+        return Log(self.time[rows], self.position[rows], velocity, self.effort[rows])
 
     def __iter__(self) -> Iterator[Sample]:
         velocity = [None] * len(self) if self.velocity is None else self.velocity
@@ -148,7 +153,7 @@ class _Table:
             )
         return q
 
-    def _refuse(self, rows: np.ndarray, fault: str) -> None:
+    def _refuse(self, rows: NDArray[np.bool_], fault: str) -> None:
         if rows.any():
             line = self._table["line"][rows.argmax()]
             raise InputError(f"{self._path}, line {line:.0f}: {fault}.")
