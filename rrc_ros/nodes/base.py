@@ -6,13 +6,13 @@ import gc
 import signal
 import sys
 import time
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticStatus
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.callback_groups import MutuallyExclusiveCallbackGroup, ReentrantCallbackGroup
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
@@ -21,6 +21,7 @@ from rclpy.signals import SignalHandlerOptions
 from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.profile import load_profile
 from rrc_ros.errors import InputError, RrcError
+from rrc_ros.nodes.inbox import Inbox
 from rrc_ros.nodes.interfaces import QOS, fill, interface
 from rrc_ros.records import topics
 from rrc_ros.records.topics import Service, Topic
@@ -104,12 +105,7 @@ class RrcNode(Node):  # type: ignore[misc]
 
     def inbox(self, topic: Topic, qos: QoSProfile | None = None, raw: bool = False) -> Inbox:
         """Subscribe without callbacks, for streams too fast for rclpy's executor."""
-        cls, profile = interface(topic.type), qos or QOS[topic.qos]
-        return Inbox(
-            self.create_subscription(
-                cls, topic.name, lambda _: None, profile, callback_group=_Unwatched(), raw=raw
-            )
-        )
+        return Inbox.of(self, topic, qos, raw)
 
     def serve(self, service: Service, handler: Callable[[Any], Answer | Awaitable[Answer]]) -> None:
         """Offer a service whose response has `success` and `message`.
@@ -197,33 +193,6 @@ class RrcNode(Node):  # type: ignore[misc]
         if (description := inbox.wait(_DESCRIPTION_PATIENCE)) is None:
             raise RrcError(f"No URDF came on {name}; start the driver, or set `urdf` in {robot}.")
         return load_arm(robot, description.data)
-
-
-class Inbox:
-    """A subscription that is read when its owner chooses, at a tenth of a callback's cost."""
-
-    def __init__(self, subscription: Any) -> None:
-        self.subscription = subscription
-
-    def __iter__(self) -> Iterator[Any]:
-        """The messages that have come, oldest first."""
-        subscription = self.subscription
-        while taken := subscription.handle.take_message(subscription.msg_type, subscription.raw):
-            yield taken[0]
-
-    def wait(self, seconds: float) -> Any:
-        """The next message, or None if none comes in that time."""
-        deadline = time.monotonic() + seconds
-        while (message := next(iter(self), None)) is None and time.monotonic() < deadline:
-            time.sleep(0.02)
-        return message
-
-
-class _Unwatched(MutuallyExclusiveCallbackGroup):  # type: ignore[misc]
-    """Keeps its subscriptions out of the executor's wait set."""
-
-    def can_execute(self, entity: object) -> bool:
-        return False
 
 
 def run(make_node: Callable[[], RrcNode]) -> None:

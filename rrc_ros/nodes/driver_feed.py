@@ -10,7 +10,8 @@ from rrc_ros.arm.profile import StopSignal
 from rrc_ros.contact.events import Sample
 from rrc_ros.contact.intake import Intake
 from rrc_ros.errors import InputError
-from rrc_ros.nodes.base import Inbox, RrcNode
+from rrc_ros.nodes.base import RrcNode
+from rrc_ros.nodes.inbox import Inbox
 from rrc_ros.nodes.interfaces import QOS, SAMPLES
 from rrc_ros.records.messages import read_effort, read_field, read_time
 from rrc_ros.records.topics import Topic

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from rrc_ros.errors import RrcError
-from rrc_ros.nodes.base import Health, Inbox, RrcNode, run
+from rrc_ros.nodes.base import Health, RrcNode, run
 from rrc_ros.nodes.driver_clock import DriverClock
 from rrc_ros.nodes.go_to import GoToServer
+from rrc_ros.nodes.inbox import Inbox
 from rrc_ros.nodes.interfaces import fill, interface
 from rrc_ros.records import messages, topics
 from rrc_ros.records.topics import Topic

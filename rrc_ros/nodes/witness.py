@@ -15,8 +15,7 @@ from rrc_ros.errors import InputError
 from rrc_ros.nodes.base import RrcNode
 from rrc_ros.records import messages, topics
 from rrc_ros.teaching.interpreter import Interpreter, Reading
-from rrc_ros.teaching.plans import toward
-from rrc_ros.teaching.run_path import demonstration, spliced
+from rrc_ros.teaching.run_path import Run, demonstration
 
 _PLANLESS = ("comparison", "demonstration", "language", "proxy", "initial_state")
 _LONGEST_GUIDING = 15_000  # Statuses; ten minutes.
@@ -33,8 +32,7 @@ class Witness:
         self._node, self._take = node, take
         self._interpreter = Interpreter(node.task)
         self.now = 0.0
-        self._run: Trajectory | None = None
-        self._run_scene = ""
+        self._run = Run()
         self._guided: list[Array] | None = None
         self._send_run = node.sender(topics.LAST_RUN)
         self._heartbeats = node.inbox(topics.HEARTBEAT)
@@ -46,24 +44,16 @@ class Witness:
         """Feedback that needs a plan and names none is about the present or last run."""
         if feedback.plan is not None or (feedback.kind in _PLANLESS and not feedback.available):
             return feedback
-        return replace(feedback, plan=self._run, scene=feedback.scene or self._run_scene)
+        return replace(feedback, plan=self._run.path, scene=feedback.scene or self._run.scene)
 
     def _on_event(self, message: Any) -> None:
         self._pass(self._interpreter.add_event(messages.read_event(message)))
 
     def _on_plan(self, message: Any) -> None:
-        task, plan = self._node.task, messages.read_plan(message, self._node.joints)
-        if plan.trajectory is None:
-            return
-        end = plan.trajectory.positions[-1]
-        start, goal = (task.arm.nearest_turn(q, end) for q in (task.start, task.goal))
-        if np.allclose(end, start) and not np.allclose(end, goal):  # The way back is no run.
-            return
-        self._run = spliced(self._run, plan.trajectory)
-        run_task = task if np.allclose(end, goal) else toward(task, self._run.positions[0], end)
-        self._run_scene = run_task.scene.to_json()
-        self._pass(self._interpreter.add_plan(plan.id, plan.trajectory, self._run_scene))
-        self._send_run(messages.trajectory_fields(self._run, self._node.joints))
+        plan = messages.read_plan(message, self._node.joints)
+        if plan.trajectory and (scene := self._run.add(self._node.task, plan.trajectory)):
+            self._pass(self._interpreter.add_plan(plan.id, plan.trajectory, scene))
+            self._send_run(messages.trajectory_fields(self._run.path, self._node.joints))
 
     def _on_status(self, message: Any) -> None:
         progress = messages.read_progress(message)

@@ -11,13 +11,41 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching.plans import toward
 
 _JOINT = 0.1  # The least time from the old plan's last waypoint to the new plan's first [s].
 _WAYPOINTS = 10  # Of a demonstration: few enough to leave out a hand's tremor.
 _MISSING = 1 / 3  # How much of the way a demonstration may lack at each end.
 
 
-def spliced(run: Trajectory | None, plan: Trajectory) -> Trajectory:
+class Run:
+    """The present or last run, from the plans that the executor has followed.
+
+    Attributes:
+        path: All of it, on the task's clock.
+        scene: Its scene as JSON, with the run's own ends if it was sent to another goal.
+    """
+
+    def __init__(self) -> None:
+        self.path: Trajectory | None = None
+        self.scene = ""
+
+    def add(self, task: Task, plan: Trajectory) -> str | None:
+        """Take the next plan, and return `scene`; or None for the way back, which is no run."""
+        end = plan.positions[-1]
+        at_start, at_goal = (
+            np.allclose(end, task.arm.nearest_turn(q, end)) for q in (task.start, task.goal)
+        )
+        if at_start and not at_goal:
+            return None
+        self.path = _spliced(self.path, plan)
+        self.scene = (
+            task if at_goal else toward(task, self.path.positions[0], end)
+        ).scene.to_json()
+        return self.scene
+
+
+def _spliced(run: Trajectory | None, plan: Trajectory) -> Trajectory:
     """`run` up to where `plan` begins, and then `plan`."""
     if run is None or not len(past := run.times[run.times < plan.start_time - _JOINT]):
         return plan
