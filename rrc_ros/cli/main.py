@@ -11,9 +11,11 @@ from rrc_ros import cli
 from rrc_ros.cli.options import printable
 from rrc_ros.errors import RrcError
 
-SUBCOMMANDS = sorted(
-    {module.name for module in pkgutil.iter_modules(cli.__path__)} - {"main", "options"}
-)
+SUBCOMMANDS = [
+    name
+    for _, name, _ in pkgutil.iter_modules(cli.__path__)
+    if name not in ("main", "options") and not name.startswith("_")
+]
 
 
 def command_group(summary: str) -> typer.Typer:

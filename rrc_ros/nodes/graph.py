@@ -129,7 +129,12 @@ class Simulation(GraphOptions):
 
     def nodes(self) -> list[NodeSpec]:
         """The whole graph."""
-        wanted = {"reward_learner": True, "planner": True, "sim_person": self.person}
+        wanted = {
+            "reward_learner": True,
+            "planner": True,
+            "sim_person": self.person,
+            "recorder": self.record,
+        }
         awaited = [name for name, on in wanted.items() if on and self.autostart]
         return [
             *self.learning_nodes(),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import signal
 import subprocess
@@ -51,13 +50,10 @@ class Supervisor:
             old.kill()
             old.wait()
         command = ["setpriv", "--pdeathsig", "TERM", sys.executable]
-        command += ["-m", f"rrc_ros.nodes.{module}", "--ros-args", "-r", f"__ns:={self.namespace}"]
-        for name, value in self.specs[module].parameters.items():
-            # Values are read as YAML: unquoted, a profile named 007 would arrive as a number.
-            command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+        command += ["-m", f"rrc_ros.nodes.{module}"]
         with self._log_path(module).open("ab") as log:
             self.processes[module] = subprocess.Popen(
-                [*command, "--disable-external-lib-logs"],
+                command + self.specs[module].ros_arguments(self.namespace),
                 env=os.environ | NODE_ENVIRONMENT,
                 stdin=subprocess.DEVNULL,
                 stdout=log,

@@ -1,0 +1,56 @@
+"""What `rrc demo` and `rrc simulate` share: their options, and the summary of a lesson."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.table import Table
+
+from rrc_ros.cli.options import print_json, printable, terminal
+
+if TYPE_CHECKING:
+    from rrc_ros.arrays import Array
+    from rrc_ros.planning.planner import Planner
+
+WantsOption = Annotated[
+    str, typer.Option(help="The simulated person's hidden weights; those left out are zero.")
+]
+SeedOption = Annotated[int, typer.Option(min=0, help="Of every random choice.")]
+RecordOption = Annotated[str, typer.Option(help="A new folder for a bag.", metavar="DIR")]
+RuleOption = Annotated[str, typer.Option(help="The learning rule; see docs/feedback.md.")]
+ProfileOption = Annotated[str, typer.Option(help="A name to keep and load feedback under.")]
+
+
+def conclude(planner: Planner, lesson: dict[str, Any], wants: Array | None, as_json: bool) -> None:
+    """Show a `lesson` (its JSON form), and its regret if a simulated person had `wants`."""
+    import numpy as np
+
+    from rrc_ros.teaching.lesson import regret
+
+    task, weights = planner.task, lesson["weights"]
+    learned = np.array([weights[name]["mean"] for name in task.names])
+    before, after = (task.costs(planner.plan(w))[1:] for w in (task.prior_weights, learned))
+    columns = {
+        "feature": list(map(printable, task.names)),
+        "prior": [f"{weight:.1f}" for weight in task.prior_weights],
+        "learned": [f"{weight:.1f}" for weight in learned],
+        "90% interval": ["{low:.1f} to {high:.1f}".format(**weights[name]) for name in task.names],
+        **({} if wants is None else {"wanted": [f"{weight:g}" for weight in wants]}),
+        "its mean along the plan": [
+            f"{old:.2f} -> {new:.2f}" for old, new in zip(before, after, strict=True)
+        ],
+    }
+    table = Table(*columns, box=None)
+    for row in zip(*columns.values(), strict=True):
+        table.add_row(*row)
+    console = terminal(as_json)
+    console.print("", table, "")
+    if wants is not None:
+        first, last = (regret(planner, wants, w) for w in (task.prior_weights, learned))
+        lesson = lesson | {"regret_before": first, "regret_after": last}
+        console.print(
+            f"Regret, the plan's cost to the person above their best: {first:.3f} -> {last:.3f}"
+        )
+    if as_json:
+        print_json(lesson)

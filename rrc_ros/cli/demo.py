@@ -1,0 +1,96 @@
+"""`rrc demo`: the whole ROS graph in real time, with a simulated arm."""
+
+from __future__ import annotations
+
+import signal
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from rrc_ros.cli import _lesson
+from rrc_ros.cli._ros import require_ros
+from rrc_ros.cli.options import JsonOption, RobotOption, SceneOption, printable, terminal
+from rrc_ros.settings import parse_weights, validate
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from rrc_ros.nodes.graph import Simulation
+
+
+def demo(
+    wants: _lesson.WantsOption = "laptop=8,cup=3",
+    interactive: Annotated[
+        bool, typer.Option("--interactive", help="Teach it yourself, in a browser, until Ctrl-C.")
+    ] = False,
+    record: _lesson.RecordOption = "",
+    rule: _lesson.RuleOption = "bayes",
+    profile: _lesson.ProfileOption = "",
+    seed: _lesson.SeedOption = 0,
+    robot: RobotOption = "panda",
+    scene: SceneOption = "tabletop",
+    as_json: JsonOption = False,
+) -> None:
+    """Watch a simulated person teach a simulated arm, on a live ROS 2 graph."""
+    require_ros("demo")
+    from rrc_ros.nodes.graph import Simulation
+    from rrc_ros.planning.planner import Planner
+
+    given = {"robot": robot, "scene": scene, "rule": rule, "profile": profile, "seed": seed}
+    given |= {"wants": wants, "record": record, "person": not interactive}
+    given |= {"console": interactive, "repeat": interactive}
+    options = validate(Simulation, given, "The options")
+    task = options.verify()
+    planner, console = Planner(task), terminal(as_json)
+    planner.plan(task.prior_weights)  # If there is no safe plan, say so before anything starts.
+    if not interactive:
+        console.print(printable(f"A simulated person wants {wants}. The arm does not know that."))
+    lesson = _perform(options, console)
+    hidden = None if interactive else task.weights(parse_weights(wants))
+    _lesson.conclude(planner, lesson, hidden, as_json)
+    if record:
+        console.print(printable(f"The run is recorded in {record}; `rrc infer` reads it."))
+
+
+def _perform(options: Simulation, console: Console) -> dict[str, Any]:
+    """Run the graph, tell its story, and return its lesson."""
+    from rrc_ros.nodes.narrator import Narrator
+    from rrc_ros.nodes.network import private_network
+    from rrc_ros.nodes.supervisor import Supervisor
+    from rrc_ros.nodes.visit import visiting
+
+    def say(time: float, line: str) -> None:
+        console.print(printable(f"{time:5.1f} s  {line}"), soft_wrap=True)
+
+    def interrupt(*_: object) -> None:
+        if interrupts:
+            raise KeyboardInterrupt
+        interrupts.append(True)  # The first waits for `check`, so that rclpy is left whole.
+
+    def check() -> None:
+        if interrupts:
+            raise KeyboardInterrupt
+        nodes.check()
+
+    interrupts: list[bool] = []
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, interrupt)
+    with (
+        private_network() as network,
+        TemporaryDirectory(prefix="rrc-") as logs,
+        visiting(lambda: Narrator(say), options) as narrator,
+        Supervisor(options.nodes(), Path(logs), options.namespace) as nodes,
+    ):
+        console.print(
+            f"Starting {len(nodes.processes)} nodes in /{options.namespace}, "
+            f"with ROS_DOMAIN_ID={network['ROS_DOMAIN_ID']}, on this machine only."
+        )
+        if options.person:
+            narrator.teach(check)
+        else:
+            with suppress(KeyboardInterrupt):
+                narrator.watch(check)
+        return narrator.lesson()
