@@ -44,20 +44,22 @@ def examine(arm: Arm, samples: Sequence[Sample], arrivals: Sequence[float]) -> I
 
     It ends at a failure that would make the later checks meaningless.
     """
+    for finding in _findings(arm, samples, np.array(arrivals)):
+        yield finding
+        if finding.verdict == "failed" and finding.check != "rate":
+            return
+
+
+def _findings(arm: Arm, samples: Sequence[Sample], arrivals: Array) -> Iterator[Finding]:
     stamps = np.array([sample.time for sample in samples])
-    yield (clock := _clock(stamps, np.array(arrivals)))
-    if clock.verdict == "failed":
-        return
+    yield _clock(stamps, arrivals)
     yield _rate(arm, np.unique(stamps))
     usable = [s for s in samples if np.isfinite(s.position).all() and np.isfinite(s.effort).all()]
-    for check in (lambda: _values(arm, usable, len(samples)), lambda: _pose(arm, usable[-1])):
-        yield (finding := check())
-        if finding.verdict == "failed":
-            return
-    yield (sign := _sign(arm, usable))
-    if sign.verdict != "failed":
-        yield _residual(arm, usable)
-        yield _quiet(arm, usable)
+    yield _values(arm, usable, len(samples))
+    yield _pose(arm, usable[-1])
+    yield _sign(arm, usable)
+    yield _residual(arm, usable)
+    yield _quiet(arm, usable)
 
 
 def _clock(stamps: Array, arrivals: Array) -> Finding:

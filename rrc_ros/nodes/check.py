@@ -122,7 +122,7 @@ class CheckNode(RrcNode):
 def _match(
     check: str, name: str, kind: str, peers: list[Any], pairs: list[tuple[QoSProfile, QoSProfile]]
 ) -> Finding:
-    """Whether any of `peers` has our type, and any of the (publisher, subscription) QoS `pairs` fits."""
+    """Whether a peer has our type, and a (publisher, subscription) pair of QoS fits."""
     if kind not in (kinds := {peer.topic_type for peer in peers}):
         detail = f"{name} is {', '.join(sorted(kinds))}"
         return Finding(check, "failed", detail, f"Name a topic of type {kind} in the profile.")

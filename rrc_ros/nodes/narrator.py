@@ -15,7 +15,7 @@ from rrc_ros.errors import RrcError
 from rrc_ros.nodes.base import RrcNode
 from rrc_ros.records import topics
 from rrc_ros.records.messages import read_time, read_trajectory
-from rrc_ros.records.topics import Service
+from rrc_ros.records.topics import Service, Topic
 from rrc_ros.sim.lesson import PATIENCE, RUNS
 
 TIME_LIMIT = 75.0
@@ -39,7 +39,7 @@ class Narrator(RrcNode):
     def __init__(self, say: Callable[[float, str], None]) -> None:
         super().__init__("demo")
         self._say, self._began = say, time.monotonic()
-        readers = {
+        readers: dict[Topic, Callable[[Any], None]] = {
             topics.STATUS: self._on_status,
             topics.CONTACT: self._on_event,
             topics.UPDATES: self._on_update,
@@ -50,13 +50,13 @@ class Narrator(RrcNode):
         calls = (topics.START, topics.RESUME, topics.GET_LESSON)
         self._calls = {service: self.client(service) for service in calls}
         self._state, self._reason, self._runs, self._touched = "", "", 0, False
-        self._stamp, self._first_stamp = 0.0, None
+        self._stamp = self._first_stamp = 0.0
         self._touches = self._faults = 0
         self._planned_before: dict[str, Trajectory | None] = {}
 
     def teach(self, check: Callable[[], None]) -> None:
         """Repeat the task while the person has something to say. `check` raises if a node dies."""
-        self._wait(lambda: self._first_stamp is not None, START_PATIENCE, check, "set off")
+        self._wait(lambda: self._first_stamp, START_PATIENCE, check, "set off")
         while True:
             runs, touches, began = self._runs, self._touches, time.monotonic()
             self._run(check)
