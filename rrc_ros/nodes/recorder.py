@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rrc_ros.errors import InputError
-from rrc_ros.nodes.base import Health, Inbox, RrcNode, run
+from rrc_ros.nodes.base import Health, RrcNode, run
+from rrc_ros.nodes.inbox import Inbox
 from rrc_ros.nodes.interfaces import QOS, SAMPLES
 from rrc_ros.records import topics
 from rrc_ros.records.recorded import ROBOT, robot_fields
@@ -69,9 +70,7 @@ class RecorderNode(RrcNode):
 
     def _arrivals(self) -> Iterator[tuple[int, Topic, bytes]]:
         for topic, inbox in self._inboxes.items():
-            subscription = inbox.subscription
-            while taken := subscription.handle.take_message(subscription.msg_type, True):
-                data, info = taken
+            for data, info in inbox.with_info():
                 yield info["received_timestamp"] or info["source_timestamp"], topic, data
 
 

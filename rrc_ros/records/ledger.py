@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rrc_ros.arm.model import Arm
@@ -16,7 +16,7 @@ from rrc_ros.records import topics
 from rrc_ros.records.messages import read_feedback
 from rrc_ros.records.profiles import MAX_FEEDBACK
 from rrc_ros.records.recording import Message
-from rrc_ros.reward.scene import Scene
+from rrc_ros.reward.scene import Scene, Thing
 from rrc_ros.teaching.effort import Effort
 from rrc_ros.teaching.interpreter import Reading
 
@@ -52,12 +52,14 @@ class Ledger:
 
     Attributes:
         scene, seed: The latest recorded.
+        added: Objects to put into the recorded scene where it lacks them, for new features.
         events: The release of each push, stop and fault.
         notes: Why some of them taught nothing.
     """
 
     def __init__(self, arm: Arm, scene: Scene, redetected: bool, rule: str | None) -> None:
         self.scene, self.seed = scene, 0
+        self.added: dict[str, Thing] = {}
         self.events: list[Event] = []
         self.notes: list[str] = []
         self._joints, self._redetected, self._chosen_rule = arm.joint_names, redetected, rule
@@ -150,6 +152,12 @@ class Ledger:
         ]
 
     def _keep(self, feedback: Feedback[Trajectory]) -> None:
+        then = Scene.from_json(feedback.scene) if self.added and feedback.scene else None
+        if then and then.name == self.scene.name:
+            objects = then.objects | {k: v for k, v in self.added.items() if k not in then.objects}
+            feedback = replace(
+                feedback, scene=then.model_copy(update={"objects": objects}).to_json()
+            )
         self._in_force.setdefault(feedback.id, feedback)
         if len(self._in_force) > MAX_FEEDBACK:
             raise InputError(f"It holds more than the limit of {MAX_FEEDBACK} pieces of feedback.")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rrc_ros.arm.model import Arm
-from rrc_ros.arm.profile import Driver, RobotProfile
+from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.records import topics
 from rrc_ros.records.bag import Bag
 from rrc_ros.records.recording import JOINT_STATE, Recording
@@ -42,7 +42,7 @@ class Playlist:
                 stops += [self._routed(name, signal, "latched") for signal in signals]
             except UnknownType as error:
                 bag.notes.append(f"Stops on {name} are not replayed. {error}")
-        driver = Driver(joint_states=STATES.name, rate=arm.profile.driver.rate)
+        driver = arm.profile.driver.model_copy(update={"joint_states": STATES.name})
         changes = {"driver": driver, "effort": effort, "stops": tuple(stops), "xacro_args": {}}
         self.profile: RobotProfile = arm.profile.model_copy(update=changes)
 

@@ -172,7 +172,8 @@ class Profile:
         stored = validate(_StoredFeedback, content, origin)
         plan = stored.plan.trajectory() if stored.plan else None
         paths = tuple(path.trajectory() for path in stored.paths)
-        return Feedback(**dict(stored) | {"id": feedback_id, "plan": plan, "paths": paths})
+        fields: dict[str, Any] = dict(stored, id=feedback_id, plan=plan, paths=paths)
+        return Feedback(**fields)
 
 
 def learn_all(learner: Learner, feedback: Sequence[Feedback[Trajectory]]) -> list[str]:

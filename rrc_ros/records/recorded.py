@@ -13,7 +13,6 @@ from rrc_ros.errors import InputError
 from rrc_ros.records import topics
 from rrc_ros.records.bag import Bag, is_bag
 from rrc_ros.records.wire import deserialize
-from rrc_ros.reward.features import FEATURE_TYPES
 from rrc_ros.reward.scene import Scene
 from rrc_ros.settings import Settings
 
@@ -61,12 +60,17 @@ def first_message(bag: Bag, topic: topics.Topic) -> Any:
     return next((deserialize(found, data) for found, _, data in records), None)
 
 
+def classes(scene: Scene) -> set[str]:
+    """The users' classes that a scene loads."""
+    own = {entry.type for entry in scene.features.values() if ":" in entry.type}
+    return own.union(scene.feedback)
+
+
 def shipped_only(scene: Scene) -> Scene:
     """A recorded scene, unless using it would run code that the user has not asked for."""
-    classes = [entry.type for entry in scene.features.values() if entry.type not in FEATURE_TYPES]
-    if classes := [*classes, *scene.feedback]:
+    if named := sorted(classes(scene)):
         raise InputError(
-            f"The recorded scene needs {', '.join(classes)}, and rrc runs no code that a bag "
+            f"The recorded scene needs {', '.join(named)}, and rrc runs no code that a bag "
             "names. Give --scene with your own copy of the scene."
         )
     return scene

@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from rrc_ros.arm.profile import Effort
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.contact.events import Event, Sample
 from rrc_ros.records import messages, topics
@@ -33,7 +32,8 @@ class BagRecorder:
         self._states = topics.Topic(task.arm.profile.driver.joint_states, JOINT_STATE, "events")
         profile, effort = task.arm.profile, task.arm.profile.effort
         kind = "torque" if effort.kind == "torque" else "external"  # A wrench is joint torque now.
-        profile = profile.model_copy(update={"effort": Effort(kind=kind, sign=effort.sign)})
+        effort = effort.model_copy(update={"kind": kind, "topic": None})
+        profile = profile.model_copy(update={"effort": effort})
         self._opening = [
             (ROBOT, robot_fields(profile, task.arm.urdf)),
             (topics.SCENE, {"json": task.scene.to_json()}),
@@ -50,7 +50,8 @@ class BagRecorder:
     def sample(self, sample: Sample) -> None:
         """One joint state."""
         fields = sample._asdict() | {"name": self._joints, "header": header_fields(sample.time)}
-        self._write(self._states, fields.pop("time"), fields)
+        del fields["time"]
+        self._write(self._states, sample.time, fields)
         if abs(sample.time - self._flushed) > _FLUSH_PERIOD:
             self._bag.flush()
             self._flushed = sample.time

@@ -18,12 +18,14 @@ from rrc_ros.contact.intake import Intake
 from rrc_ros.errors import InputError
 from rrc_ros.records import topics
 from rrc_ros.records.bag import Bag, is_bag
+from rrc_ros.records.joint_states import JointStateDecoder
 from rrc_ros.records.logs import read_log
 from rrc_ros.records.messages import read_effort, read_field, read_time
 from rrc_ros.records.storage import Topic
 from rrc_ros.records.wire import UnknownType, deserialize
 
 JOINT_STATE = "sensor_msgs/msg/JointState"
+_DATED = 10**15  # A later arrival [ns] is by a wall clock, not by a simulation's.
 _GLANCE = 2000  # Messages of a topic in which the arm's joints must show.
 
 
@@ -70,19 +72,17 @@ class Recording:
         if self.bag is None:
             yield from self._log
             return
-        bag, source, intake = self.bag, self.arm.profile.effort, Intake(self.arm)
+        bag, source = self.bag, self.arm.profile.effort
+        intake, decode = Intake(self.arm), JointStateDecoder()
         others = {found: t.name for t in also if (found := bag.find(t.name, t.type))}
         effort_topic, signals = self.effort_topic(bag), self.stop_topics(bag)
-        usable = False
-        for topic, arrival, data in bag.records({self.topic, effort_topic, *signals, *others}):
+        names, usable = {self.topic, effort_topic or self.topic, *signals, *others}, False
+        for topic, arrival, data in bag.records(names):
             if topic.name == self.topic:
-                state = deserialize(topic, data)
-                # Some drivers leave the stamp at zero.
-                time = read_time(state.header.stamp) or (arrival * 1e-9 if arrival > 1e15 else 0.0)
-                sample = intake.joint_state(
-                    time, state.name, state.position, state.velocity, state.effort
-                )
-                if sample:
+                time, *state = decode(topic, data)
+                if not time and arrival > _DATED:  # Some drivers leave the stamp at zero.
+                    time = arrival * 1e-9
+                if sample := intake.joint_state(time, *state):
                     usable = usable or bool(np.isfinite(sample.effort @ sample.position))
                     yield sample
             elif topic.name in others:

@@ -19,13 +19,14 @@ from rrc_ros.records.bag import Bag, is_bag
 from rrc_ros.records.ledger import Ledger, Trial
 from rrc_ros.records.logs import read_trajectory
 from rrc_ros.records.messages import read_event, read_plan, read_progress
-from rrc_ros.records.recorded import recorded_arm, recorded_scene, shipped_only
-from rrc_ros.records.recording import Message, Recording
+from rrc_ros.records.recorded import classes, recorded_arm, recorded_scene, shipped_only
+from rrc_ros.records.recording import Message, Recording, Signal
 from rrc_ros.records.schedule import Planned, schedule
 from rrc_ros.records.trace import Trace
 from rrc_ros.reward.groundings import fitted
-from rrc_ros.reward.scene import Scene, load_scene
+from rrc_ros.reward.scene import FeatureEntry, Scene, load_scene
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching import run_path
 from rrc_ros.teaching.interpreter import Interpreter, Reading
 from rrc_ros.teaching.progress import Progress
 
@@ -101,10 +102,12 @@ def read_run(path: Path, setup: Setup) -> Run:
     scene = setup.scene or (bag and recorded_scene(bag)) or load_scene("tabletop")
     recording, source = Recording(bag or path, arm, setup.topic), _source(bag, setup)
     ledger = Ledger(arm, scene, redetected=source == "torques", rule=setup.rule)
-    detector, interpreter, trace = Detector(arm), Interpreter(Task(arm, scene)), Trace()
+    ledger.added = dict(setup.scene.objects) if setup.scene else {}
+    task, detector, trace = Task(arm, scene), Detector(arm), Trace()
+    listener = _Listener(task, ledger)
     items: Iterator[Any]
     if source == "torques":
-        items = _redetected(recording, detector, interpreter.task, setup)
+        items = _redetected(recording, detector, task, setup)
     elif setup.trace:
         felt = recording.felt(detector, [*_LEARNER, topics.CONTACT])
         items = (item for item in felt if not isinstance(item, Event))
@@ -115,12 +118,9 @@ def read_run(path: Path, setup: Setup) -> Run:
             ledger.tick(item.time)
             if setup.trace:
                 trace.add(item.time, detector.residual)
-        elif isinstance(item, Event):
-            ledger.add_event(item)
-            ledger.add_readings(interpreter.add_event(item))
-        else:
-            ledger.add_readings(_follow(item, interpreter, ledger))
-    ledger.add_readings(interpreter.finish())
+        elif not isinstance(item, Signal):
+            listener.take(item)
+    listener.finish()
     whole, trials = ledger.close()
     return Run(
         *(path, arm, setup.scene or shipped_only(ledger.scene), source),
@@ -174,22 +174,42 @@ def _stamp(item: Planned | Progress | Sample | Event | Message) -> float:
     return item.time if isinstance(item, Sample) else float("-inf")
 
 
-def _follow(item: Any, interpreter: Interpreter, ledger: Ledger) -> list[Reading]:
-    """Hand on anything but a sample or a fresh event."""
-    if isinstance(item, Progress):
-        return interpreter.add_progress(item)
-    if isinstance(item, Planned):
-        return interpreter.add_plan(item.id, item.trajectory, item.scene)
-    if not isinstance(item, Message):
-        return []
-    if item.name == topics.STATUS.name:
-        return interpreter.add_progress(read_progress(item.content))
-    if item.name == topics.ACTIVE_PLAN.name:
-        plan = read_plan(item.content, interpreter.task.arm.joint_names)
-        if plan.trajectory:
-            return interpreter.add_plan(plan.id, plan.trajectory, ledger.scene.to_json())
-    elif item.name == topics.CONTACT.name:
-        ledger.add_event(read_event(item.content))
-    else:
-        ledger.add_message(item)
-    return []
+class _Listener:
+    """Hands each item of a recording to the interpreter or to the ledger."""
+
+    def __init__(self, task: Task, ledger: Ledger) -> None:
+        self._task, self._ledger, self._interpreter = task, ledger, Interpreter(task)
+        self._run, self._scene = run_path.Run(), task.scene
+
+    def take(self, item: Event | Progress | Planned | Message) -> None:
+        readings: list[Reading] = []
+        if isinstance(item, Event):
+            self._ledger.add_event(item)
+            readings = self._interpreter.add_event(item)
+        elif isinstance(item, Progress):
+            readings = self._interpreter.add_progress(item)
+        elif isinstance(item, Planned):
+            readings = self._interpreter.add_plan(item.id, item.trajectory, item.scene)
+        elif item.name == topics.STATUS.name:
+            readings = self._interpreter.add_progress(read_progress(item.content))
+        elif item.name == topics.ACTIVE_PLAN.name:
+            plan = read_plan(item.content, self._task.arm.joint_names)
+            if plan.trajectory and (scene := self._run.add(self._layout(), plan.trajectory)):
+                readings = self._interpreter.add_plan(plan.id, plan.trajectory, scene)
+        elif item.name == topics.CONTACT.name:
+            self._ledger.add_event(read_event(item.content))
+        else:
+            self._ledger.add_message(item)
+        self._ledger.add_readings(readings)
+
+    def finish(self) -> None:
+        self._ledger.add_readings(self._interpreter.finish())
+
+    def _layout(self) -> Task:
+        """The task in the recorded scene of the moment, with none of the code that it names."""
+        if self._scene is not self._ledger.scene:
+            self._scene = self._ledger.scene
+            plain = {"features": {"height": FeatureEntry(type="height")}, "feedback": ()}
+            safe = self._scene.model_copy(update=plain) if classes(self._scene) else self._scene
+            self._task = Task(self._task.arm, safe)
+        return self._task

@@ -179,9 +179,9 @@ def _commands(recording: Recording, bag: Bag) -> Iterator[tuple[float, Trajector
             waiting += [item.content] if item.content.points else []
         while now and waiting:
             message = waiting.pop(0)
-            stamp, times, positions, speeds = read_command(message, message.joint_names)
+            stamp, times, positions, given = read_command(message, message.joint_names)
             order = [message.joint_names.index(name) for name in arm.joint_names]
-            positions, speeds = positions[:, order], speeds[:, order] if speeds.size else None
+            positions, speeds = positions[:, order], given[:, order] if given.size else None
             if times[0] > 0:  # The controller leads in from where the arm is.
                 times = np.append(0.0, times)
                 positions = np.vstack([arm.nearest_turn(now.position, positions[0]), positions])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import yaml
 from mcap.writer import Writer
@@ -35,7 +36,7 @@ class BagWriter:
         folder.mkdir(parents=True, exist_ok=True)
         self._path = folder / f"{folder.resolve().name.lstrip('.')}_0.mcap"
         self._file = self._path.open("xb")
-        self._mcap = Writer(self._file)
+        self._mcap: Any = Writer(self._file)
         self._mcap.start(profile="ros2", library="rrc")
         self._channels: dict[Topic, int] = {}
         self._counts: Counter[Topic] = Counter()
