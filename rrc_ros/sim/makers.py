@@ -17,6 +17,7 @@ class Maker:
         wraps: Whether it gives angles within ±π.
         torque_cutoff: Of the low-pass on its torques [Hz].
         path_tolerance: Of its trajectory controller [rad].
+        merged_states: Where another node repeats its joint states at 30 Hz, with new stamps.
         gripper: Joints that share its joint states, and have no effort.
         running: What a stop signal reads while all is well, by `Type.field`.
     """
@@ -25,6 +26,7 @@ class Maker:
     wraps: bool = False
     torque_cutoff: float = inf
     path_tolerance: float = inf
+    merged_states: str | None = None
     gripper: tuple[str, ...] = ()
     running: dict[str, int] = field(default_factory=dict)
 
@@ -38,7 +40,9 @@ class Maker:
 
 
 MAKERS = {
-    "franka_msgs": Maker(loses_stops=True, running={"FrankaRobotState.robot_mode": 2}),
+    "franka_msgs": Maker(
+        loses_stops=True, merged_states="joint_states", running={"FrankaRobotState.robot_mode": 2}
+    ),
     "example_interfaces": Maker(wraps=True, gripper=("robotiq_85_left_knuckle_joint",)),
     "lbr_fri_idl": Maker(
         loses_stops=True,

@@ -15,7 +15,7 @@ import numpy as np
 from rrc_ros.arrays import Array
 from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.task import Task
-from rrc_ros.sim.hands import Grip
+from rrc_ros.sim.hands import STIFFNESS, Grip
 from rrc_ros.sim.styles import DEFAULT_STYLE, style_named
 from rrc_ros.teaching.progress import State
 
@@ -40,6 +40,15 @@ REST = 1.0
 GRAB_TIME, GRAB_FORCE = 1.2, 60.0
 """They hold on this long [s] and this hard [N] before they reach for the stop button."""
 
+FIRMNESS = 500.0
+"""How hard they press for each metre still to go, up to their strength [N/m]."""
+
+EASING = 0.15
+"""A push builds up over this long, and fades as fast [s]."""
+
+HAND_SPEED = 0.5
+"""[m/s]"""
+
 PALM = 0.12
 """A hand bears on two points this far apart, so that it can twist [m]."""
 
@@ -58,6 +67,7 @@ class Action(NamedTuple):
 class _Touch:
     """A push that aims `offset` [rad] from their path, or a grab that holds the arm at `pose`."""
 
+    since: float
     until: float
     offset: Array | None = None
     pose: Array | None = None
@@ -107,7 +117,7 @@ class Person:
                 return Action(button="stop")
         if self._touch is None and now >= self._busy_until:
             self._touch = self._decide(now, position)
-        return Action(self._grips(self._touch, position) if self._touch else ())
+        return Action(self._grips(self._touch, now, position) if self._touch else ())
 
     def _watch(self, now: float, position: Array) -> None:
         if self._seen and now < self._seen[-1][0]:  # The clock jumped back.
@@ -120,7 +130,7 @@ class Person:
     def _stand_by(self, now: float, state: State) -> Action:
         """Let go of an arm that is not at its task, and restart one that they stopped."""
         if self._touch:
-            self._touch, self._busy_until = None, now + REST
+            self._touch, self._busy_until, self._must_resume = None, now + REST, True
         if state in ("idle", "returning"):
             self._has_stopped = False
         if state == "stopped" and self._must_resume and now >= self._busy_until:
@@ -143,7 +153,7 @@ class Person:
         feared, wished = self._task.values(both) @ self._weights
         if feared - wished > ALARM and not self._has_stopped:
             self._has_stopped = self._must_resume = True
-            return _Touch(now + GRAB_TIME, pose=position)
+            return _Touch(now, now + GRAB_TIME, pose=position)
         astray = np.linalg.norm(poses.tool_position[0] - self._path.tool_position[here])
         tilted = np.linalg.norm(poses.cup_axis[0] - self._path.cup_axis[here])
         if np.hypot(astray / TOLERANCE[0], tilted / TOLERANCE[1]) < 1:
@@ -151,19 +161,35 @@ class Person:
         shortest, median, longest = PUSH_TIME
         duration = np.clip(median * self._random.lognormal(0, 0.5), shortest, longest)
         left = (1 - self._random.uniform(*style.reach)) * (seen - self._path.q[here])
-        return _Touch(now + duration, left + self._random.normal(0, style.noise, len(seen)))
+        return _Touch(now, now + duration, left + self._random.normal(0, style.noise, len(seen)))
 
-    def _grips(self, touch: _Touch, position: Array) -> tuple[Grip, ...]:
-        arm, aim, force, bias = self._task.arm, touch.pose, GRAB_FORCE, np.zeros(3)
-        if aim is None:
-            # Their hands go along with the arm, and press only across its way.
-            aim = self._path.q[self._nearest(arm.poses(position).tool_position[0])] + touch.offset
-            force, bias = self._style.strength, np.array(self._style.bias)
-        frames = arm.poses(aim).frames[0, :, :3]
+    def _grips(self, touch: _Touch, now: float, position: Array) -> tuple[Grip, ...]:
+        if touch.pose is not None:
+            targets = self._held(touch.pose)
+        else:
+            targets = self._held(position)
+            targets += self._pull(touch, now, position, targets) / STIFFNESS
         return tuple(
-            Grip(body, tuple(point), tuple(frames[body] @ [*point, 1] + bias), share * force)
-            for body, point, share in self._holds
+            Grip(body, tuple(point), tuple(target), share * GRAB_FORCE, HAND_SPEED)
+            for (body, point, share), target in zip(self._holds, targets, strict=True)
         )
+
+    def _pull(self, touch: _Touch, now: float, position: Array, held: Array) -> Array:
+        """The force on each held point [N], shape (holds, 3)."""
+        index = self._nearest(self._task.arm.poses(position).tool_position[0])
+        behind, ahead = self._path.q[np.clip([index - 5, index + 5], 0, len(self._path.q) - 1)]
+        way = self._held(ahead) - self._held(behind)
+        gap = self._held(self._path.q[index] + touch.offset) + self._style.bias - held
+        # Their hands go along with the arm, and press only across its way.
+        force = FIRMNESS * (gap - way * np.vdot(gap, way) / (np.vdot(way, way) + 1e-12))
+        most = self._style.strength * np.array([share for _, _, share in self._holds])
+        ease = min((now - touch.since) / EASING, (touch.until - now) / EASING, 1.0)
+        return np.asarray(ease * force / max((np.linalg.norm(force, axis=1) / most).max(), 1))
+
+    def _held(self, position: Array) -> Array:
+        """The points that they hold [m], shape (holds, 3)."""
+        frames = self._task.arm.poses(position).frames[0, :, :3]
+        return np.array([frames[body] @ [*point, 1] for body, point, _ in self._holds])
 
     def _nearest(self, hand: Array) -> int:
         return int(((self._path.tool_position - hand) ** 2).sum(axis=1).argmin())

@@ -1,0 +1,70 @@
+"""`rrc simulate`: the demo's lesson with no ROS, as fast as it can run."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rrc_ros.cli import _lesson
+from rrc_ros.cli.options import JsonOption, RobotOption, SceneOption, printable, terminal
+from rrc_ros.settings import parse_weights
+from rrc_ros.sim.styles import DEFAULT_STYLE, STYLES
+
+
+def simulate(
+    wants: _lesson.WantsOption = "laptop=8,cup=3",
+    style: Annotated[
+        str, typer.Option(help=f"How the person pushes: {', '.join(STYLES)}.")
+    ] = DEFAULT_STYLE,
+    runs: Annotated[int, typer.Option(min=1, max=100, help="Of the task, at most.")] = 3,
+    record: _lesson.RecordOption = "",
+    rule: _lesson.RuleOption = "bayes",
+    profile: _lesson.ProfileOption = "",
+    seed: _lesson.SeedOption = 0,
+    robot: RobotOption = "panda",
+    scene: SceneOption = "tabletop",
+    as_json: JsonOption = False,
+) -> None:
+    """Let a simulated person teach a simulated arm, with no ROS. With --wants "" nobody does."""
+    from rrc_ros.arm.model import load_arm
+    from rrc_ros.planning.planner import Planner
+    from rrc_ros.records.profiles import Profile
+    from rrc_ros.records.recorder import BagRecorder
+    from rrc_ros.reward.scene import load_scene
+    from rrc_ros.reward.task import Task
+    from rrc_ros.sim.lesson import Simulation
+    from rrc_ros.sim.person import Person
+    from rrc_ros.teaching.learner import Learner
+    from rrc_ros.teaching.lesson import Update
+
+    task, console = Task(load_arm(robot), load_scene(scene)), terminal(as_json)
+    named = parse_weights(wants)
+    hidden, learner, planner = task.weights(named), Learner(task, rule, seed), Planner(task)
+    planner.plan(learner.estimate.mean)  # If there is no safe plan, say so before anything starts.
+    person = Person(task, hidden, style, seed) if named else None
+    who = f"A simulated person wants {wants}. The arm does not know that."
+    console.print(printable(who if person else "Nobody is there."))
+    memory = Profile(profile, task.arm.joint_names) if profile else None
+    for refusal in memory.teach(learner) if memory else ():
+        console.print(printable(refusal))
+
+    def tell(time: float, news: Update | str) -> None:
+        if isinstance(news, Update):
+            if memory:
+                memory.add(news.feedback)
+            weights = zip(task.names, news.estimate.mean, strict=True)
+            news = f"{news.sentence} ({', '.join(f'{name} {w:.1f}' for name, w in weights)})"
+        console.print(printable(f"{time:5.1f} s  {news}"), soft_wrap=True)
+
+    with BagRecorder(Path(record).expanduser(), task) if record else nullcontext() as bag:
+        simulation = Simulation(learner, person, seed, bag)
+        simulation.loop.listener = tell
+        simulation.teach(runs)
+    effort = simulation.loop.interpreter.effort
+    totals = {"runs": simulation.loop.executor.runs, "pushes": effort.pushes, "stops": effort.stops}
+    _lesson.conclude(planner, learner.lesson() | totals, hidden, as_json)
+    if record:
+        console.print(printable(f"The run is recorded in {record}; `rrc infer` reads it."))

@@ -1,0 +1,150 @@
+"""The simulated arm, which looks like the driver in its profile."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from pydantic import Field
+from rclpy.executors import SingleThreadedExecutor
+
+from rrc_ros.errors import RrcError
+from rrc_ros.nodes.base import Health, RrcNode, run
+from rrc_ros.nodes.sim_outlets import Outlets
+from rrc_ros.records import topics
+from rrc_ros.records.messages import read_time, time_fields
+from rrc_ros.records.topics import Topic
+from rrc_ros.settings import Settings, Vector3
+from rrc_ros.sim.controller import Command, Distribution, Point
+from rrc_ros.sim.driver import Driver
+from rrc_ros.sim.hands import Grip
+from rrc_ros.sim.robot import SimulatedRobot
+
+_CLOCK = Topic("/clock", "rosgraph_msgs/msg/Clock", "events")
+_CLOCK_START, _CLOCK_PERIOD = 100.0, 0.01  # [s]
+_NAP = 0.002  # The least sleep, so that waking costs less than the physics [s].
+_CHORES = 0.02  # Between looks at services and timers [s].
+_BURST = 0.05  # The most simulated time between two looks at commands [s].
+_LONGEST_STALL = 1.0  # Time lost beyond this is skipped, as a real arm's samples would be [s].
+
+
+class ArmSettings(Settings):
+    """The node's own parameters."""
+
+    seed: int = Field(0, ge=0, description="Of the model error and the sensor noise.")
+    distribution: Distribution = Field(
+        "jazzy", description="Whose trajectory controller it has: humble, jazzy or rolling."
+    )
+    deliver_stops: bool = Field(
+        False, description="Let Franka's or KUKA's driver report a stop before it fails."
+    )
+
+
+class SimArmNode(RrcNode):
+    """Keeps PyBullet in step with the wall clock. With `use_sim_time` it is the `/clock`."""
+
+    def __init__(self) -> None:
+        super().__init__("sim_arm")
+        settings = self.settings(ArmSettings())
+        self._robot = SimulatedRobot(self.task, settings.seed, settings.distribution)
+        self._driver = driver = Driver(self._robot, deliver_stops=settings.deliver_stops)
+        self._outlets = Outlets(self)
+        command = self.arm.profile.driver.command
+        self._commands = self.inbox(Topic(command, "trajectory_msgs/msg/JointTrajectory", "events"))
+        self._hands, self._drags = self.inbox(topics.HANDS), self.inbox(topics.DRAG)
+        self._faults = self.inbox(topics.FAULT)
+        self.serve(topics.PRESS_STOP, lambda _: self._press(True))
+        self.serve(topics.RELEASE_STOP, lambda _: self._press(False))
+        self.follow_scene(lambda task: self._robot.world.furnish(task.scene))
+        simulated = self.get_clock().ros_time_is_active
+        self._send_clock = self.sender(_CLOCK) if simulated else None
+        driver.epoch = _CLOCK_START if simulated else self.now()
+        self._origin, self._clocked = time.monotonic(), 0.0
+        self._samples = self._rejected = 0
+
+    def spin(self, executor: SingleThreadedExecutor) -> None:
+        """Poll: a timer for each step would cost more than the step."""
+        chores_done = 0.0
+        while self.running:
+            self._catch_up()
+            try:
+                self._listen()
+            except RrcError as error:
+                self.get_logger().warning(str(error), throttle_duration_sec=1.0)
+            if self._robot.time - chores_done > _CHORES:
+                chores_done = self._robot.time
+                executor.spin_once(timeout_sec=0)
+            if (early := self._robot.period - self._behind()) > 0:
+                time.sleep(max(early, _NAP))
+
+    def health(self) -> Health:
+        behind = self._behind()
+        values = {
+            "samples": self._samples,
+            "stamp": self._driver.now,
+            "rejected_commands": self._rejected,
+            "behind_ms": f"{1000 * behind:.1f}",
+        }
+        if behind > _BURST + self._robot.period:
+            return Health("WARN", "The simulation cannot keep real time.", values)
+        return Health(values=values)
+
+    def _behind(self) -> float:
+        return time.monotonic() - self._origin - self._robot.time
+
+    def _catch_up(self) -> None:
+        driver, behind = self._driver, self._behind()
+        if behind > _LONGEST_STALL:
+            driver.epoch += behind
+            self._origin += behind
+            return
+        for _ in range(int(min(behind, _BURST + self._robot.period) / self._robot.period)):
+            report = driver.step()
+            self._outlets.publish(driver.now, report)
+            self._samples += report is not None
+        if self._send_clock and abs(driver.now - self._clocked) >= _CLOCK_PERIOD:
+            self._clocked = driver.now
+            self._send_clock({"clock": time_fields(driver.now)})
+
+    def _listen(self) -> None:
+        for message in self._commands:
+            if objection := self._driver.command(_command(message)):
+                self._rejected += 1
+                # Like the real controller, it tells the sender nothing.
+                text = f"Rejected a trajectory: {objection}."
+                self.get_logger().error(text, throttle_duration_sec=1.0)
+        hands, now = self._robot.hands, self._robot.time
+        for message in self._hands:
+            hands.hold([_grip(g, max_force=g.max_force, speed=g.speed) for g in message.grips], now)
+        for message in self._drags:
+            hands.hold([_grip(message)] if message.active else [], now)
+        for message in self._faults:
+            self._driver.inject(message.data)
+
+    def _press(self, pressed: bool) -> str:
+        self._driver.press_stop(pressed)
+        return "The brakes are closed." if pressed else "The brakes are open."
+
+
+def _command(message: Any) -> Command:
+    points = [
+        Point(read_time(p.time_from_start), p.positions, p.velocities, p.accelerations, p.effort)
+        for p in message.points
+    ]
+    return Command(message.joint_names, points, read_time(message.header.stamp))
+
+
+def _grip(message: Any, **strength: float) -> Grip:
+    return Grip(message.body, _xyz(message.point), _xyz(message.target), **strength)
+
+
+def _xyz(point: Any) -> Vector3:
+    return point.x, point.y, point.z
+
+
+def main() -> None:
+    run(SimArmNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""The simulated person, whose weights no other node sees."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rrc_ros.nodes.base import RrcNode, run
+from rrc_ros.records import topics
+from rrc_ros.records.messages import read_progress, read_time
+from rrc_ros.settings import parse_weights
+from rrc_ros.sim.hands import Grip
+from rrc_ros.sim.person import Person
+from rrc_ros.sim.styles import DEFAULT_STYLE, STYLES
+from rrc_ros.teaching.progress import State
+
+
+class SimPersonNode(RrcNode):
+    """Sees where the arm is and whether it is at its task; answers with hands and two buttons."""
+
+    def __init__(self) -> None:
+        super().__init__("sim_person")
+        wants = self.parameter("wants", "laptop=8,cup=3", "Hidden weights; the rest are zero.")
+        style = self.parameter("style", DEFAULT_STYLE, f"One of {', '.join(STYLES)}.")
+        seed = self.parameter("seed", 0, "Of how long and how well they push.")
+        self._person = Person(self.task, self.task.weights(parse_weights(wants)), style, seed)
+        self._send_hands = self.sender(topics.HANDS)
+        self._buttons = {"stop": self.client(topics.STOP), "resume": self.client(topics.RESUME)}
+        self._state: State = "idle"
+        self._holding = self._pressed = self._overruled = False
+        self.follow_scene(self._person.set_task)
+        self._statuses, self._stops = self.inbox(topics.STATUS), self.inbox(topics.STOP_REQUEST)
+        self.listen(topics.HEARTBEAT, self._glance)
+
+    def _glance(self, beat: Any) -> None:
+        if len(beat.position) != self.arm.dof:
+            return
+        action = self._person.act(
+            read_time(beat.header.stamp), np.array(beat.position), self._see()
+        )
+        if action.grips or self._holding:
+            self._send_hands({"grips": list(map(_grip_fields, action.grips))})
+        self._holding = bool(action.grips)
+        if action.button:
+            self._pressed = action.button == "stop"
+            client = self._buttons[action.button]
+            client.call_async(client.srv_type.Request())
+
+    def _see(self) -> State:
+        """The executor's state. Someone else's stop is to them a pause, which they never end."""
+        for status in self._statuses:
+            state = read_progress(status).state
+            if self._state == "stopped" != state:
+                self._overruled = False
+            self._state = state
+        for _ in self._stops:
+            self._overruled, self._pressed = self._overruled or not self._pressed, False
+        return "paused" if self._overruled and self._state == "stopped" else self._state
+
+
+def _grip_fields(grip: Grip) -> dict[str, Any]:
+    point, target = (
+        dict(zip("xyz", map(float, p), strict=True)) for p in (grip.point, grip.target)
+    )
+    return vars(grip) | {"point": point, "target": target}
+
+
+def main() -> None:
+    run(SimPersonNode)
+
+
+if __name__ == "__main__":
+    main()

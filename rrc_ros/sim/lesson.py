@@ -1,0 +1,104 @@
+"""One lesson, as fast as it can run: a simulated person teaches a simulated arm."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from rrc_ros.contact.intake import Intake
+from rrc_ros.errors import RrcError
+from rrc_ros.sim.controller import Command, Distribution, Point
+from rrc_ros.sim.driver import Driver, Report
+from rrc_ros.sim.person import Action, Person
+from rrc_ros.sim.robot import SimulatedRobot
+from rrc_ros.teaching.executor import TICK, ExecutorSettings
+from rrc_ros.teaching.learner import Learner
+from rrc_ros.teaching.loop import Loop, Recorder
+
+RUNS = 3
+"""How often a lesson repeats the task, at most."""
+
+PATIENCE = 10.0
+"""A run that takes this many times the task's duration is stuck."""
+
+
+class Simulation:
+    """The robot's `loop`, closed around PyBullet. The person reaches it only through the arm.
+
+    Args:
+        learner: Its task is the one that is run, and it keeps what is learned.
+        person: None leaves the arm alone.
+    """
+
+    def __init__(
+        self,
+        learner: Learner,
+        person: Person | None = None,
+        seed: int = 0,
+        recorder: Recorder | None = None,
+        distribution: Distribution = "jazzy",
+    ) -> None:
+        self.task, self.person = learner.task, person
+        self.robot = SimulatedRobot(self.task, seed, distribution)
+        self.driver, self._intake = Driver(self.robot), Intake(self.task.arm)
+        self.loop = Loop(learner, ExecutorSettings(enabled=True, speed=1.0), recorder)
+        self._next_tick = TICK
+
+    def teach(self, runs: int = RUNS) -> None:
+        """Repeat the task until the person leaves a run alone, or `runs` times."""
+        effort = self.loop.interpreter.effort
+        for _ in range(runs):
+            before = effort.pushes + effort.stops
+            self.run()
+            if effort.pushes + effort.stops == before:
+                return
+
+    def run(self) -> None:
+        """Go from the start to the goal once. Raises `RrcError` if a fault holds the arm."""
+        executor, runs = self.loop.executor, self.loop.executor.runs
+        deadline = self.robot.time + PATIENCE * max(self.task.duration, 3.0)
+        self.start()
+        while executor.runs == runs or self.loop.detector.touching:
+            self.step()
+            if executor.state == "fault":
+                raise RrcError(f"The arm holds at {self.robot.time:.1f} s: {executor.reason}")
+            if self.robot.time > deadline:
+                raise RrcError(f"The arm does not reach its goal: it is {executor.state}.")
+        self.step()  # The last release waits for the next report.
+
+    def start(self) -> None:
+        """Set the arm off, once the detector has had a second at most to settle."""
+        for _ in range(round(1 / TICK)):
+            if self.loop.executor.trouble(self.driver.now):
+                self.step()
+        self.loop.executor.start(self.driver.now)
+
+    def step(self) -> None:
+        """Let one `TICK` pass."""
+        while self.robot.time < self._next_tick - 1e-9:
+            if report := self.driver.step():
+                self._hear(report)
+        self._next_tick += TICK
+        now, loop = self.driver.now, self.loop
+        loop.tick(now)
+        if self.person:
+            state = loop.executor.progress(now).state
+            self._carry_out(self.person.act(now, self.robot.position, state), now)
+        if sent := loop.executor.take_command():
+            points = list(map(Point, sent.times, sent.positions, sent.velocities))
+            self.driver.command(Command(self.task.arm.joint_names, points, sent.start))
+
+    def _hear(self, report: Report) -> None:
+        for signal, value in report.signals.items():
+            self.loop.signal(report.stamp, signal, value)
+        if report.felt is not None:
+            self._intake.effort(report.stamp, report.felt)
+        if sample := self._intake.joint_state(*report[:5]):
+            self.loop.sense(sample)
+
+    def _carry_out(self, action: Action, now: float) -> None:
+        self.robot.hands.hold(action.grips, self.robot.time)
+        if action.button == "stop":
+            self.loop.stop(now)
+        elif action.button == "resume":
+            with suppress(RrcError):  # They try again.
+                self.loop.executor.resume(now)
