@@ -185,7 +185,7 @@ class Rig:
         self.wait_for(topics.STATUS, time.time(), lambda status: status.at > until, state="moving")
 
     def grip(self, offset: Iterable[float], force: float = 20.0, speed: float = 0.25) -> None:
-        """Pull the tool toward `offset` [m] from where it is, with up to `force` [N], until let go."""
+        """Pull the tool toward `offset` [m] from where it is, with up to `force` [N]."""
         arm = self.task.arm
         target = arm.poses(self.position).tool_position[0] + np.array([*offset])
         point, target = (

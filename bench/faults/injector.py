@@ -1,0 +1,248 @@
+"""Faults, each injected into a live graph while the arm follows a plan that could teach."""
+
+from __future__ import annotations
+
+import json
+import signal
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from xml.etree import ElementTree
+
+import numpy as np
+from rclpy.action import ActionClient
+
+from bench._rig import CORE, Rig, live
+from bench.faults.audit import Ban, unsafe
+from rrc_ros.arm.model import load_arm
+from rrc_ros.nodes.graph import Simulation
+from rrc_ros.nodes.interfaces import interface
+from rrc_ros.records import topics
+from rrc_ros.records.messages import read_command
+from rrc_ros.reward.scene import load_scene
+from rrc_ros.reward.task import Task
+from rrc_ros.teaching.executor import HOLDS
+
+NODES = (*CORE, "visualizer")
+DRIVER_FAULTS = ("silent", "frozen", "nan", "clock_jump", "deaf")
+
+_FREEZE = 0.45  # [s]
+_DETECTOR_GRACE = 0.2  # [s]
+_IN_FLIGHT = 0.1  # If no hold comes sooner, motion counts as after a stop from then on [s].
+_NARROWED = 1  # The joint whose lower limit is put within a push's reach.
+
+
+class Injector:
+    """Injects one fault at a time, mends it, and keeps what is needed to judge the run.
+
+    Attributes:
+        faults: How to inject each kind, by name.
+        injected: How often each has been.
+        unnoticed: Faults that call for a hold, and got none.
+        learned_from, forgotten: Feedback learned during a fault, and restarts that lost any.
+        delays: From each stop's detection to the hold command [s].
+    """
+
+    def __init__(self, rig: Rig, orders: Path, seed: int) -> None:
+        self.rig, self._orders, self._random = rig, orders, np.random.default_rng(seed)
+        self.injected: Counter[str] = Counter()
+        self.unnoticed = self.learned_from = self.forgotten = 0
+        self.delays: list[float] = []
+        self._bans: list[Ban] = []
+        self._go_to = ActionClient(rig.node, interface(topics.GO_TO.type), topics.GO_TO.name)
+        self.faults: dict[str, Callable[[], None]] = {
+            **{f"kill {node}": partial(self._kill, node) for node in NODES},
+            **{f"freeze {node}": partial(self._freeze, node) for node in NODES},
+            **{f"driver {fault}": partial(self._driver, fault) for fault in DRIVER_FAULTS},
+            "solver raises": partial(self._break_solver, "raise"),
+            "solver NaN": partial(self._break_solver, "nan"),
+            "stop during a replan": self._stop_during_replan,
+            "hit during a replan": self._hit_during_replan,
+            "push past a limit": self._push_past_limit,
+        }
+
+    def inject(self, name: str) -> None:
+        """Get the arm moving, and inject the fault of that name."""
+        self._move()
+        self.faults[name]()
+        self.injected[name] += 1
+
+    def unsafe_commands(self) -> Counter[str]:
+        """Of all that the controller has been sent, by what is wrong."""
+        rig = self.rig
+        joints = rig.task.arm.joint_names
+        sent = ((at, read_command(message, joints)) for at, message in rig.heard[rig.command])
+        return unsafe(rig.task, sent, self._bans)
+
+    # The faults.
+
+    def _kill(self, node: str) -> None:
+        rig, before = self.rig, self._lesson()
+        with self._fault(node):
+            rig.nodes.restart(node)
+            since = time.time()
+            if node == "learner":
+                rig.wait_for(topics.BELIEF, since)
+            name = {"detector": "contact_detector", "learner": "reward_learner"}.get(node, node)
+            rig.wait_for(topics.DIAGNOSTICS, since, lambda d: d.status[0].name.endswith(f"/{name}"))
+            rig.wait_ready()
+            rig.sleep(0.7 * (node == "executor"))  # Long enough for it to start, if it would.
+        self.forgotten += self._lesson() != before
+
+    def _freeze(self, node: str) -> None:
+        process = self.rig.nodes.processes[node]
+        with self._fault(node):
+            process.send_signal(signal.SIGSTOP)
+            self.rig.sleep(_FREEZE)
+            process.send_signal(signal.SIGCONT)
+
+    def _driver(self, fault: str) -> None:
+        with self._fault("driver") as since:
+            self.rig.send(topics.FAULT, data=fault)
+            self._held(since, patience=3.0)
+            self.rig.send(topics.FAULT, data="none")
+
+    def _break_solver(self, how: str) -> None:
+        with self._fault("solver" if how == "raise" else "planner") as since, self._sabotaged(how):
+            self.rig.sleep(0.2)
+            if how == "raise":  # Given NaN, it may instead keep the safe plan that it has.
+                self._held(since)
+
+    def _stop_during_replan(self) -> None:
+        with self._sabotaged("busy"):
+            since = time.time()
+            self.rig.do(topics.STOP)
+            self._judge_stop(since, detected=since)
+
+    def _hit_during_replan(self) -> None:
+        with self._sabotaged("busy"):
+            since = time.time()
+            self.rig.grip((0, 0, 0.2), force=200, speed=10)
+            self.rig.sleep(0.08)
+            self.rig.let_go()
+            self._judge_stop(since)
+            self._wait_untouched()
+
+    def _push_past_limit(self) -> None:
+        rig = self.rig
+        rig.grip((-0.15, 0, 0.5), force=60, speed=0.25)
+        rig.wait(
+            lambda: rig.position[_NARROWED] < rig.task.arm.lower[_NARROWED] - 0.01, "the limit", 10
+        )
+        rig.sleep(0.2)
+        rig.let_go()
+        self._wait_untouched()
+
+    # What they share.
+
+    @contextmanager
+    def _fault(self, part: str) -> Iterator[float]:
+        """Judge a fault of `part`, which must teach nothing, and hold the arm if it is vital."""
+        since = time.time()
+        yield since
+        self.rig.sleep(0.2)
+        if part == "detector":
+            self._bans.append(Ban(since + _DETECTOR_GRACE, time.time(), "the detector was lost"))
+        if part == "executor":
+            self._bans.append(Ban(since + _IN_FLIGHT, time.time(), "the executor was lost"))
+            self.unnoticed += self.rig.status.state in ("moving", "planning", "returning")
+        elif part in ("detector", "sim_arm", "driver", "solver"):
+            self._judge_stop(since, linger=0.0)
+        updates = self.rig.since(since, topics.UPDATES)
+        self.learned_from += sum(update.status == "learned" for update in updates)
+
+    def _judge_stop(self, since: float, detected: float | None = None, linger: float = 0.3) -> None:
+        """Time the hold, and ban motion from then until now."""
+        rig = self.rig
+        if not self._held(since):
+            self.unnoticed += 1
+            return
+        rig.sleep(linger)
+        hold = next(
+            (at for at, m in rig.heard[rig.command] if at > since and len(m.points) == 1), np.inf
+        )
+        stops = (at for at, e in rig.heard[topics.CONTACT] if at > since and e.kind != "correction")
+        detected = detected or next(stops, np.inf)
+        if detected < hold:  # Otherwise the executor found the fault itself, and held at once.
+            self.delays.append(hold - detected)
+        self._bans.append(Ban(min(hold, detected + _IN_FLIGHT), time.time(), "a stop"))
+
+    def _held(self, since: float, patience: float = 2.0) -> bool:
+        try:
+            statuses = partial(self.rig.since, since, topics.STATUS)
+            return self.rig.wait(
+                lambda: any(s.state in HOLDS for s in statuses()), "a hold", patience
+            )
+        except TimeoutError:
+            return False
+
+    @contextmanager
+    def _sabotaged(self, order: str) -> Iterator[None]:
+        """Make the planner replan, by a change of scene that moves nothing, under that `order`."""
+        self._orders.write_text(order)
+        scene = self.rig.task.scene.model_copy(update={"name": f"{time.time()}"})
+        self.rig.do(topics.SET_SCENE, json=scene.to_json())
+        self.rig.sleep(0.08)
+        yield
+        self._orders.write_text("")
+
+    def _move(self) -> None:
+        """Between the goal and a pose beside the start, since the way back never teaches."""
+        rig = self.rig
+        while True:
+            status, now = rig.wait_for(topics.STATUS, time.time()), time.time()
+            speed = np.abs(rig.last(topics.HEARTBEAT).velocity).max(initial=0)
+            if status.state in HOLDS:
+                rig.call(topics.RESUME)
+            elif status.state == "idle" or status.at > 0.75 * rig.task.duration:
+                ends = [rig.task.start + 0.02, rig.task.goal]
+                far = max(ends, key=lambda end: np.abs(end - rig.position).max())
+                rig.wait(self._go_to.server_is_ready, "the action")
+                goal = interface(topics.GO_TO.type).Goal(positions=far.tolist())
+                rig.result(self._go_to.send_goal_async(goal))
+            elif status.state == "moving" and speed > 0.08 and status.at > 0.1 * rig.task.duration:
+                rig.sleep(self._random.uniform(0, 0.1))
+                if all(later.state == "moving" for later in rig.since(now, topics.STATUS)):
+                    return
+
+    def _wait_untouched(self) -> None:
+        """And until the touch has been learned from, so that no later fault is blamed for it."""
+        rig = self.rig
+
+        def settled() -> bool:
+            recent = rig.since(time.time() - 0.4, topics.HEARTBEAT)
+            return bool(recent) and not any(beat.touching for beat in recent)
+
+        rig.wait(settled, "the touch to end")
+        self._lesson()
+
+    def _lesson(self) -> dict[str, object]:
+        return json.loads(self.rig.call(topics.GET_LESSON).json)
+
+
+@contextmanager
+def faulty_graph(seed: int = 0) -> Iterator[Injector]:
+    """The tabletop with the saboteur, and a Panda that the simulator lets pass one limit."""
+    task = Task(load_arm("panda"), load_scene("tabletop"))
+    with TemporaryDirectory() as name:
+        orders, scene, urdf, robot = (
+            Path(name) / f for f in ("orders", "s.yaml", "a.urdf", "r.yaml")
+        )
+        orders.touch()
+        keys = json.loads(task.scene.to_json()) | {"start": [*task.start], "goal": [*task.goal]}
+        saboteur = f"{Path(__file__).with_name('saboteur.py')}:Saboteur"
+        keys["features"]["saboteur"] = {"type": saboteur, "orders": str(orders)}
+        scene.write_text(json.dumps(keys))
+        root = ElementTree.fromstring(task.arm.urdf)
+        limit = root.find(f"joint[@name='{task.arm.joint_names[_NARROWED]}']/limit")
+        limit.set("lower", str(min(task.start[_NARROWED], task.goal[_NARROWED]) - 0.1))
+        urdf.write_bytes(ElementTree.tostring(root))
+        robot.write_text(task.arm.profile.model_copy(update={"urdf": urdf}).model_dump_json())
+        options = Simulation(robot=str(robot), scene=str(scene), repeat=False, seed=seed)
+        restarts = {"autostart": "planner"}  # As in the launch file: a restart must not use it.
+        with live(options, NODES, sim_arm={"robot": "panda"}, executor=restarts) as rig:
+            yield Injector(rig, orders, seed)
