@@ -167,7 +167,10 @@ def run(people: int = 80, seed: int = 0) -> dict[str, float]:
             results = [experiment(person, prior) for person in persons]
             for name in results[0]:
                 values = [result[name] for result in results]
-                mean, half = float(np.mean(values)), float(1.96 * np.std(values, ddof=1) / count**0.5)
+                mean, half = (
+                    float(np.mean(values)),
+                    float(1.96 * np.std(values, ddof=1) / count**0.5),
+                )
                 figures |= {f"{name}_{style}": mean, f"{name}_{style}_ci": half}
                 cells.setdefault(name, []).append(f"{mean:.3f} ± {half:.3f}")
         for name, row in cells.items():

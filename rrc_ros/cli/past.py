@@ -38,7 +38,8 @@ def past(
     from rrc_ros.grid.report import report
     from rrc_ros.grid.worlds import load_world
 
-    out, answer = terminal(as_json), prefer and prefer.value
+    out = terminal(as_json)
+    answer: Any = prefer and prefer.value
     if bool(world) == bool(scene):
         raise InputError(f"Give either --scene or a gridworld: {_WORLDS}")
     if scene:

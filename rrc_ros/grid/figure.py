@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -14,7 +15,6 @@ from matplotlib.patches import Circle, Patch
 
 from rrc_ros.arrays import Array
 from rrc_ros.choice.catalogue import Catalogue
-from rrc_ros.choice.constraints import feasible
 from rrc_ros.choice.evidence import total_costs
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.grid.answers import answer
@@ -31,6 +31,7 @@ _CELLS = {
     "S": ("start", "#e57373"),
     "G": ("goal", "#66bb6a"),
 }
+_ROWS = ("choices", "grounding", "feasible rewards")
 _TITLES = {"reward": "reward or punishment", "proxy": "proxy reward", "credit": "credit assignment"}
 
 
@@ -56,23 +57,31 @@ def examples(world: RugWorld) -> dict[str, Feedback[Walk]]:
         kind = Catalogue()[situation.kind]
         best = total_costs(kind.menu(situation, world), TRUE_WEIGHTS[None]).argmin()
         title = _TITLES.get(kind.kind, kind.kind.replace("_", " "))
-        option = kind.options(situation, world)[best]
+        option = kind.options(situation, world)[int(best)]
         given["meta-choice" if situation.available else title] = answer(situation, option, world)
     return given
 
 
 def draw_figure(world: RugWorld) -> Figure:
     """Each type is a column of three panels; the last column is the key."""
-    figure = Figure(figsize=(15, 12.4), layout="constrained")
-    panels = figure.subplots(6, 6, height_ratios=[1, 1, 1.25] * 2)
-    columns = [*panels[:3].T, *panels[3:].T]
-    for panel in panels.flat:
-        panel.set(xticks=[], yticks=[], frame_on=False)
+    figure = Figure(figsize=(15, 12.8))
+    margins = {"left": 0.03, "right": 0.99, "top": 0.93, "bottom": 0.06, "wspace": 0.08}
+    blank = {"xticks": [], "yticks": [], "frame_on": False}
+    columns = []
+    for band in figure.subfigures(2, squeeze=False)[:, 0]:
+        panels = band.subplots(
+            3,
+            6,
+            height_ratios=[1, 1, 1.25],
+            subplot_kw=blank,
+            gridspec_kw=margins | {"hspace": 0.08},
+        )
+        columns += list(panels.T)
+        for panel, label in zip(panels[:, 0], _ROWS, strict=True):
+            panel.set_ylabel(label, fontsize=13)
     for column, (title, feedback) in zip(columns, examples(world).items(), strict=False):
         column[0].set_title(title.capitalize(), fontweight="bold", fontsize=14)
         _draw_type(column, world, feedback)
-    for panel, label in zip(panels[:, 0], ["choices", "grounding", "feasible rewards"] * 2):  # noqa: B905
-        panel.set_ylabel(label, fontsize=13)
     _draw_key(columns[-1])
     return figure
 
@@ -100,9 +109,10 @@ def _draw_type(column: Sequence[Axes], world: RugWorld, feedback: Feedback[Walk]
         _draw_walks(choices, world, grounded[chosen], others)
     _draw_walks(grounding, world, grounded[chosen], others if len(others) < 30 else [])
 
-    x, y = np.meshgrid(*[np.linspace(-2, 2, 201)] * 2)
-    inside, evidence = np.hypot(x, y) < 2, [catalogue.evidence(feedback, world)]
-    allowed = np.array([feasible(evidence, _on_sphere(*row)) for row in zip(x, y, strict=True)])
+    x, y = np.meshgrid(*[np.linspace(-2, 2, 301)] * 2)
+    walls = np.unique(catalogue.evidence(feedback, world).constraints(), axis=0)
+    margins = total_costs(walls, _on_sphere(x.ravel(), y.ravel()))
+    inside, allowed = np.hypot(x, y) < 2, np.reshape(margins.min(axis=0) > -1e-9, x.shape)
     _draw_sphere(rewards)
     rewards.contourf(x, y, allowed & inside, [0.5, 1.5], colors=[_FEASIBLE])
     rewards.set_xlabel(f"{allowed[inside].mean():.0%} remain", fontsize=11)
@@ -133,9 +143,11 @@ def _draw_walks(
     panel.pcolormesh(*edges, cells, cmap=colours, vmin=0, vmax=len(_CELLS) - 1, ec="white", lw=1)
     panel.set(aspect="equal", ylim=(len(cells) - 0.5, -0.5))
     for walks, colour, width in ((others, _OTHER, 1.5), (chosen, _CHOSEN, 3.0)):
-        thin = width / 2 if len(walks) > 30 else width
-        for walk in walks:
-            panel.plot(*np.transpose(walk), "o-", c=colour, lw=thin, ms=2 * thin, markevery=[-1])
+        if walks:
+            thin = width / 2 if len(walks) > 30 else width
+            panel.add_collection(LineCollection(walks, colors=colour, linewidths=thin))
+            x, y = np.transpose(list({walk[-1] for walk in walks}))
+            panel.scatter(x, y, s=5 * thin**2, c=colour, zorder=2)
 
 
 def _draw_pushes(
@@ -147,7 +159,7 @@ def _draw_pushes(
     for option in reversed(options):
         colour, width = (_CHOSEN, 3.0) if option == feedback.vector else (_OTHER, 1.5)
         arrow = {"arrowstyle": "-|>", "color": colour, "lw": width, "shrinkA": 0, "shrinkB": 0}
-        panel.annotate("", here + option, here, arrowprops=arrow)
+        panel.annotate("", tuple(here + option), tuple(here), arrowprops=arrow)
 
 
 def _list(panel: Axes, options: Sequence[str], chosen: int, heading: str = "") -> None:

@@ -60,7 +60,7 @@ class RugWorld:
 
     def best(self, weights: Array) -> Walk:
         """The shortest, of walks that are equally good."""
-        return self._walks[(self._table @ np.append(1, weights)).round(9).argmin()]
+        return self._walks[int((self._table @ np.append(1, weights)).round(9).argmin())]
 
     def proxies(self) -> Array:
         """Each feature is avoided, ignored or sought."""

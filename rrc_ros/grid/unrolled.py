@@ -55,7 +55,8 @@ class Unrolled:
         self, mdp: Mdp[Any], starts: Indices, observed: NDArray[np.bool_], horizon: int
     ) -> None:
         moves, actions = mdp.transitions, np.arange(mdp.actions)[:, None]
-        self.reached, steps, room = [starts], [], MAX_TRANSITIONS
+        self.reached, room = [starts], MAX_TRANSITIONS
+        steps: list[tuple[Indices, Indices, Array]] = []
         for _ in range(horizon - 1):
             rows = (self.reached[-1] * len(actions) + actions).ravel()
             begins = moves.indptr[rows]

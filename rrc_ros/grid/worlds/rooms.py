@@ -108,7 +108,7 @@ def read_map(path: Path) -> list[str]:
         raise InputError(f"Cannot read {path} as UTF-8 text: {error}") from error
     rows: list[str] = []
     for number, line in enumerate(lines, start=1):
-        row = "".join(line.split()).upper().replace("C", "c")
+        row = "".join(line.split()).translate(str.maketrans("Cvxp", "cVXP"))
         if unknown := [symbol for symbol in row if symbol not in LEGEND]:
             legend = ", ".join(f"{symbol} ({meaning})" for symbol, meaning in LEGEND.items())
             raise InputError(f"{path}, line {number}: unknown symbol {unknown[0]!r}. Use {legend}.")

@@ -113,14 +113,14 @@ def _lattice(past: Past) -> Array:
     places = np.array(past.hand)
     if not np.linalg.norm(np.diff(places, axis=0), axis=1).sum() <= MAX_ROUTE:
         raise InputError(f"The hand's past is over {MAX_ROUTE:g} m long; give places in metres.")
-    lanes, rows = STEP * np.arange(-LANES, LANES + 1)[:, None], []
+    lanes = STEP * np.arange(-LANES, LANES + 1)[:, None]
+    rows: list[Array] = []
     for here, there in pairwise(places):
         heading = np.arctan2(*(there - here)[1::-1])
-        way = np.linspace(
-            here, there, 1 + max(1, round(float(np.linalg.norm(there - here)) / STEP))
-        )
-        rows.append(way[bool(rows) :, None] + lanes * [-np.sin(heading), np.cos(heading), 0])
-    return np.concatenate(rows)
+        steps = max(1, round(float(np.linalg.norm(there - here)) / STEP))
+        way = np.linspace(here, there, 1 + steps)[:, None]
+        rows.append(way + lanes * [-np.sin(heading), np.cos(heading), 0])
+    return np.concatenate([rows[0][:1], *(row[1:] for row in rows)])
 
 
 def _touches(thing: Thing, points: Array) -> NDArray[np.bool_]:
