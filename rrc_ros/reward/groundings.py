@@ -36,14 +36,17 @@ _retimed = lru_cache(256)(retimed)
 class ArmCorrection(Correction):
     """The options are a continuum, so the normaliser is an integral."""
 
-    rationality = 10.0
+    rationality = 30.0
 
     def evidence(self, feedback: Feedback[Any], world: Any) -> Evidence:
         displacement = np.array(feedback.vector)
         if not np.linalg.norm(displacement) > 1e-6:
             raise InputError("A correction needs a displacement that is not zero, in `vector`.")
         deformation = Deformation(world.task, plan_of(feedback), feedback.at)
-        return Push(world.task, deformation, displacement, feedback.at)
+        wall = world.wall(deformation.plan.position(feedback.at) + displacement)
+        if wall is not None:
+            wall = wall[0], float(wall[1] + wall[0] @ displacement)
+        return Push(world.task, deformation, displacement, wall)
 
 
 class ArmDemonstration(Demonstration):

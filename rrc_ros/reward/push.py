@@ -1,6 +1,13 @@
-"""The likelihood of a push on an arm, where the options Q - Q are a continuum."""
+"""The likelihood of a push on an arm, where the options Q - Q are a continuum.
+
+To second order, the trajectory deformed by d costs g.d + d'Hd/2, with g and H linear in the
+weights. The Boltzmann rule over d is then a Gaussian about -H^-1 g, whose normaliser depends on
+the weights. Pushing takes effort, so a person covers only some share of d.
+"""
 
 from __future__ import annotations
+
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import gammaln
@@ -10,52 +17,177 @@ from rrc_ros.choice.evidence import Rationality
 from rrc_ros.reward.deformation import Deformation, norm_matrix
 from rrc_ros.reward.task import Task
 
-SHARES = np.array([1.0, 0.7, 0.5, 0.3])
-FREEDOM = 4.0
+Wall = tuple[Array, float]
+"""A limit normal . d >= offset on the displacement d [rad]."""
+
+
+@dataclass(frozen=True)
+class PushModel:
+    """How people push. The defaults were tuned on other seeds than the benchmarks'.
+
+    Attributes:
+        shares: Of the way to where they want the arm, all equally likely.
+        freedom: Of the Student t that results when each push's own rationality is integrated out.
+        least_rationality: Below this, a push is taken to be about something else.
+        slip: The hand's error in each joint, over the size of the push.
+        indifference: A wish smaller than this [rad] is no more exact than one of this size.
+        at_the_hand: The chance that they only move the hand, and let the joints follow.
+        off_the_hand: How far such a push strays from a pure force there, over its size.
+        expansion: The share of the push at which the cost is expanded.
+    """
+
+    shares: tuple[float, ...] = (1.15, 0.8, 0.55, 0.38, 0.26)
+    freedom: float = 6.0
+    least_rationality: float = 20.0
+    slip: float = 0.12
+    indifference: float = 0.15
+    at_the_hand: float = 0.3
+    off_the_hand: float = 0.12
+    expansion: float = 0.6
+
+
+PEOPLE = PushModel()
+_SIZES = 4.0  # The range of the log of a push's size, if it is about nothing known.
 
 
 class Push:
+    """Evidence from a `displacement` [rad], shape (joints,), at the deformation's moment."""
+
     kinds = ("correction",)
 
     def __init__(
-        self, task: Task, deformation: Deformation, displacement: Array, at: float
+        self,
+        task: Task,
+        deformation: Deformation,
+        displacement: Array,
+        wall: Wall | None = None,
+        model: PushModel = PEOPLE,
     ) -> None:
-        d = deformation
-        smooth = task.scene.smoothness * norm_matrix(d.times / task.duration, "smoothness")
-        n = self.size = len(displacement)
-        self.parts = []
-        for share in SHARES:
-            q = d.displaced(displacement / share)
-            poses = task.arm.poses(q)
-            g = np.vstack(
-                [d.shape @ smooth @ q, np.tensordot(d.widths * d.shape, task.gradients(poses), 1)]
-            )
-            h = np.tensordot(d.widths * d.shape**2, task.curvatures(poses), 1)
-            _, basis = np.linalg.eigh(h.sum(axis=0))
-            self.parts.append((g @ basis, np.einsum("ia,kij,ja->ka", basis, h, basis)))
-        self.stiffness = d.shape @ smooth @ d.shape
-        radius = np.linalg.norm(displacement)
-        sphere = np.log(2) + n / 2 * np.log(np.pi) - gammaln(n / 2)
-        self.log_unexplained = float(-sphere - n * np.log(radius) - np.log(4))
-        self._gain = task.costs(d(0 * displacement)) - task.costs(d(displacement))
+        self._model, joints = model, len(displacement)
+        self._saved = task.costs(deformation(0 * displacement)) - task.costs(
+            deformation(displacement)
+        )
+        size = float(np.hypot(np.linalg.norm(displacement), 0.03))
+        # Each way to push: its log chance, the wish that it suggests, and what it shows of one.
+        ways = [(np.log1p(-model.at_the_hand), displacement, None)]
+        if model.at_the_hand:
+            ways.append(_through_the_hand(task, deformation, displacement, size, model))
+        self._ways = [
+            _Way(chance, Quadratic(task, deformation, model.expansion * wish), shown, wall)
+            for chance, wish, shown in ways
+        ]
+        self._displacement = displacement
+        anyhow = [chance + _log_any_push(size, joints if s is None else 3) for chance, _, s in ways]
+        self.log_unexplained = float(np.logaddexp.reduce(anyhow))
 
     def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
-        beta, n = rationality["correction"], self.size
-        scores = []
-        for share, (g, h) in zip(SHARES, self.parts, strict=True):
-            slope, curve = g[0] + weights @ g[1:], self.stiffness + np.abs(weights) @ h
-            energy = beta * (slope**2 / curve).sum(axis=1)
-            scores.append(
-                np.log(curve).sum(axis=1) / 2
-                - (FREEDOM + n) / 2 * np.log1p(energy / FREEDOM)
-                - n * np.log(share)
-            )
-        constant = (
-            gammaln((FREEDOM + n) / 2)
-            - gammaln(FREEDOM / 2)
-            + n / 2 * np.log(beta / FREEDOM / np.pi)
+        # Single precision halves the time of the belief's inner loop.
+        columns = weights.T.astype(np.float32)
+        beta = (rationality["correction"] + self._model.least_rationality).astype(np.float32)
+        scores = np.concatenate(
+            [way.scores(self._displacement, columns, beta, self._model) for way in self._ways]
         )
-        return np.asarray(constant + np.logaddexp.reduce(scores) - np.log(len(SHARES)))
+        best = scores.max(axis=0)
+        return np.asarray(best + np.log(np.exp(scores - best).sum(axis=0)), dtype=float)
 
     def constraints(self) -> Array:
-        return self._gain[None]
+        """The push beats no push. No real one beats every other, as equation 4 would have it."""
+        return self._saved[None]
+
+
+class Quadratic:
+    """The deformed trajectory's cost, expanded at the displacement `about` [rad].
+
+    H is kept diagonal in one basis for all weights, so that no particle needs a factorisation.
+    It takes each weight's magnitude, and so is positive definite for negative weights too.
+
+    Attributes:
+        basis: Orthonormal columns, shape (joints, joints).
+        stiffness: What smoothness adds to each diagonal entry of H [1/rad^2].
+    """
+
+    def __init__(self, task: Task, deformation: Deformation, about: Array) -> None:
+        shape, widths, q = deformation.shape, deformation.widths, deformation.displaced(about)
+        norm = norm_matrix(deformation.times / task.duration, "smoothness")
+        pull, poses = task.scene.smoothness * shape @ norm, task.arm.poses(q)
+        slopes = np.tensordot(widths * shape, task.gradients(poses), 1)
+        curves = np.tensordot(widths * shape**2, task.curvatures(poses), 1)
+        self.basis: Array = np.linalg.eigh(curves.sum(axis=0))[1]
+        self.stiffness = float(pull @ shape)
+        self._fixed = (self.basis.T @ (pull @ deformation.positions))[:, None].astype(np.float32)
+        self._slopes = (self.basis.T @ slopes.T).astype(np.float32)
+        diagonals = np.einsum("ia,kij,ja->ak", self.basis, curves, self.basis)
+        self._curves = np.maximum(diagonals, 0).astype(np.float32)
+        self._about = (self.basis.T @ about)[:, None].astype(np.float32)
+
+    def best(self, weights: Array) -> tuple[Array, Array]:
+        """-H^-1 g and the diagonal of H^-1, each (joints, n), for `weights` (features, n)."""
+        curve = self._curves @ np.abs(weights)
+        give = 1 / (self.stiffness + curve)
+        return (curve * self._about - self._fixed - self._slopes @ weights) * give, give
+
+
+@dataclass(frozen=True, eq=False)
+class _Way:
+    """One way to push. `shown` (3, joints) takes a wish to the part that a force can show."""
+
+    log_chance: float
+    cost: Quadratic
+    shown: Array | None
+    wall: Wall | None
+
+    def scores(self, displacement: Array, weights: Array, beta: Array, model: PushModel) -> Array:
+        """The joint log density of the push and each share, shape (shares, n)."""
+        wish, give = self.cost.best(weights)
+        basis, single = self.cost.basis, np.float32
+        if self.wall is not None:
+            # What lies beyond a limit is no option: the best one left is on the wall.
+            normal = (self.wall[0] @ basis).astype(single)
+            depth = np.maximum(self.wall[1] - normal @ wish, 0)
+            wish = wish + normal[:, None] * give * (depth / (normal**2 @ give))
+        if self.shown is None:
+            seen = (displacement @ basis).astype(single)
+            precision = 1 / (model.slip**2 + give * (self.cost.stiffness / beta))
+        else:
+            seen = (self.shown @ displacement).astype(single)
+            wish = (self.shown @ basis).astype(single) @ wish
+            precision = np.tile(1 / (model.slip**2 + 1 / beta), (3, 1))
+        # People are as sloppy, in proportion, about a large wish as about a small one.
+        precision /= (wish * wish).sum(axis=0) + model.indifference**2
+        weighted, reach = precision * wish, 1 / np.array(model.shares, single)[:, None]
+        miss = reach * (reach * (seen**2 @ precision) - 2 * (seen @ weighted))
+        miss += (weighted * wish).sum(axis=0)
+        scale = np.log(precision).sum(axis=0) / 2 + float(self.log_chance - np.log(len(reach)))
+        return np.asarray(
+            _log_t(miss, len(seen), model.freedom) + len(seen) * np.log(reach) + scale
+        )
+
+
+def _through_the_hand(
+    task: Task, deformation: Deformation, displacement: Array, size: float, model: PushModel
+) -> tuple[float, Array, Array]:
+    """A force at the hand bends the joints within three dimensions, and says only where it goes."""
+    profile = task.arm.profile
+    jacobian = task.arm.poses(deformation.plan.position(deformation.at)).tool_jacobian[0]
+    reachable = np.linalg.qr((jacobian / profile.per_joint(profile.compliance.stiffness)).T)[0]
+    stray = (displacement - reachable @ (reachable.T @ displacement)) / (model.off_the_hand * size)
+    others = len(displacement) - 3
+    chance = np.log(model.at_the_hand) - others * np.log(model.off_the_hand * size)
+    return (
+        float(chance + _log_t(stray @ stray, others, 4.0)),
+        np.linalg.pinv(jacobian, 1e-2) @ jacobian @ displacement,
+        np.linalg.pinv(jacobian @ reachable, 1e-2) @ jacobian,
+    )
+
+
+def _log_t(squared: Array, dimensions: int, freedom: float) -> Array:
+    """The log density of a standard Student t, at this squared distance from its centre."""
+    power = (freedom + dimensions) / 2
+    peak = gammaln(power) - gammaln(freedom / 2) - dimensions / 2 * np.log(freedom * np.pi)
+    return float(peak) - power * np.log(1 + np.maximum(squared, 0) / freedom)
+
+
+def _log_any_push(size: float, dimensions: int) -> float:
+    """The log density of a push of any direction and of log-uniform size."""
+    sphere = np.log(2) + dimensions / 2 * np.log(np.pi) - gammaln(dimensions / 2)
+    return float(-sphere - dimensions * np.log(size) - np.log(_SIZES))

@@ -13,6 +13,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.reward.deformation import Deformation
+from rrc_ros.reward.push import Wall
 from rrc_ros.reward.task import Task
 
 SEGMENT = 0.2
@@ -27,10 +28,13 @@ class ArmWorld:
 
     Args:
         plan: Gives the best whole-task trajectory for weights of shape (features,).
+        wall: Gives the limit, if one is near, on moves from a configuration [rad].
     """
 
-    def __init__(self, task: Task, plan: Callable[[Array], Trajectory]) -> None:
-        self.task, self.names = task, task.names
+    def __init__(
+        self, task: Task, plan: Callable[[Array], Trajectory], wall: Callable[[Array], Wall | None]
+    ) -> None:
+        self.task, self.names, self.wall = task, task.names, wall
         self._plan = lru_cache(4 * _LIBRARY)(lambda weights: plan(np.array(weights)))
         self._costs = lru_cache(8 * _LIBRARY)(self._score)
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,16 +16,15 @@ from rrc_ros.choice.evidence import Reindexed
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.queries import Question, best_question
 from rrc_ros.errors import InputError
-from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.groundings import arm_catalogue, fitted
 from rrc_ros.reward.past.conflict import find_conflict
 from rrc_ros.reward.past.feedback import same_past, scene_past
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
-from rrc_ros.reward.world import ArmWorld
 from rrc_ros.teaching.lesson import Estimate, Update, describe, lesson_json
 from rrc_ros.teaching.rivals import AllAtOnce, ConfidenceWeighted, Fixed, OneAtATime
 from rrc_ros.teaching.rules import Bayes, Constraints, Rule
+from rrc_ros.teaching.worlds import MEANING, arm_world, earlier_world
 
 _RIVALS = {
     "none": Fixed,
@@ -35,12 +34,6 @@ _RIVALS = {
     "confidence": ConfidenceWeighted,
 }
 RULES = ("bayes", "constraints", *_RIVALS)
-
-
-def arm_world(task: Task) -> ArmWorld:
-    """The task's world. Its planner is built only if some feedback needs alternatives."""
-    planner: Callable[[], Planner] = cache(lambda: Planner(task))
-    return ArmWorld(task, lambda weights: planner().plan(weights))
 
 
 class Learner:
@@ -101,7 +94,7 @@ class Learner:
         """Go on in another scene. If its features differ, all feedback is scored again."""
         before, after = self.task.scene, task.scene
         if task.names == self.task.names and all(
-            getattr(before, key) == getattr(after, key) for key in (*_MEANING, "past")
+            getattr(before, key) == getattr(after, key) for key in (*MEANING, "past")
         ):
             self.task, self.world, self._scene = task, arm_world(task), after.to_json()
         else:
@@ -137,7 +130,7 @@ class Learner:
     def _begin(self, task: Task) -> None:
         self.task, self.world, self.catalogue = task, arm_world(task), arm_catalogue(task)
         self._scene = task.scene.to_json()
-        self._world_of = lru_cache(8)(lambda scene: _other_world(task, Scene.from_json(scene)))
+        self._world_of = lru_cache(8)(lambda scene: earlier_world(task, Scene.from_json(scene)))
         self._state: Rule
         if self.rule in _RIVALS:
             self._state = _RIVALS[self.rule](task.names, task.priors, task.prior_weights)
@@ -172,23 +165,3 @@ class Learner:
             shared = np.array([[a == b for b in world.names] for a in self.task.names], dtype=float)
             evidence = Reindexed(evidence, shared)
         return self._state.updated(feedback, evidence, world)
-
-
-_MEANING = ("features", "smoothness", "progress", "groundings", "feedback")
-"""The keys of a scene that say what feedback means; the others are its layout."""
-
-
-def _other_world(task: Task, then: Scene) -> ArmWorld:
-    """An earlier layout, with those of the present features that can be measured in it.
-
-    Only the present scene's classes are loaded, so a stored scene never runs code.
-    """
-    meaning = {key: getattr(task.scene, key) for key in _MEANING}
-    meaning["features"] = {
-        name: entry
-        for name, entry in task.scene.features.items()
-        if getattr(entry, "object", None) in (None, *then.objects)
-    }
-    if not meaning["features"]:
-        raise InputError(f"No feature of {task.scene.name!r} can be measured in {then.name!r}.")
-    return arm_world(Task(task.arm, then.model_copy(update=meaning)))
