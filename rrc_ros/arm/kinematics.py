@@ -9,11 +9,12 @@ import numpy as np
 
 from rrc_ros.arrays import Array
 
+_NEXT, _LAST = np.array([[1, 2, 0], [2, 0, 1]])
+
 
 def cross(a: Array, b: Array) -> Array:
     """The cross product along the last axis, without the overhead of `np.cross`."""
-    ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
-    return np.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], axis=-1)
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
 class Chain:
@@ -31,16 +32,17 @@ class Chain:
         turn = np.zeros_like(placements)
         turn[:, :3, :3] = np.cross(np.eye(3), axes[:, None, :])
         # Rodrigues' formula with the placement multiplied in.
-        self._rest, self._sine = placements, placements @ turn
-        self._versine = self._sine @ turn
+        terms = [placements, placements @ turn, placements @ turn @ turn]
+        self._terms = np.stack(terms, axis=1).reshape(-1, 3, 16)
 
     def poses(self, q: Array) -> Poses:
         """Every body's pose for configurations `q` [rad], shape (n, joints)."""
-        angle = q[:, :, None, None]
-        frames = self._rest + np.sin(angle) * self._sine + (1 - np.cos(angle)) * self._versine
+        factors = np.ones((*q.T.shape, 3))
+        factors[..., 1], factors[..., 2] = np.sin(q.T), 1 - np.cos(q.T)
+        frames = (factors @ self._terms).reshape(*q.T.shape, 4, 4)
         for joint in range(1, len(self.axes)):
-            frames[:, joint] = frames[:, joint - 1] @ frames[:, joint]
-        return Poses(self, q, frames)
+            frames[joint] = frames[joint - 1] @ frames[joint]
+        return Poses(self, q, frames.swapaxes(0, 1))
 
 
 @dataclass(frozen=True, eq=False)

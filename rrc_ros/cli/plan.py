@@ -48,11 +48,12 @@ def plan(
     from rrc_ros.planning.planner import Planner
     from rrc_ros.reward.scene import Scene, load_scene
     from rrc_ros.reward.task import Task
+    from rrc_ros.teaching.learner import Learner
 
     given = {"start": start, "goal": goal}
     ends = {name: _angles(name, text) for name, text in given.items() if text is not None}
     task = Task(load_arm(robot), validate(Scene, load_scene(scene).model_dump() | ends, scene))
-    vector = task.prior_weights if weights is None else task.weights(parse_weights(weights))
+    vector = Learner(task).estimate.mean if weights is None else task.weights(parse_weights(weights))
     trajectory = Planner(task).plan(vector)
     if as_json:
         print_json(plan_as_json(task.arm, trajectory) | {"cost": task.cost(trajectory, vector)})

@@ -1,9 +1,13 @@
-"""The arm's capsules, arranged to be placed in many poses at once."""
+"""The arm's capsules, arranged to be placed in many poses at once.
+
+Placed points are in single precision: good to a micrometre, and much quicker.
+"""
 
 from __future__ import annotations
 
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +22,25 @@ BULGE = 0.005
 BUILT_CLOSE = 0.01
 """Links nearer than this in the roomy home pose are neighbours by design [m]."""
 
+TRIES, NEVER_NEAR = 4000, 0.05
+"""Links that stay this far apart [m] in so many random poses cannot meet."""
+
+
+class Placed(NamedTuple):
+    """A `Body` in n poses, in the base frame [m].
+
+    Attributes:
+        centres: Of the spheres, homogeneous, shape (4, spheres, n).
+        points: Where each pair's first axis comes nearest to the second, shape (3, pairs, n).
+        apart: The vectors to those points from the second axis, shape (3, pairs, n).
+        distances: Between the surfaces, signed, shape (pairs, n).
+    """
+
+    centres: Array
+    points: Array
+    apart: Array
+    distances: Array
+
 
 class Body:
     """Spheres that cover the moving links, and the pairs of capsules that could meet.
@@ -26,7 +49,8 @@ class Body:
         links, bodies, radii: Of each sphere; radii in metres.
         level: Which spheres keep their height in every pose.
         pairs: The capsules that could meet, the one nearer the tool first.
-        reach: The most that any point moves as each joint turns [m/rad], shape (joints,).
+        reach, pair_reach: The most that each sphere moves, and that each pair's gap changes, as
+            each joint turns [m/rad]; shapes (spheres, joints) and (pairs, joints).
     """
 
     def __init__(self, arm: Arm) -> None:
@@ -37,36 +61,36 @@ class Body:
         self.radii: Array = np.array([shape.radius + BULGE for shape, _ in spheres])
         home = arm.poses(np.array(arm.profile.home))
         self.level = (self.bodies == 0) & (abs(home.axes[0, 0, 2]) > 1 - 1e-9)
-        self.reach = _reach(arm, shapes)
+        self.reach = np.array([_reach(arm, shape.body, at) for shape, at in spheres])
 
         pairs = [(b, a) for a, b in combinations(shapes, 2) if b.body - a.body > 1]
         self._arrange(arm, spheres, pairs)
-        roomy = self.nearest(self.centres(home))[2][0] > BUILT_CLOSE
-        pairs = [pair for pair, keep in zip(pairs, roomy, strict=True) if keep]
-        self._arrange(arm, spheres, pairs)
-        self.pairs = pairs
+        roomy = self.place(home).distances[:, 0] > BUILT_CLOSE
+        tried = arm.poses(np.random.default_rng(0).uniform(arm.lower, arm.upper, (TRIES, arm.dof)))
+        near = self.place(tried).distances.min(axis=1) < NEVER_NEAR
+        self.pairs = list(compress(pairs, roomy & near))
+        self._arrange(arm, spheres, self.pairs)
+        self.pair_reach = np.zeros((len(self.pairs), arm.dof))
+        for reach, (a, b) in zip(self.pair_reach, self.pairs, strict=True):
+            ends = np.maximum(*(_reach(arm, a.body, end) for end in a.ends))
+            reach[b.body + 1 :] = ends[b.body + 1 :]
 
-    def centres(self, poses: Poses) -> Array:
-        """The spheres' centres [m], then the pairs' segments, shape (3, n, spheres + 4 pairs)."""
-        frames = poses.frames[:, :, :3].transpose(2, 0, 1, 3).reshape(3 * len(poses.q), -1)
-        return np.asarray((frames @ self._moving).reshape(3, len(poses.q), -1) + self._fixed)
-
-    def nearest(self, centres: Array) -> tuple[Array, Array, Array]:
-        """Where the capsules of each pair come nearest [m].
-
-        Returns:
-            The point on the first one's axis and the vector to it from the second one's, each of
-            shape (3, n, pairs); and the signed distance between the surfaces, shape (n, pairs).
-        """
-        segments = centres[..., len(self.radii) :].reshape(*centres.shape[:2], 4, -1)
-        start, u, offset, v = np.ascontiguousarray(segments.transpose(2, 0, 1, 3))
+    def place(self, poses: Poses) -> Placed:
+        """The spheres and the pairs in each pose."""
+        frames = poses.frames.transpose(2, 1, 3, 0).reshape(4, -1, len(poses.q)).astype(np.float32)
+        centres = self._spheres @ frames
+        start, u, offset, v = (
+            (self._segments @ frames[:3] + self._on_base)
+            .reshape(3, 4, -1, len(poses.q))
+            .transpose(1, 0, 2, 3)
+        )
         uu, vv = self._lengths
-        uv, uo, vo = (np.einsum("xnp,xnp->np", *ab) for ab in ((u, v), (u, offset), (v, offset)))
-        s = _share((uv * vo - uo * vv) / (uu * vv - uv * uv + 1e-18))
+        uv, uo, vo = _dot(u, v), _dot(u, offset), _dot(v, offset)
+        s = _share((uv * vo - uo * vv) / np.maximum(uu * vv - uv * uv, 1e-20))
         t = _share((uv * s + vo) / vv)
         along = _share((uv * t - uo) / uu) * u
         apart = offset + along - t * v
-        return start + along, apart, np.sqrt(np.einsum("xnp,xnp->np", apart, apart)) - self._girths
+        return Placed(centres, start + along, apart, np.sqrt(_dot(apart, apart)) - self._girths)
 
     def _arrange(
         self, arm: Arm, spheres: list[tuple[Capsule, Array]], pairs: list[tuple[Capsule, Capsule]]
@@ -80,11 +104,14 @@ class Body:
 
         ends = np.array([[column(s, end) for s in pair for end in s.ends] for pair in pairs])
         a0, a1, b0, b1 = ends.reshape(-1, 4, 4 * arm.dof + 4).transpose(1, 0, 2)
-        centres = [column(*sphere) for sphere in spheres]
-        matrix = np.vstack([centres, a0, a1 - a0, a0 - b0, b1 - b0]).T
-        self._moving, self._fixed = matrix[:-4].copy(), matrix[-4:-1, None].copy()
-        self._lengths = [((b - a) ** 2).sum(axis=1) + 1e-12 for a, b in ((a0, a1), (b0, b1))]
-        self._girths = np.array([a.radius + b.radius for a, b in pairs])
+        self._spheres = np.array([column(*sphere)[:-4] for sphere in spheres]).astype(np.float32)
+        segments = np.vstack([a0, a1 - a0, a0 - b0, b1 - b0]).astype(np.float32)
+        self._segments, self._on_base = segments[:, :-4].copy(), segments.T[-4:-1, :, None].copy()
+        self._lengths = [
+            (((b - a) ** 2).sum(axis=1, keepdims=True) + 1e-12).astype(np.float32)
+            for a, b in ((a0, a1), (b0, b1))
+        ]
+        self._girths = np.array([a.radius + b.radius for a, b in pairs])[:, None].astype(np.float32)
 
 
 @lru_cache(maxsize=16)
@@ -100,18 +127,21 @@ def _row(capsule: Capsule) -> Array:
     return np.linspace(capsule.ends[0], capsule.ends[1], int(np.ceil(length / spacing)) + 1)
 
 
-def _reach(arm: Arm, shapes: tuple[Capsule, ...]) -> Array:
-    """Of the capsules' axes, by the triangle inequality along the chain."""
+def _reach(arm: Arm, body: int, point: Array) -> Array:
+    """The farthest that a point of `body` can be from each joint's axis [m], shape (joints,)."""
     reach, beyond = np.zeros(arm.dof), 0.0
-    for joint in reversed(range(arm.dof)):
-        points = [(end, 0.0) for shape in shapes if shape.body == joint for end in shape.ends]
-        if joint + 1 < arm.dof:
-            points.append((arm.model.jointPlacements[joint + 2].translation, beyond))
+    for joint in range(body, -1, -1):
         axis = arm.chain.axes[joint]
-        reach[joint] = max(np.linalg.norm(np.cross(axis, at)) + more for at, more in points)
-        beyond = max(float(np.linalg.norm(at)) + more for at, more in points)
+        along = (point @ axis) * axis
+        reach[joint] = np.linalg.norm(point - along) + beyond
+        # The point's foot on the axis is fixed in the body before, and the rest turns about it.
+        point, beyond = arm.model.jointPlacements[joint + 1].act(along), reach[joint]
     return reach
 
 
 def _share(value: Array) -> Array:
     return np.minimum(np.maximum(value, 0), 1)
+
+
+def _dot(a: Array, b: Array) -> Array:
+    return np.asarray(np.einsum("xpn,xpn->pn", a, b))

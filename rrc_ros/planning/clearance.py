@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rrc_ros.arm.kinematics import Poses, cross
 from rrc_ros.arrays import Array
-from rrc_ros.planning.body import shared_body
+from rrc_ros.planning.body import Placed, shared_body
 from rrc_ros.planning.solids import Solids
 from rrc_ros.reward.task import Task
 
@@ -22,6 +22,7 @@ class Clearance:
 
     Attributes:
         margins: The room that plans leave in each pair [m], shape (pairs,).
+        reach: The most that each distance changes as a joint turns [m/rad], shape (pairs, joints).
         groups: A number that the pairs with the same `names` share, shape (pairs,).
     """
 
@@ -32,8 +33,7 @@ class Clearance:
         # A body that only turns on the table may stand in it, and can get no deeper.
         self._radii = np.tile(body.radii, (solids, 1))
         self._radii[0, body.level] = -1e3
-        self._moving = np.concatenate([np.tile(body.bodies, solids), [a.body for a, _ in body.pairs]])
-        self._still = np.concatenate([np.full(self._scene_pairs, -1), [b.body for _, b in body.pairs]])
+        self._radii = self._radii.reshape(-1, 1).astype(np.float32)
         links = np.unique(body.links, return_inverse=True)[1]
         self.groups = np.concatenate(
             [
@@ -41,6 +41,8 @@ class Clearance:
                 self._scene_pairs + np.arange(len(body.pairs)),
             ]
         )
+        self.reach: Array = np.vstack([*[body.reach] * solids, body.pair_reach])
+        self._between = self.reach > 0
         self.margins: Array = np.repeat(
             [MARGINS[role] for role in (*self.solids.roles, "itself")],
             [spheres] * solids + [len(body.pairs)],
@@ -48,26 +50,29 @@ class Clearance:
 
     def measure(self, poses: Poses) -> Gaps:
         """The distance in every pair."""
-        centres = self.body.centres(poses)
-        points, apart, between_links = self.body.nearest(centres)
-        to_scene = self.solids.distances(centres[..., : len(self.body.radii)]) - self._radii
-        distances = np.concatenate([to_scene.reshape(len(poses.q), -1), between_links], axis=1)
-        return Gaps(poses, distances, centres, points, apart)
+        placed = self.body.place(poses)
+        distances = np.empty((len(self.margins), len(poses.q)), dtype=np.float32)
+        to_scene = distances[: self._scene_pairs]
+        self.solids.distances(
+            placed.centres.reshape(4, -1), to_scene.reshape(len(self.solids.names), -1)
+        )
+        to_scene -= self._radii
+        distances[self._scene_pairs :] = placed.distances
+        return Gaps(poses, distances, placed)
 
-    def gradients(self, gaps: Gaps, poses: NDArray[np.intp], pairs: NDArray[np.intp]) -> Array:
-        """Of `gaps.distances[poses, pairs]` [m/rad], shape (m, joints)."""
-        points, normals = np.empty((2, len(pairs), 3))
-        scene = pairs < self._scene_pairs
-        solid, sphere = np.divmod(pairs[scene], len(self.body.radii))
-        points[scene] = gaps.centres[:, poses[scene], sphere].T
-        normals[scene] = self.solids.normals(points[scene], solid)
-        own = (slice(None), poses[~scene], pairs[~scene] - self._scene_pairs)
-        points[~scene], normals[~scene] = gaps.points[own].T, gaps.apart[own].T
-        normals /= np.sqrt((normals**2).sum(axis=1, keepdims=True)) + 1e-12
-        moments = cross(points[:, None] - gaps.poses.origins[poses], normals[:, None])
-        joints = np.arange(self.arm.dof)
-        between = (joints > self._still[pairs, None]) & (joints <= self._moving[pairs, None])
-        return np.asarray(np.einsum("mjx,mjx->mj", moments, gaps.poses.axes[poses]) * between)
+    def gradients(self, gaps: Gaps, pairs: NDArray[np.intp], poses: NDArray[np.intp]) -> Array:
+        """Of `gaps.distances[pairs, poses]` [m/rad], shape (m, joints)."""
+        solid, sphere = np.divmod(np.minimum(pairs, self._scene_pairs - 1), len(self.body.radii))
+        points = gaps.placed.centres[:3, sphere, poses]
+        normals = self.solids.normals(points, solid)
+        own = np.flatnonzero(pairs >= self._scene_pairs)
+        cells = (slice(None), pairs[own] - self._scene_pairs, poses[own])
+        points[:, own], normals[:, own] = gaps.placed.points[cells], gaps.placed.apart[cells]
+        normals /= np.sqrt((normals * normals).sum(axis=0)) + 1e-12
+        wrenches = np.hstack([cross(points.T, normals.T), normals.T])
+        return np.asarray(
+            (gaps.twists[poses] @ wrenches[:, :, None])[..., 0] * self._between[pairs]
+        )
 
     def names(self, pair: int) -> tuple[str, str]:
         """The link, and what it must not touch."""
@@ -83,12 +88,14 @@ class Gaps:
     """The arm's clearance in n poses.
 
     Attributes:
-        distances: [m], negative in collision, shape (n, pairs).
-        centres, points, apart: As `Body.centres` and `Body.nearest` give them.
+        distances: [m], negative in collision, shape (pairs, n).
     """
 
     poses: Poses
     distances: Array
-    centres: Array
-    points: Array
-    apart: Array
+    placed: Placed
+
+    @property
+    def twists(self) -> Array:
+        """Each joint's axis and its moment about the base's origin, shape (n, joints, 6)."""
+        return np.concatenate([self.poses.axes, cross(self.poses.origins, self.poses.axes)], axis=2)

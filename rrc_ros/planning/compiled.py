@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from threading import Lock
 
 import cvxpy as cp
 import numpy as np
 import piqp
+from numpy.typing import NDArray
 from scipy import sparse
 
 from rrc_ros.arrays import Array
+
+_UNBOUNDED = 1e31  # PIQP's infinity is 1e30.
 
 
 class CompiledProgram:
@@ -23,46 +27,83 @@ class CompiledProgram:
     def __init__(self, problem: cp.Problem, parameters: Sequence[cp.Parameter]) -> None:
         edges = np.cumsum([parameter.size for parameter in parameters])
 
-        def compiled(values: Array) -> list[sparse.csc_matrix]:
+        def compiled(values: Array) -> tuple[sparse.csr_matrix, Array, sparse.csr_matrix, Array]:
             for parameter, part in zip(parameters, np.split(values, edges[:-1]), strict=True):
                 parameter.value = part.reshape(parameter.shape)
             data = problem.get_problem_data(cp.PIQP)[0]
-            return [sparse.triu(data["P"], format="csc"), data["q"], data["F"].tocsc(), data["G"]]
+            return sparse.csr_matrix(data["P"]), data["q"], sparse.csr_matrix(data["F"]), data["G"]
 
-        numbered = compiled(np.arange(1.0, edges[-1] + 1))
-        self._hessian, self._rows = (sparse.csc_matrix(numbered[i]) for i in (0, 2))
-        for matrix in (self._hessian, self._rows):
-            matrix.eliminate_zeros()
-            matrix.sort_indices()
-        cells = [matrix.tocoo(copy=True) for matrix in (self._hessian, self._rows)]
+        hessian, _, rows, _ = numbered = compiled(np.arange(1.0, edges[-1] + 1))
+        rows.eliminate_zeros()
+        self._kept, *sides = _two_sided(rows)
+        self._hessian = sparse.triu(hessian, format="csc")
+        self._hessian.eliminate_zeros()
+        self._rows = rows[self._kept].tocsc()
+        cells = self._hessian.tocoo(copy=True), self._rows.tocoo(copy=True)
 
-        def flat(data: list[sparse.csc_matrix]) -> list[Array]:
-            hessian, rows = (
-                np.ravel(data[i][c.row, c.col]) for i, c in zip((0, 2), cells, strict=True)
-            )
-            return [hessian, data[1], rows, data[3]]
+        def arguments(hessian: Array, cost: Array, rows: Array, bounds: Array) -> list[Array]:
+            bounds = np.append(bounds, _UNBOUNDED)
+            return [
+                np.ravel(hessian[cells[0].row, cells[0].col]),
+                cost,
+                np.ravel(rows[self._kept[cells[1].row], cells[1].col]),
+                -bounds[sides[0]],
+                bounds[self._kept],
+                -bounds[sides[1]],
+                bounds[sides[2]],
+            ]
 
-        self._maps = []
-        zeros, ones = (flat(compiled(np.full(edges[-1], value))) for value in (0.0, 1.0))
-        for constant, one, number in zip(zeros, ones, flat(numbered), strict=True):
-            factor = one - constant
-            index = np.rint((number - constant) / np.where(factor, factor, np.inf)).astype(int) - 1
-            self._maps.append((constant, factor, index))
+        zeros, ones = (arguments(*compiled(np.full(edges[-1], value))) for value in (0.0, 1.0))
+        stops = np.cumsum([len(argument) for argument in zeros])
+        self._parts = [slice(*ends) for ends in pairwise([0, *stops])]
+        self._constants, one, number = map(np.concatenate, (zeros, ones, arguments(*numbered)))
+        self._factors = one - self._constants
+        numbers = (number - self._constants) / np.where(self._factors, self._factors, np.inf)
+        self._sources = np.rint(numbers).astype(int) - 1
 
         self._lock, self._solver = Lock(), piqp.SparseSolver()
         settings = self._solver.settings
-        settings.eps_abs, settings.eps_rel = 1e-7, 1e-8
-        settings.eps_duality_gap_abs, settings.eps_duality_gap_rel = 1e-7, 1e-6
-        settings.max_iter = 60
-        self._solver.setup(self._hessian, zeros[1], G=self._rows, h_u=zeros[3])
+        settings.kkt_solver = piqp.KKTSolver.sparse_multistage
+        settings.eps_abs, settings.eps_rel = 1e-5, 1e-7
+        settings.eps_duality_gap_abs, settings.eps_duality_gap_rel = 1e-5, 1e-4
+        settings.preconditioner_iter, settings.max_iter = 2, 60
+        self._solver.setup(self._hessian, zeros[1], None, None, self._rows, *zeros[3:])
 
     def solve(self, values: Sequence[Array | float]) -> tuple[Array, Array] | None:
-        """The variables and the constraints' multipliers, or None if there is no solution."""
-        entries = np.concatenate([np.ravel(value) for value in values])
-        hessian, cost, rows, bounds = (c + f * entries[i] for c, f, i in self._maps)
+        """The variables and the multipliers of the rows that are no bounds; None if it fails."""
+        entries = np.concatenate(values, axis=None).take(self._sources)
+        entries = self._constants + self._factors * entries
+        hessian, cost, rows, *bounds = (entries[part] for part in self._parts)
         with self._lock:
             self._hessian.data, self._rows.data = hessian, rows
-            self._solver.update(self._hessian, cost, G=self._rows, h_u=bounds)
-            if self._solver.solve() != piqp.PIQP_SOLVED:
+            if not self.run_solver(cost, bounds):
                 return None
             return self._solver.result.x.copy(), self._solver.result.z_u.copy()
+
+    def run_solver(self, cost: Array, bounds: list[Array]) -> bool:
+        """All the work that is the solver's own."""
+        self._solver.update(self._hessian, cost, None, None, self._rows, *bounds)
+        return bool(self._solver.solve() == piqp.PIQP_SOLVED)
+
+
+def _two_sided(rows: sparse.csr_matrix) -> list[NDArray[np.intp]]:
+    """Pair up cvxpy's one-sided rows, which halves the solver's work.
+
+    Returns:
+        The rows to keep; each one's negative; each variable's lower bound; and its upper bound.
+        All are row numbers, or -1 for none.
+    """
+    kept: list[list[int]] = []
+    unpaired: dict[bytes, list[int]] = {}
+    bounds = np.full((2, rows.shape[1]), -1)
+    rows.sort_indices()
+    for row, (first, last) in enumerate(pairwise(rows.indptr)):
+        columns, values = rows.indices[first:last], rows.data[first:last]
+        if np.abs(values).tolist() == [1] and bounds[int(values[0] > 0), columns[0]] < 0:
+            bounds[int(values[0] > 0), columns[0]] = row
+        elif mirror := unpaired.pop(columns.tobytes() + (-values).tobytes(), None):
+            mirror[1] = row
+        else:
+            kept.append([row, -1])
+            unpaired[columns.tobytes() + values.tobytes()] = kept[-1]
+    return [*np.array(kept).T, *bounds]

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
@@ -21,6 +23,9 @@ JOINT_MARGIN = 0.02
 
 RETREAT = 0.1
 """How briskly a plan regains a margin that it starts or ends without [m/s^2]."""
+
+NEAR_PAIRS = 48
+"""How many of the whole motion's tightest pairs the contacts are taken from."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,18 +60,48 @@ class Ends:
 
 @dataclass(frozen=True, eq=False)
 class Iterate:
-    """Control points and how good they are.
+    """Control points, their cost and their poses at the nodes. Gaps are measured on demand."""
 
-    Attributes:
-        room: Each gap beyond its margin [m], shape (pieces, nodes in a piece * pairs).
-        shortfall: The sum over pieces of the worst lack of room [m].
-    """
-
+    motion: Motion
     control: Array
     cost: float
-    gaps: Gaps
-    room: Array
-    shortfall: float
+    poses: Poses
+
+    @cached_property
+    def gaps(self) -> Gaps:
+        """At the nodes."""
+        return self.motion.clearance.measure(self.poses)
+
+    @cached_property
+    def room(self) -> Array:
+        """Each gap beyond its margin [m], shape (pairs, nodes)."""
+        return np.asarray(self.gaps.distances - self.motion.margins)
+
+    @cached_property
+    def tightest(self) -> Array:
+        """The least room in each piece [m], shape (pieces,)."""
+        return np.asarray(self.room.min(axis=0).reshape(self.motion.spline.pieces, -1).min(axis=1))
+
+    @cached_property
+    def shortfall(self) -> float:
+        """The sum over the pieces of the worst lack of room [m]."""
+        return -float(np.minimum(self.tightest, 0).sum())
+
+    def contacts(self, count: int) -> tuple[Array, Array]:
+        """Each piece's `count` tightest gaps.
+
+        Returns:
+            Their room [m], shape (pieces * count,), and its slopes in the control points of
+            that piece [m/rad], shape (pieces * count, SPAN, joints).
+        """
+        spline = self.motion.spline
+        near = self.room.min(axis=1).argsort()[:NEAR_PAIRS]
+        room = self.room[near].T.reshape(spline.pieces, -1)
+        smallest = room.argpartition(count - 1)[:, :count]
+        cells = (smallest + room.shape[1] * np.arange(spline.pieces)[:, None]).ravel()
+        nodes, pairs = np.divmod(cells, len(near))
+        slopes = self.motion.clearance.gradients(self.gaps, near[pairs], nodes)
+        return room.take(cells), spline.local[nodes, :, None] * slopes[:, None]
 
 
 class Motion:
@@ -74,8 +109,8 @@ class Motion:
 
     Attributes:
         lower, upper: Of the free control points [rad].
-        max_rates: Of `Spline.speeds` without its ends, then of `Spline.bends`.
-        straight: The smoothest control points.
+        max_rates: Of `Spline.rates`.
+        margins: The room to leave in each pair at each node [m].
     """
 
     def __init__(
@@ -88,7 +123,6 @@ class Motion:
         self.stiffness = task.scene.smoothness * (
             spline.stretching / share + EASING**2 * spline.bending / share**3
         )
-        self.straight = self.between_ends(np.zeros((spline.pieces + 3, arm.dof)))
         self.max_rates: Array = HEADROOM * np.repeat(
             [arm.max_velocity * seconds, arm.max_acceleration * seconds**2],
             [spline.pieces, spline.pieces + 1],
@@ -105,14 +139,28 @@ class Motion:
             np.maximum(arm.upper - JOINT_MARGIN, ends.goal), ends.position - back
         )
 
-        first, last = clearance.measure(arm.poses(np.array([ends.position, ends.goal]))).distances
-        elapsed = spline.nodes[:, None] * seconds
-        self.margins: Array = np.minimum(
-            np.minimum(clearance.margins, np.maximum(first, last)),
-            np.minimum(first + RETREAT * elapsed**2, last + RETREAT * (seconds - elapsed) ** 2),
+        first, last = np.hsplit(
+            clearance.measure(arm.poses(np.array([ends.position, ends.goal]))).distances, 2
         )
+        wanted = np.minimum(clearance.margins[:, None], np.maximum(first, last))
+        elapsed = spline.nodes * seconds
+        self.margins: Array = np.minimum(
+            np.minimum(first + RETREAT * elapsed**2, last + RETREAT * (seconds - elapsed) ** 2),
+            wanted,
+        ).astype(first.dtype)
 
-    def between_ends(self, control: Array) -> Array:
+    @cached_property
+    def straight(self) -> Array:
+        """The smoothest control points."""
+        return self._between_ends(np.zeros((self.spline.pieces + 3, self.task.arm.dof)))
+
+    def like(self, path: Trajectory) -> Array:
+        """The control points of what is left of `path`, stretched and bent to meet the ends."""
+        start = self.ends.start
+        times = start + self.spline.nodes * max(path.end_time - start, 0)
+        return self._between_ends(self.spline.fit(path.position(times)))
+
+    def _between_ends(self, control: Array) -> Array:
         """`control` bent as smoothly as possible to meet the ends."""
         ends, fixed = self.ends, [0, 1, -2, -1]
         second = ends.position + ends.velocity * ends.seconds * self.spline.widths[0]
@@ -123,20 +171,18 @@ class Motion:
         return bent
 
     def evaluate(self, control: Array) -> Iterate:
-        """The cost and the gaps."""
+        """What `control` costs."""
         poses = self.task.arm.poses(self.spline.basis @ control)
         # Only differences count, and leaving out the common part spares the rounding.
         moved = control - control[0]
         cost = np.vdot(moved, self.stiffness @ moved) / 2
         for weight, feature in self.terms:
             cost += weight * (self.spline.shares @ feature.value(poses, self.task.scene))
-        gaps = self.clearance.measure(poses)
-        room = (gaps.distances - self.margins).reshape(self.spline.pieces, -1)
-        return Iterate(control, float(cost), gaps, room, -np.minimum(room.min(axis=1), 0).sum())
+        return Iterate(self, control, float(cost), poses)
 
     def derivatives(self, at: Iterate) -> tuple[Array, Array]:
         """The weighted features' gradient and convex curvature at each node."""
-        poses, scene = at.gaps.poses, self.task.scene
+        poses, scene = at.poses, self.task.scene
         nodes, joints = poses.q.shape
         slope, curvature = np.zeros((nodes, joints)), np.zeros((nodes, joints, joints))
         for weight, feature in self.terms:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -12,14 +12,21 @@ from rrc_ros.planning.spline import FREE, SPAN
 from rrc_ros.planning.subproblem import CONTACTS, Step, shared_subproblem
 
 MAX_STEPS = 60
-TOLERANCE = 1e-4
-"""The gain in cost that is not worth another step, for each unit of the smoothness weight."""
 
-SETTLED = 1e-3
-"""The lack of room, summed over the pieces, that counts as none [m]."""
+SETTLED = 5e-3
+"""The lack of room, summed over the pieces, that the margins can spare [m]."""
 
-SAME_VALLEY = 0.1
+NEAR = 0.01
+"""With less room than this, the gaps are likely to shape the optimum [m]."""
+
+SAME_VALLEY = 0.15
 """A descent this near to a known optimum will end there [rad]."""
+
+HOPE = 3
+"""A descent is given up when this many more steps like its last could not beat a rival."""
+
+SLIDING = 2.5e-4
+"""The least tolerance in contact, over the smoothness weight; sliding along gains little."""
 
 
 class Optimizer:
@@ -33,70 +40,110 @@ class Optimizer:
         for offset in range(SPAN):
             bands[: max(len(bands) - offset, 0), offset] = stiffness.diagonal(offset)
         self._smoothness = bands[:, :, None, None] * np.eye(joints)
-        self.tolerance = TOLERANCE * motion.task.scene.smoothness / 4
         self._penalty = 100 * (motion.task.scene.smoothness + sum(abs(w) for w, _ in motion.terms))
+        self._crowded = False
 
-    def descend(self, control: Array, known: Sequence[Iterate] = ()) -> Iterate | None:
-        """The optimum below `control`; None if it is in collision, or is one of the `known`."""
-        motion = self.motion
-        within = self._within_limits(control)
-        if within is None:
-            return None
-        here, radius, price = motion.evaluate(within), 0.6, 0.0
-        for _ in range(MAX_STEPS):
-            if any(np.abs(here.control - k.control).max() < SAME_VALLEY for k in known):
+    def descend(
+        self, start: Iterate, tolerance: float, rivals: Sequence[Iterate] = ()
+    ) -> Iterate | None:
+        """The optimum below `start`, to within `tolerance` of its cost.
+
+        None if it is in collision, or if it would be no better than one of the `rivals`.
+        """
+        if not self._obeys(start.control):
+            control = self._nearest_within_limits(start.control)
+            if control is None:
                 return None
-            slope, curvature = motion.derivatives(here)
-            gradient = motion.gradient(here.control, slope)
-            hessian = self._smoothness + motion.spline.hessian(curvature)
-            step, trial = self._step(here, hessian, gradient, radius)
+            start = self.motion.evaluate(control)
+        if not self._crowded and start.tightest.min() > NEAR:
+            # In open space no gap need be measured until the end.
+            optimum = self._descend(start, tolerance, rivals, avoid=False)
+            if optimum is None or not optimum.shortfall:
+                return optimum
+        self._crowded = True
+        tolerance = max(tolerance, SLIDING * self.motion.task.scene.smoothness)
+        optimum = self._descend(start, tolerance, rivals, avoid=True)
+        return optimum if optimum and optimum.shortfall < 2 * SETTLED else None
+
+    def _descend(
+        self, here: Iterate, tolerance: float, rivals: Sequence[Iterate], avoid: bool
+    ) -> Iterate | None:
+        motion, radius, price = self.motion, 0.6, 0.0
+        best = min((rival.cost for rival in rivals), default=np.inf)
+        before = None
+
+        def merit(at: Iterate) -> float:
+            return at.cost + price * at.shortfall if avoid else at.cost
+
+        for _ in range(MAX_STEPS):
+            step = self._step(here, radius, avoid)
             if step is None:
                 break
-            price = min(max(2 * step.price, price / 2), self._penalty)
-            merit = here.cost + price * here.shortfall
-            for share in (1.0, 0.5, 0.2, 0.05):
-                trial = trial or motion.evaluate(_moved(here.control, share * step.change))
-                gain = merit - trial.cost - price * trial.shortfall
-                if gain > -self.tolerance / 10:
+            # The least penalty that is still exact lets steps follow a curved obstacle.
+            price = min(max(2 * step.price, price / 2, self._penalty / 100), self._penalty)
+            length = np.abs(step.change).max()
+            if length > 0.9 * radius or (avoid and here.shortfall > SETTLED):
+                before, now = None, None
+            else:
+                now = (here.control, step.change)
+            for share, control in self._trials(here.control, step.change, before):
+                gain = merit(here) - merit(trial := motion.evaluate(control))
+                if gain > -tolerance / 10:
                     break
-                trial = None
-            if trial is None:
+            else:
                 break
-            length = share * np.abs(step.change).max()
-            radius = min(max(radius, 2 * length), 1.0) if share == 1 else length
-            here = trial
-            stuck = here.shortfall > SETTLED and gain < 0.01 * price * here.shortfall
-            if gain < self.tolerance or (stuck and price == self._penalty):
+            radius = min(max(radius, 2 * length), 1.0) if share == 1 else share * length
+            here, before = trial, now
+            if any(np.abs(here.control - rival.control).max() < SAME_VALLEY for rival in rivals):
+                return None
+            lack = here.shortfall if avoid else 0.0
+            if lack > SETTLED:
+                if price == self._penalty and gain < 0.05 * price * lack:
+                    break
+            elif gain < tolerance:
                 break
-        return here if here.shortfall < 10 * SETTLED else None
+            if here.cost - HOPE * gain > best:
+                return None
+        return here
 
-    def _step(
-        self, here: Iterate, hessian: Array, gradient: Array, radius: float
-    ) -> tuple[Step | None, Iterate | None]:
-        """The next step, and where it leads if that is known already."""
-        if here.room.min() > SETTLED:
-            # Newton's step solves the subproblem whenever it meets no constraint.
-            change = self._subproblem.newton(hessian, gradient)
-            if change is not None:
-                change *= radius / max(np.abs(change).max(), radius)
-                control = _moved(here.control, change)
-                if self._obeys(control) and not (trial := self.motion.evaluate(control)).shortfall:
-                    return Step(change, 0.0), trial
-        return self._solve(here.control, hessian, gradient, radius, *self._contacts(here)), None
+    def _trials(
+        self, control: Array, change: Array, before: tuple[Array, Array] | None
+    ) -> Iterator[tuple[float, Array]]:
+        """Where to go, boldest first, with the share of `change` that each stands for.
 
-    def _contacts(self, here: Iterate) -> tuple[Array, Array]:
-        """Each piece's smallest gaps [m], and their slopes in that piece's control points."""
-        pieces, width = here.room.shape
-        smallest = np.argpartition(here.room, CONTACTS - 1, axis=1)[:, :CONTACTS]
-        cells = (smallest + width * np.arange(pieces)[:, None]).ravel()
-        nodes, pairs = np.divmod(cells, here.gaps.distances.shape[1])
-        slopes = self.motion.clearance.gradients(here.gaps, nodes, pairs)
-        return here.room.ravel()[cells], self.motion.spline.local[nodes, :, None] * slopes[:, None]
+        The model leaves out all concave curvature, so steps shrink only geometrically near an
+        optimum. Anderson's extrapolation sums that series.
+        """
+        if before is not None:
+            moved, shrunk = (control - before[0])[FREE], change - before[1]
+            leap = change - (moved + shrunk) * (
+                np.vdot(change, shrunk) / (np.vdot(shrunk, shrunk) + 1e-30)
+            )
+            if np.vdot(leap, change) <= 0:
+                leap = 3 * change  # The steps grow: this is a ridge.
+            if self._obeys(ahead := _moved(control, leap)):
+                yield 1.0, ahead
+        for share in (1.0, 0.5, 0.2, 0.05):
+            yield share, _moved(control, share * change)
+
+    def _step(self, here: Iterate, radius: float, avoid: bool) -> Step | None:
+        motion = self.motion
+        slope, curvature = motion.derivatives(here)
+        gradient = motion.gradient(here.control, slope)
+        hessian = self._smoothness + motion.spline.hessian(curvature)
+        if avoid:
+            return self._solve(here.control, hessian, gradient, radius, *here.contacts(CONTACTS))
+        change = self._subproblem.newton(hessian, gradient)
+        if change is not None:
+            change *= radius / max(np.abs(change).max(), radius)
+            if self._obeys(_moved(here.control, change)):
+                return Step(change, 0.0)
+        return self._solve(here.control, hessian, gradient, radius, *self._subproblem.no_contacts)
 
     def _solve(
         self, control: Array, hessian: Array, gradient: Array, radius: float, *contacts: Array
     ) -> Step | None:
-        motion, rates = self.motion, self._subproblem.rates @ control
+        motion, rates = self.motion, self.motion.spline.rates @ control
         return self._subproblem.solve(
             hessian,
             gradient,
@@ -111,19 +158,16 @@ class Optimizer:
     def _obeys(self, control: Array) -> bool:
         motion = self.motion
         return bool(
-            (np.abs(self._subproblem.rates @ control) <= motion.max_rates + 1e-6).all()
+            (np.abs(self.motion.spline.rates @ control) <= motion.max_rates + 1e-4).all()
             and (
-                (motion.lower - 1e-6 <= control[FREE]) & (control[FREE] <= motion.upper + 1e-6)
+                (motion.lower - 1e-4 <= control[FREE]) & (control[FREE] <= motion.upper + 1e-4)
             ).all()
         )
 
-    def _within_limits(self, control: Array) -> Array | None:
+    def _nearest_within_limits(self, control: Array) -> Array | None:
         """The nearest control points that obey the joints' limits, as all later steps will."""
-        if self._obeys(control):
-            return control
-        gaps = np.ones(self.motion.spline.pieces * CONTACTS)
-        slopes = np.zeros((len(gaps), SPAN, control.shape[1]))
-        step = self._solve(control, self._smoothness, 0 * control[FREE], 100.0, gaps, slopes)
+        contacts = self._subproblem.no_contacts
+        step = self._solve(control, self._smoothness, 0 * control[FREE], 100.0, *contacts)
         return None if step is None else _moved(control, step.change)
 
 

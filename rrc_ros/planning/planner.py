@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError, RrcError
-from rrc_ros.planning.guard import Guard
-from rrc_ros.planning.motion import Ends, Iterate, Motion
-from rrc_ros.planning.optimizer import Optimizer
+from rrc_ros.planning.guard import Guard, braking_time
+from rrc_ros.planning.motion import Ends
+from rrc_ros.planning.search import SKETCH, Search
 from rrc_ros.planning.spline import shared_spline
-from rrc_ros.planning.starts import detours, swerves
 from rrc_ros.planning.subproblem import shared_subproblem
 from rrc_ros.reward.task import Task
 
@@ -38,10 +36,10 @@ class Planner:
         if waypoints not in WAYPOINTS:
             raise InputError(f"Plan with {WAYPOINTS[0]} to {WAYPOINTS[-1]} waypoints.")
         self.task, self.waypoints, self.guard = task, waypoints, Guard(task)
-        self._density = -(-16 // (waypoints - 1))  # As in `Task.quadrature`.
-        self._spline = shared_spline(waypoints, self._density)
+        self._spline = shared_spline(waypoints, 1)
         self._goal_collision = self.guard.collision(task.goal)
-        shared_subproblem(waypoints, task.arm.dof)  # Compile now, not in the first replan.
+        for size in (waypoints, SKETCH):  # Compile now, not in the first replan.
+            shared_subproblem(size, task.arm.dof)
 
     def plan(self, weights: Array) -> Trajectory:
         """The best of several local optima for the whole task, from rest to rest."""
@@ -107,7 +105,7 @@ class Planner:
         self, ends: Ends, weights: Array, previous: Trajectory | None
     ) -> Trajectory | None:
         """Stop as hard as the limits allow, and go on from there with time to spare."""
-        seconds = float(np.max(np.abs(ends.velocity) / self.task.arm.max_acceleration))
+        seconds = braking_time(self.task.arm, ends.velocity)
         if seconds > 1e-4:
             position = ends.position + ends.velocity * seconds / 2
         else:
@@ -130,40 +128,16 @@ class Planner:
 
     def _search(self, ends: Ends, weights: Array, previous: Trajectory | None) -> Trajectory | None:
         """The best safe optimum: near `previous` if there is one, or else from several starts."""
-        motion = Motion(self.task, self.guard.clearance, self._spline, ends, weights)
-        optimizer = Optimizer(motion)
+        search = Search(self.task, self.guard, self.waypoints, ends, weights)
         if previous is not None:
-            times = ends.start + self._spline.nodes * max(previous.end_time - ends.start, 0)
-            warm = motion.between_ends(self._spline.fit(previous.position(times)))
-            if optimum := optimizer.descend(warm):
-                gain = motion.evaluate(warm).cost - optimum.cost
-                if abs(gain) < WORTH_A_CHANGE * self.task.scene.smoothness and (
-                    rest := self._rest(ends, previous)
-                ):
-                    return rest
-                if plan := self._certified(motion, optimum, weights):
-                    return plan
-        optima: list[Iterate] = []
-        for start in (motion.straight, *swerves(motion, motion.straight)):
-            if optimum := optimizer.descend(start, optima):
-                optima.append(optimum)
-        optima.sort(key=lambda optimum: optimum.cost)
-        for optimum in chain(optima, map(optimizer.descend, detours(motion))):
-            if optimum and (plan := self._certified(motion, optimum, weights)):
+            optimum, gain = search.near(previous)
+            if abs(gain) < WORTH_A_CHANGE * self.task.scene.smoothness and (
+                rest := self._rest(ends, previous)
+            ):
+                return rest
+            if plan := search.certified(optimum):
                 return plan
-        return None
-
-    def _certified(self, motion: Motion, optimum: Iterate, weights: Array) -> Trajectory | None:
-        """The optimum if the guard passes it, perhaps after more nodes have closed a loophole."""
-        plan = motion.trajectory(optimum.control)
-        if not self.guard.violations(plan):
-            return plan
-        finer = shared_spline(self.waypoints, 4 * self._density)
-        motion = Motion(self.task, motion.clearance, finer, motion.ends, weights)
-        if not (mended := Optimizer(motion).descend(optimum.control)):
-            return None
-        plan = motion.trajectory(mended.control)
-        return None if self.guard.violations(plan) else plan
+        return search.afresh()
 
     def _rest(self, ends: Ends, previous: Trajectory | None) -> Trajectory | None:
         """What is left of `previous`, if it joins the ends and is safe."""

@@ -22,14 +22,14 @@ class Spline:
     """Linear maps from control points, shape (waypoints + 2, joints), on a time from 0 to 1.
 
     A spline lies within the range of its control points, and so does each derivative. Bounds on
-    `control`, `speeds @ control` and `bends @ control` therefore hold at every instant.
+    `control` and on `rates @ control` therefore hold at every instant.
 
     Attributes:
         nodes, shares: Gauss's rule, as in `Task.quadrature`; each of shape (nodes,).
         basis: To the positions at the nodes.
         local: Each node's `SPAN` weights in `basis`, from its piece's first control point.
-        speeds, speed_times: To the velocity's control points, and the times that they stand for.
-        bends: To the accelerations at the waypoints.
+        rates: To the velocity's control points but the two ends, then to the acceleration's.
+        speed_times, widths: When each of the velocity's control points acts, and for how long.
         stretching, bending: Quadratic forms of the integrals of |q'|^2 and |q''|^2.
     """
 
@@ -49,9 +49,9 @@ class Spline:
         self.local: Array = np.take_along_axis(self.basis, first[:, None] + np.arange(SPAN), 1)
 
         self.widths: Array = (knots[4:-1] - knots[1:-4]) / 3
-        self.speeds: Array = np.diff(np.eye(size), axis=0) / self.widths[:, None]
+        speeds = np.diff(np.eye(size), axis=0) / self.widths[:, None]
         self.speed_times: Array = (knots[2:-3] + knots[3:-2]) / 2
-        self.bends: Array = curve(self.times, 2)
+        self.rates: Array = np.vstack([speeds[1:-1], curve(self.times, 2)])
         self.stretching, self.bending = (
             curve(self.nodes, order).T * self.shares @ curve(self.nodes, order) for order in (1, 2)
         )

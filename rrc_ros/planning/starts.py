@@ -7,15 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from rrc_ros.arrays import Array
-from rrc_ros.planning.motion import Motion
+from rrc_ros.planning.motion import Iterate, Motion
 from rrc_ros.planning.spline import FREE
 
-SWERVE = 0.25
-"""How far a swerve moves the hand [m]."""
 
-
-def swerves(motion: Motion, control: Array) -> list[Array]:
-    """`control` with the hand moved to either side halfway, and upward."""
+def swerves(motion: Motion, control: Array, distance: float) -> list[Array]:
+    """`control` with the hand moved halfway by `distance` [m]: to either side, and upward."""
     middle = len(control) // 2
     poses = motion.task.arm.poses(control[[middle, 0, -1]])
     east, north, _ = poses.tool_position[2] - poses.tool_position[1]
@@ -25,10 +22,10 @@ def swerves(motion: Motion, control: Array) -> list[Array]:
     inverse = np.linalg.solve(jacobian @ jacobian.T + 0.01 * np.eye(3), jacobian).T
     bump = np.zeros((len(control), 1))
     bump[FREE, 0] = np.sin(np.linspace(0, np.pi, len(control) - 2))[1:-1]
-    return [control + SWERVE * bump * (inverse @ way) for way in (side, -side, [0, 0, 1])]
+    return [control + distance * bump * (inverse @ way) for way in (side, -side, [0, 0, 1])]
 
 
-def detours(motion: Motion) -> Iterator[Array]:
+def detours(motion: Motion) -> Iterator[Iterate]:
     """The least colliding of ever wilder random paths. Every call gives the same ones."""
     random = np.random.default_rng(0)
     free = motion.straight[FREE]
@@ -37,4 +34,4 @@ def detours(motion: Motion) -> Iterator[Array]:
         drawn = np.tile(motion.straight, (24, 1, 1))
         drawn[:, FREE] += waves @ random.normal(0, spread, (len(drawn), 3, free.shape[1]))
         drawn[:, FREE] = np.clip(drawn[:, FREE], motion.lower, motion.upper)
-        yield from sorted(drawn, key=lambda control: motion.evaluate(control).shortfall)[:2]
+        yield from sorted(map(motion.evaluate, drawn), key=lambda start: start.shortfall)[:2]

@@ -15,6 +15,8 @@ from rrc_ros.arrays import Array
 from rrc_ros.planning.compiled import CompiledProgram
 from rrc_ros.planning.spline import FREE, SPAN, shared_spline
 
+Indices = NDArray[np.intp]
+
 CONTACTS = 6
 """How many of a piece's smallest gaps each step keeps open."""
 
@@ -33,44 +35,55 @@ class Step:
 
 
 class Subproblem:
-    """A quadratic model of the cost, under the limits and the gaps made linear."""
+    """A quadratic model of the cost, under the limits and the gaps made linear.
+
+    Attributes:
+        parameters: In the order that `solve` takes their values.
+        no_contacts: The values of `gaps` and `slopes` that leave collision out.
+    """
 
     def __init__(self, waypoints: int, joints: int) -> None:
         spline = shared_spline(waypoints, 1)
-        free, size, gaps = waypoints - 2, (waypoints - 2) * joints, spline.pieces * CONTACTS
-        self.rates: Array = np.vstack([spline.speeds[1:-1], spline.bends])
-        rates = sparse.kron(self.rates[:, FREE], sparse.eye(joints), format="csr")
-        rates.eliminate_zeros()
+        free, contacts = waypoints - 2, spline.pieces * CONTACTS
+        size = free * joints
+        rates = sparse.kron(spline.rates[:, FREE], sparse.eye(joints), format="csr")
+
+        # Each piece's slack sits among the control points, so that the solver sees a band.
+        x = cp.Variable(size + spline.pieces)
+        slacks = np.arange(spline.pieces) * (joints + 1)
+        self._changes = changes = np.delete(np.arange(x.size), slacks)
+        change, slack = x[changes], x[slacks]
 
         blocks = cp.Parameter(free * SPAN * joints**2)
         gradient, lowest, highest = (cp.Parameter(size) for _ in range(3))
         slowest, fastest = (cp.Parameter(rates.shape[0]) for _ in range(2))
-        gap, slopes = cp.Parameter(gaps), cp.Parameter(gaps * SPAN * joints)
+        gaps, slopes = cp.Parameter(contacts), cp.Parameter(contacts * SPAN * joints)
         penalty = cp.Parameter()
-        change, slack = cp.Variable(size), cp.Variable(spline.pieces)
 
         point, offset, i, j = np.indices((free, SPAN, joints, joints)).reshape(4, -1)
         row, column = point * joints + i, (point + offset) * joints + j
-        upper = (row <= column) & (column < size)
-        hessian = _matrix(
-            blocks, (size, size), (row, column, upper), (column, row, upper & (row < column))
-        )
-        # LAPACK's band storage, as indices into the blocks.
-        self._band = np.zeros((SPAN * joints, size), dtype=int, order="F")
-        self._band[(column - row)[upper], row[upper]] = np.flatnonzero(upper) + 1
+        used = np.flatnonzero((row <= column) & (column < size))
+        row, column = row[used], column[used]
+        self._band = np.zeros((size, SPAN * joints), dtype=int)  # LAPACK's storage, transposed.
+        self._band[row, column - row] = used
+        self._in_band = np.zeros(self._band.shape)
+        self._in_band[row, column - row] = 1
+        cells = np.unique(np.hstack([[row, column, used], [column, row, used]]), axis=1)
+        hessian = _matrix((x.size, x.size), *changes[cells[:2]], blocks, cells[2])
 
-        row, within = np.indices((gaps, SPAN * joints)).reshape(2, -1)
+        row, within = np.indices((contacts, SPAN * joints)).reshape(2, -1)
         column = (row // CONTACTS - FREE.start) * joints + within
-        jacobian = _matrix(slopes, (gaps, size), (row, column, (column >= 0) & (column < size)))
+        used = np.flatnonzero((column >= 0) & (column < size))
+        jacobian = _matrix((contacts, size), row[used], column[used], slopes, used)
 
         self.problem = cp.Problem(
             cp.Minimize(
-                cp.quad_form(change, hessian, assume_PSD=True) / 2
+                cp.quad_form(x, hessian, assume_PSD=True) / 2
                 + gradient @ change
                 + penalty * cp.sum(slack)
             ),
             [
-                gap + jacobian @ change >= -slack[np.arange(gaps) // CONTACTS],
+                gaps + jacobian @ change >= -slack[np.arange(contacts) // CONTACTS],
                 slack >= 0,
                 change >= lowest,
                 change <= highest,
@@ -78,23 +91,14 @@ class Subproblem:
                 rates @ change <= fastest,
             ],
         )
-        self.parameters = (
-            blocks,
-            gradient,
-            lowest,
-            highest,
-            slowest,
-            fastest,
-            gap,
-            slopes,
-            penalty,
-        )
+        limits = (lowest, highest, slowest, fastest)
+        self.parameters = (blocks, gradient, *limits, gaps, slopes, penalty)
+        self.no_contacts = np.ones(gaps.size), np.zeros(slopes.size)
         self._program = CompiledProgram(self.problem, self.parameters)
-        self._size, self._gaps = size, gaps
 
     def newton(self, blocks: Array, gradient: Array) -> Array | None:
         """The step if no constraint binds, or None if the model is not convex."""
-        band = np.append(0.0, blocks)[self._band.T].T
+        band = (blocks.take(self._band) * self._in_band).T
         _, change, failed = dpbsv(band, -gradient.ravel(), lower=1, overwrite_ab=1)
         return None if failed else np.asarray(change.reshape(gradient.shape))
 
@@ -104,8 +108,8 @@ class Subproblem:
         if solution is None:
             return None
         x, multipliers = solution
-        prices = multipliers[: self._gaps].reshape(-1, CONTACTS).sum(axis=1)
-        return Step(x[: self._size].reshape(np.shape(values[1])), float(prices.max()))
+        prices = multipliers[: len(self.no_contacts[0])].reshape(-1, CONTACTS).sum(axis=1)
+        return Step(x[self._changes].reshape(np.shape(values[1])), float(prices.max()))
 
 
 @lru_cache(maxsize=8)
@@ -115,14 +119,9 @@ def shared_subproblem(waypoints: int, joints: int) -> Subproblem:
 
 
 def _matrix(
-    entries: cp.Parameter,
-    shape: tuple[int, int],
-    *places: tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.bool_]],
+    shape: tuple[int, int], rows: Indices, columns: Indices, entries: cp.Parameter, used: Indices
 ) -> cp.Expression:
-    """A sparse matrix. Each place gives every entry's row and column, and which are used."""
-    cells = np.concatenate([(row + column * shape[0])[used] for row, column, used in places])
-    sources = np.concatenate([np.flatnonzero(used) for _, _, used in places])
-    spread = sparse.csc_array(
-        (np.ones(len(cells)), (cells, sources)), shape=(shape[0] * shape[1], entries.size)
-    )
+    """The sparse matrix that holds `entries[used]` in those rows and columns."""
+    cells = (np.ones(len(used)), (rows + columns * shape[0], used))
+    spread = sparse.csc_array(cells, shape=(shape[0] * shape[1], entries.size))
     return cp.reshape(spread @ entries, shape, order="F")

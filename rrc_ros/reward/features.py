@@ -86,7 +86,7 @@ class Proximity(Feature):
     peak: PositiveFloat = Field(3.0, description="The cost straight above the object.")
 
     def value(self, poses: Poses, scene: Scene) -> Array:
-        return self._bell(poses, scene)[0]
+        return self._height(self._radii(poses, scene))
 
     def gradient(self, poses: Poses, scene: Scene) -> Array:
         value, outward = self._bell(poses, scene)
@@ -104,11 +104,17 @@ class Proximity(Feature):
 
     def _bell(self, poses: Poses, scene: Scene) -> tuple[Array, Array]:
         """The value (n,), and the gradient (n, joints) of half the squared distance in radii."""
+        radii = self._radii(poses, scene)
+        return self._height(radii), (radii[:, None] @ poses.tool_jacobian)[:, 0] / self.radius
+
+    def _height(self, radii: Array) -> Array:
+        return np.asarray(self.peak * np.exp(-0.5 * (radii * radii).sum(axis=1)))
+
+    def _radii(self, poses: Poses, scene: Scene) -> Array:
+        """The hand's offset in units of `radius`, shape (n, 3)."""
         if self.object not in scene.objects:
             raise InputError(f"No object {self.object!r}; the scene has {list(scene.objects)}.")
-        offset = self._offset(poses.tool_position, scene.objects[self.object]) / self.radius
-        outward = (offset[:, None] @ poses.tool_jacobian)[:, 0] / self.radius
-        return self.peak * np.exp(-0.5 * (offset**2).sum(axis=1)), outward
+        return self._offset(poses.tool_position, scene.objects[self.object]) / self.radius
 
     def _offset(self, hand: Array, thing: Thing) -> Array:
         """From the nearest point at which the bell peaks to the `hand` [m], shape (n, 3)."""

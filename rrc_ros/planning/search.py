@@ -1,0 +1,103 @@
+"""From local optima to the best safe plan between two given ends."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+import numpy as np
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.planning.guard import Guard
+from rrc_ros.planning.motion import Ends, Iterate, Motion
+from rrc_ros.planning.optimizer import Optimizer
+from rrc_ros.planning.spline import shared_spline
+from rrc_ros.planning.starts import detours, swerves
+from rrc_ros.reward.task import Task
+
+SKETCH = 8
+"""The waypoints of the rough paths that tell which way round is best."""
+
+ROUGH, FINE = 0.03, 2.5e-5
+"""The gain not worth another step, over the smoothness weight: of a sketch, and of a plan."""
+
+SWERVE, NUDGE = 0.25, 0.08
+"""How far the hand is moved to find another valley, and to fall off a ridge [m]."""
+
+
+class Search:
+    """Runs the optimizer from several starts, and lets the guard judge what it finds."""
+
+    def __init__(
+        self, task: Task, guard: Guard, waypoints: int, ends: Ends, weights: Array
+    ) -> None:
+        self._task, self._guard, self._ends, self._weights = task, guard, ends, weights
+        self._density = -(-16 // (waypoints - 1))  # As in `Task.quadrature`.
+        self._motion = self._make_motion(waypoints, self._density)
+        self._optimizer = Optimizer(self._motion)
+        self._rough, self._fine = ROUGH * task.scene.smoothness, FINE * task.scene.smoothness
+
+    def near(self, previous: Trajectory) -> tuple[Iterate | None, float]:
+        """The optimum below `previous` bent to meet the ends, and how much less it costs."""
+        motion = self._motion
+        start = motion.evaluate(motion.like(previous))
+        optimum = self._optimizer.descend(start, self._fine)
+        if optimum is None:
+            return None, np.inf
+        for nudged in map(motion.evaluate, swerves(motion, optimum.control, NUDGE)[:2]):
+            if nudged.cost < optimum.cost and not nudged.shortfall:
+                optimum = self._optimizer.descend(nudged, self._fine, [optimum]) or optimum
+        return optimum, start.cost - optimum.cost
+
+    def afresh(self) -> Trajectory | None:
+        """The best plan that begins as one of the usual starts, or else the first from a detour."""
+        motion = self._motion
+        usual = (motion.straight, *swerves(motion, motion.straight, SWERVE))
+        starts = chain(map(motion.evaluate, usual), detours(motion))
+        thorough = (self._optimizer.descend(start, self._fine) for start in starts)
+        return next(filter(None, map(self.certified, chain(self._sketched(), thorough))), None)
+
+    def certified(self, optimum: Iterate | None) -> Trajectory | None:
+        """The optimum if the guard passes it, perhaps after more nodes have closed a loophole."""
+        if optimum is None:
+            return None
+        plan = self._motion.trajectory(optimum.control)
+        if not self._guard.violations(plan):
+            return plan
+        finer = self._make_motion(len(plan.times), 4 * self._density)
+        if not (mended := Optimizer(finer).descend(finer.evaluate(optimum.control), self._fine)):
+            return None
+        plan = finer.trajectory(mended.control)
+        return None if self._guard.violations(plan) else plan
+
+    def _sketched(self) -> Iterator[Iterate]:
+        """Optima that began as sketches, the best first."""
+        motion = self._make_motion(SKETCH, 1)
+        optimizer = Optimizer(motion)
+        usual = (motion.straight, *swerves(motion, motion.straight, SWERVE))
+        sketches: list[Iterate] = []
+        for start in map(motion.evaluate, usual):
+            if sketch := optimizer.descend(start, self._rough, sketches):
+                sketches.append(sketch)
+        sketches.sort(key=_cost)
+        close = [sketch for sketch in sketches if sketch.cost < sketches[0].cost + 2 * self._rough]
+        yield from self._refined(close)
+        yield from self._refined(sketches[len(close) :])
+
+    def _refined(self, sketches: Iterable[Iterate]) -> list[Iterate]:
+        motion = self._motion
+        optima: list[Iterate] = []
+        for sketch in sketches:
+            start = motion.evaluate(motion.like(sketch.motion.trajectory(sketch.control)))
+            if optimum := self._optimizer.descend(start, self._fine, optima):
+                optima.append(optimum)
+        return sorted(optima, key=_cost)
+
+    def _make_motion(self, waypoints: int, density: int) -> Motion:
+        spline = shared_spline(waypoints, density)
+        return Motion(self._task, self._guard.clearance, spline, self._ends, self._weights)
+
+
+def _cost(iterate: Iterate) -> float:
+    return iterate.cost
