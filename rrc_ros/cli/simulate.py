@@ -11,6 +11,7 @@ import typer
 from rrc_ros.cli import _lesson
 from rrc_ros.cli.options import JsonOption, RobotOption, SceneOption, printable, terminal
 from rrc_ros.settings import parse_weights
+from rrc_ros.sim.routine import RUNS
 from rrc_ros.sim.styles import DEFAULT_STYLE, STYLES
 
 
@@ -19,7 +20,7 @@ def simulate(
     style: Annotated[
         str, typer.Option(help=f"How the person pushes: {', '.join(STYLES)}.")
     ] = DEFAULT_STYLE,
-    runs: Annotated[int, typer.Option(min=1, max=100, help="Of the task, at most.")] = 3,
+    runs: Annotated[int, typer.Option(min=1, max=100, help="Of the task, at most.")] = RUNS,
     record: _lesson.RecordOption = "",
     rule: _lesson.RuleOption = "bayes",
     profile: _lesson.ProfileOption = "",

@@ -16,7 +16,7 @@ from rrc_ros.nodes.base import RrcNode
 from rrc_ros.records import topics
 from rrc_ros.records.messages import read_time, read_trajectory
 from rrc_ros.records.topics import Service, Topic
-from rrc_ros.sim.lesson import PATIENCE, RUNS
+from rrc_ros.sim.routine import PATIENCE, RUNS
 
 TIME_LIMIT = 75.0
 """No further run begins unless it should end this long after the demo began [s]."""
@@ -25,7 +25,7 @@ START_PATIENCE, ANSWER_PATIENCE = 120.0, 10.0
 MAX_FAULTS = 5
 
 _NAP = 0.05  # [s]
-_LAST_NEWS = 0.5  # For the lesson of a push at the goal [s].
+_LAST_NEWS = 0.5  # For a push to become a lesson, or a lesson a plan [s].
 _HOLDS = {"stopped": "The arm is stopped", "paused": "The arm is paused", "fault": "The arm holds"}
 
 
@@ -50,9 +50,10 @@ class Narrator(RrcNode):
         calls = (topics.START, topics.RESUME, topics.GET_LESSON)
         self._calls = {service: self.client(service) for service in calls}
         self._state, self._reason, self._runs, self._touched = "", "", 0, False
-        self._stamp = self._first_stamp = 0.0
+        self._stamp = self._first_stamp = self._taught = 0.0
         self._touches = self._faults = 0
-        self._planned_before: dict[str, Trajectory | None] = {}
+        self._plan: Trajectory | None = None
+        self._replaced: Trajectory | None = None  # By the last lesson.
 
     def teach(self, check: Callable[[], None]) -> None:
         """Repeat the task while the person has something to say. `check` raises if a node dies."""
@@ -124,6 +125,8 @@ class Narrator(RrcNode):
 
     def _on_status(self, status: Any) -> None:
         self._stamp = read_time(status.header.stamp)
+        if self._stamp > self._taught + _LAST_NEWS and status.state == "moving":
+            self._tell_of_new_plan()
         if status.runs > self._runs:
             self._tell("The arm is at its goal.")
         if status.state != self._state:
@@ -133,6 +136,7 @@ class Narrator(RrcNode):
                 self._first_stamp = self._first_stamp or self._stamp
                 self._tell(f"Run {status.runs + 1}: the arm sets off.")
             elif status.state == "returning":
+                self._replaced = None
                 self._tell("It returns to the start, and learns nothing on the way.")
         self._state, self._reason = status.state, status.reason
         self._runs, self._touched = status.runs, status.touched
@@ -156,17 +160,21 @@ class Narrator(RrcNode):
         self._tell(update.sentence)
         if update.status == "learned":
             weights = zip(update.estimate.names, update.estimate.mean, strict=True)
-            self._tell("Weights: " + ", ".join(f"{name} {mean:.1f}" for name, mean in weights))
+            self._tell(
+                "Weights: " + ", ".join(f"{name} {round(mean, 1) + 0.0}" for name, mean in weights)
+            )
             plan = read_trajectory(update.feedback.plan, self.joints)
-            self._planned_before = {update.feedback.id: plan}
+            self._replaced, self._taught = plan, self._stamp
 
     def _on_plan(self, message: Any) -> None:
-        if message.provisional:
-            return
-        old = self._planned_before.pop(message.feedback_id, None)
-        new = read_trajectory(message.trajectory, self.joints)
+        self._plan = read_trajectory(message.trajectory, self.joints)
+
+    def _tell_of_new_plan(self) -> None:
+        old, new, self._replaced = self._replaced, self._plan, None
         if old and new:
             times = np.linspace(new.start_time, new.end_time)
             before, after = (self.arm.poses(p.position(times)).tool_position for p in (old, new))
-            apart = np.linalg.norm(after - before, axis=1).max()
-            self._tell(f"New plan: the hand passes up to {100 * apart:.0f} cm from the old one.")
+            if (apart := np.linalg.norm(after - before, axis=1).max()) >= 0.01:
+                self._tell(
+                    f"New plan: the hand passes up to {100 * apart:.0f} cm from the old one."
+                )

@@ -56,19 +56,20 @@ class _Hand:
     def __init__(self, grip: Grip) -> None:
         self.grip, self.holding = grip, True
         self.point = np.array(grip.point)
-        self.place: Array | None = None
+        self._place: Array | None = None
+        self._stretch = np.zeros(3)
 
     def pull(self, held: Array, step: float) -> Array:
         """Move for `step` [s]; return the force [N] on the point, which is at `held` [m]."""
-        stretch = 0 * held if self.place is None else self.place - held
         travel = self.grip.speed * step
         if self.holding:
-            stretch += _at_most(self.grip.target - held - stretch, travel)
-        else:
-            stretch -= _at_most(stretch, travel)
-        stretch = _at_most(stretch, self.grip.max_force / STIFFNESS)
-        self.place = held + stretch
-        return STIFFNESS * stretch
+            place = held if self._place is None else self._place
+            place = place + _at_most(self.grip.target - place, travel)
+            self._stretch = _at_most(place - held, self.grip.max_force / STIFFNESS)
+        else:  # An opening hand goes along with the arm as it springs back.
+            self._stretch = self._stretch - _at_most(self._stretch, travel)
+        self._place = held + self._stretch
+        return STIFFNESS * self._stretch
 
 
 class Hands:

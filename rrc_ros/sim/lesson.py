@@ -10,15 +10,10 @@ from rrc_ros.sim.controller import Command, Distribution, Point
 from rrc_ros.sim.driver import Driver, Report
 from rrc_ros.sim.person import Action, Person
 from rrc_ros.sim.robot import SimulatedRobot
+from rrc_ros.sim.routine import PATIENCE, RUNS
 from rrc_ros.teaching.executor import TICK, ExecutorSettings
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.loop import Loop, Recorder
-
-RUNS = 3
-"""How often a lesson repeats the task, at most."""
-
-PATIENCE = 10.0
-"""A run that takes this many times the task's duration is stuck."""
 
 
 class Simulation:

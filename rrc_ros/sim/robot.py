@@ -22,6 +22,8 @@ LONGEST_STEP = 0.004
 RATED_TORQUE = (5.0, 100.0)
 """The range to which the URDF's effort limits are cut when they scale friction and noise [N m]."""
 
+_POSE_PERIOD = 0.02  # The arm's inertia hardly changes in this time [s].
+
 
 @dataclass(frozen=True)
 class Imperfections:
@@ -94,9 +96,9 @@ class SimulatedRobot:
             [imperfections.noise * scale, imperfections.velocity_noise + 0 * scale]
         )
         self._stiffness = profile.per_joint(profile.compliance.stiffness)
-        self._damping = np.minimum(
-            profile.per_joint(profile.compliance.damping), self._stable_damping()
-        )
+        self._wanted_damping = np.diag(profile.per_joint(profile.compliance.damping))
+        self._damping, self._damped_at = self._wanted_damping, -np.inf
+        self._data = self.dynamics.model.createData()
         self.position, self.velocity = task.start, np.zeros(arm.dof)
         self.torque = self.dynamics.gravity(task.start)
         self.set_point = self.position, self.velocity
@@ -143,7 +145,7 @@ class SimulatedRobot:
             world.step()
             return world.motor_torque + self._coulomb * np.tanh(world.velocity / 0.01) + viscous
         spring = self._stiffness * (position - world.position)
-        torque = spring + self._damping * (velocity - world.velocity)
+        torque = spring + self._stable_damping() @ (velocity - world.velocity)
         torque += self.dynamics.gravity(world.position)
         torque = np.maximum(np.minimum(torque, self._rated), -self._rated)
         world.drive(torque - viscous)
@@ -151,8 +153,10 @@ class SimulatedRobot:
         return torque  # PyBullet reports no motor torque in this mode.
 
     def _stable_damping(self) -> Array:
-        """The most that a light wrist takes before a step overshoots [N m s/rad]."""
-        model = self.dynamics.model
-        data, home = model.createData(), np.array(self.arm.profile.home)
-        mobility = np.linalg.inv(pin.crba(model, data, home))
-        return 0.5 / (self._step * np.diag(mobility))
+        """The damping of an implicit step [N m s/rad]; a light link would overshoot otherwise."""
+        if self.time - self._damped_at > _POSE_PERIOD:
+            mass = pin.crba(self.dynamics.model, self._data, self.world.position)
+            wanted = self._wanted_damping
+            self._damping = mass @ np.linalg.solve(mass + self._step * wanted, wanted)
+            self._damped_at = self.time
+        return self._damping

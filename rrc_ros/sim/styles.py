@@ -16,7 +16,7 @@ class Style:
         reach: The range of the share of the way to their own path that a push aims for.
         noise: The standard deviation of each push's aim [rad per joint].
         bias: What they add to every aim, in the base frame [m].
-        strength: The most that one hand applies [N].
+        strength: The most that they apply at one point [N].
     """
 
     both_hands: bool = True
@@ -24,7 +24,7 @@ class Style:
     reach: tuple[float, float] = (0.7, 1.0)
     noise: float = 0.01
     bias: Vector3 = (0, 0, 0)
-    strength: float = 30.0
+    strength: float = 25.0
 
 
 STYLES = {

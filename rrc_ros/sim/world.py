@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import weakref
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pinocchio as pin
-import pybullet as bullet
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
@@ -20,6 +22,19 @@ MOVABLE_MASS = 0.3
 
 TOPPLED = np.radians(45)
 """A thing that leans further has fallen."""
+
+
+def _import_quietly() -> Any:
+    """PyBullet's C code announces its build time on standard error."""
+    with Path(os.devnull).open("w") as void, open(os.dup(2), "w") as kept:
+        os.dup2(void.fileno(), 2)
+        try:
+            return import_module("pybullet")
+        finally:
+            os.dup2(kept.fileno(), 2)
+
+
+bullet = _import_quietly()
 
 
 class World:

@@ -12,13 +12,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.contact.events import Event
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.effort import Effort
 from rrc_ros.teaching.progress import LONGEST_GAP, MEMORY, History, Progress, on_schedule
-from rrc_ros.teaching.push import END_MARGIN, Push
+from rrc_ros.teaching.push import END_MARGIN, SLIGHTEST, Push
 
 PLAN_PATIENCE = 5.0
 """How long an event waits for the plan that it was made against [s]."""
@@ -143,9 +145,12 @@ class Interpreter:
             objection = "The arm was not following a plan when it was pushed"
         else:
             self._push.follow(event, self._history)
-            if self._push.displacement is not None:
+            if self._push.displacement is None:
+                objection = "The push was too near the start or the goal"
+            elif np.linalg.norm(self._push.displacement.vector) < SLIGHTEST:
+                objection = "The touch was too slight"
+            else:
                 return [self._correction(event, self._push)]
-            objection = "The push was too near the start or the goal"
         return [_ignored(event.id, objection)] if event.phase == "release" else []
 
     def _read_stop(self, event: Event) -> list[Reading]:

@@ -114,6 +114,7 @@ def test_a_stiff_arm_is_read_from_torque(stiff):
         (touch(9.65, 9.95), reports(), "too near the start or the goal"),
         (touch(2, 3), reports(state=lambda t: "idle"), "not following a plan"),
         (touch(2, 3), reports(state=lambda t: "returning"), "not following a plan"),
+        (touch(2, 3, 0.02 * JOINT[1]), reports(), "too slight"),
         (touch(2, 3), [], "not following a plan"),
         (touch(2, 3), reports(plan=lambda t: 7), "not following a plan"),
         (touch(2, 4), halted("paused", 3), "pause"),

@@ -1,0 +1,111 @@
+"""How a simulated person's hands carry out a push or a grab."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rrc_ros.arm.model import Arm
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.sim.hands import STIFFNESS, Grip
+from rrc_ros.sim.styles import Style
+
+SPAN = 0.2
+"""The tool is held at its tip and this far above, so that it can be twisted [m]."""
+
+FIRMNESS, INSISTENCE = 300.0, 1500.0
+"""The force for each metre still to go [N/m], and how fast it grows meanwhile [N/m/s]."""
+
+EASING = 0.15
+"""A push builds up over this long, and fades as fast [s]."""
+
+SHORTEST_PUSH, YIELDED = 0.5, 5.0
+"""After this long [s], they let go of an arm that takes less force than this [N]."""
+
+GRAB_FORCE, HAND_SPEED = 40.0, 0.5
+"""At each held point [N], [m/s]."""
+
+
+class Way:
+    """The path that a person would like, with no clock: only its shape matters to them.
+
+    Attributes:
+        poses: Evenly along it.
+    """
+
+    def __init__(self, arm: Arm, plan: Trajectory) -> None:
+        self.poses = arm.poses(plan.position(np.linspace(0, plan.end_time, 1000)))
+
+    def nearest(self, tool: Array) -> int:
+        """The pose whose tool is nearest `tool` [m]."""
+        return int(((self.poses.tool_position - tool) ** 2).sum(axis=1).argmin())
+
+
+class Hold:
+    """The points of the arm that a person takes hold of: on the tool, and perhaps the elbow."""
+
+    def __init__(self, arm: Arm, style: Style) -> None:
+        self.arm, chain, last = arm, arm.chain, arm.dof - 1
+        tip = chain.tool[:3, 3]
+        self._points = [(last, tip), (last, tip + SPAN * chain.tool[:3, :3] @ chain.up)]
+        if style.both_hands:
+            self._points.append((last // 2, np.zeros(3)))
+
+    def points(self, position: Array) -> Array:
+        """Where they are [m] with the arm at `position` [rad], shape (points, 3)."""
+        frames = self.arm.poses(position).frames[0, :, :3]
+        return np.array([frames[body] @ [*point, 1] for body, point in self._points])
+
+    def grips(self, targets: Array) -> tuple[Grip, ...]:
+        """Hands that pull the points toward `targets` [m], shape (points, 3)."""
+        return tuple(
+            Grip(body, tuple(point), tuple(target), GRAB_FORCE, HAND_SPEED)
+            for (body, point), target in zip(self._points, targets, strict=True)
+        )
+
+
+class Grab:
+    """Holds the arm at `position` [rad] `until` then [s]."""
+
+    def __init__(self, hold: Hold, position: Array, until: float) -> None:
+        self.until, self._grips = until, hold.grips(hold.points(position))
+
+    def grips(self, now: float, position: Array) -> tuple[Grip, ...]:
+        """What the hands do at `now` [s], with the arm at `position` [rad]."""
+        return self._grips
+
+
+class Guidance:
+    """Goes along with the arm and presses across its way, until it is `offset` [rad] from `way`.
+
+    Attributes:
+        until: When it ends [s]. That comes forward once the arm no longer resists.
+    """
+
+    def __init__(
+        self, hold: Hold, way: Way, style: Style, offset: Array, since: float, until: float
+    ) -> None:
+        self._hold, self._way, self._style, self._offset = hold, way, style, offset
+        self._since = self._last = since
+        self.until = until
+        self._built_up: Array = 0 * hold.points(offset)
+
+    def grips(self, now: float, position: Array) -> tuple[Grip, ...]:
+        """What the hands do at `now` [s], with the arm at `position` [rad]."""
+        hold, path, held = self._hold, self._way.poses.q, self._hold.points(position)
+        index = self._way.nearest(held[0])
+        behind, ahead = map(hold.points, path[np.clip([index - 5, index + 5], 0, len(path) - 1)])
+        gap = hold.points(path[index] + self._offset) + self._style.bias - held
+        growth, self._last = INSISTENCE * min(now - self._last, EASING) * gap, now
+        self._built_up = self._possible(self._built_up + growth, ahead - behind)
+        force = self._possible(self._built_up + FIRMNESS * gap, ahead - behind)
+        if now - self._since > SHORTEST_PUSH and np.linalg.norm(force) < YIELDED:
+            self.until = min(self.until, now + EASING)
+        ease = min(now - self._since, self.until - now, EASING) / EASING
+        return hold.grips(held + ease * force / STIFFNESS)
+
+    def _possible(self, force: Array, along: Array) -> Array:
+        """The part of `force` [N] that is across the way, cut down to their strength."""
+        across = force - along * np.vdot(force, along) / (np.vdot(along, along) + 1e-12)
+        strain = np.linalg.norm(across, axis=1).max() / self._style.strength
+        return np.asarray(across / max(strain, 1.0))
