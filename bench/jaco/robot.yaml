@@ -9,7 +9,8 @@ driver: {joint_states: j2s7s300_driver/out/joint_state, rate: 10}
 effort: {kind: torque, sign: 1}
 
 # The arm strays from its logged plan untouched, so a correction is read from torque.
-compliance: {yields: false, stiffness: 30}
+# The stiffnesses are torque over deflection in the recorded pushes, rounded.
+compliance: {yields: false, stiffness: [30, 30, 15, 15, 5, 15, 5]}
 
 # The URDF's masses are far too low. The tool's mass and the figures below were fitted, from none,
 # to the untouched motion before the study trials: rrc calibrate study/*_[12].csv --until 0
@@ -27,8 +28,8 @@ calibration:
   - [-0.5522, 0.0077, -0.0043, 0.0679]
 detection:
   threshold: [0.35, 0.35, 0.35, 0.35, 0.35, 0.35, 0.35]
-  moving: [1.362, 0.73, 0.484, 0.462, 0.214, 0.253, 0.255]
-  per_speed: [2.252, 1.461, 0.967, 0.855, 0.429, 0.506, 0.511]
+  moving: [1.606, 1.041, 0.688, 0.612, 0.306, 0.362, 0.365]
+  per_speed: [3.212, 2.081, 1.377, 1.224, 0.613, 0.724, 0.73]
   # Not fitted. At 10 Hz a pause is one sample, and a quick shove looks like a hit.
   release: 0.15
   hit: 60

@@ -9,7 +9,9 @@ objects:
   # Only a point is published, and the recorded arm passes over it: so it marks the table.
   person: {shape: sphere, position: [0, -0.4, -0.1], size: [0.1, 0.1, 0.1], role: person}
 
+# Sized so that a typical weight bends the path about as far for each, by 0.4 rad.
+# A person is expected to care about one of the three.
 features:
-  table: {type: height}
-  cup: {type: tilt}
-  person: {type: proximity, object: person, radius: 0.45}
+  table: {type: height, unit: 0.2, prior: {zero: 0.67}}
+  cup: {type: tilt, unit: 0.8, prior: {zero: 0.67}}
+  person: {type: proximity, object: person, radius: 0.45, peak: 8, prior: {zero: 0.67}}

@@ -31,6 +31,7 @@ class PushModel:
         least_rationality: Below this, a push is taken to be about something else.
         slip: The hand's error in each joint, over the size of the push.
         indifference: A wish smaller than this [rad] is no more exact than one of this size.
+        lag: The error along the arm's way, over the size of the wish: a hand holds it back.
         at_the_hand: The chance that they only move the hand, and let the joints follow.
         off_the_hand: How far such a push strays from a pure force there, over its size.
         expansion: The share of the push at which the cost is expanded.
@@ -41,6 +42,7 @@ class PushModel:
     least_rationality: float = 20.0
     slip: float = 0.12
     indifference: float = 0.15
+    lag: float = 0.6
     at_the_hand: float = 0.3
     off_the_hand: float = 0.12
     expansion: float = 0.6
@@ -76,7 +78,7 @@ class Push:
             _Way(chance, Quadratic(task, deformation, model.expansion * wish), shown, wall)
             for chance, wish, shown in ways
         ]
-        self._displacement = displacement
+        self._displacement, self._heading = displacement, deformation.plan.velocity(deformation.at)
         anyhow = [chance + _log_any_push(size, joints if s is None else 3) for chance, _, s in ways]
         self.log_unexplained = float(np.logaddexp.reduce(anyhow))
 
@@ -85,7 +87,10 @@ class Push:
         columns = weights.T.astype(np.float32)
         beta = (rationality["correction"] + self._model.least_rationality).astype(np.float32)
         scores = np.concatenate(
-            [way.scores(self._displacement, columns, beta, self._model) for way in self._ways]
+            [
+                way.scores(self._displacement, self._heading, columns, beta, self._model)
+                for way in self._ways
+            ]
         )
         best = scores.max(axis=0)
         return np.asarray(best + np.log(np.exp(scores - best).sum(axis=0)), dtype=float)
@@ -136,7 +141,9 @@ class _Way:
     shown: Array | None
     wall: Wall | None
 
-    def scores(self, displacement: Array, weights: Array, beta: Array, model: PushModel) -> Array:
+    def scores(
+        self, displacement: Array, heading: Array, weights: Array, beta: Array, model: PushModel
+    ) -> Array:
         """The joint log density of the push and each share, shape (shares, n)."""
         wish, give = self.cost.best(weights)
         basis, single = self.cost.basis, np.float32
@@ -146,21 +153,24 @@ class _Way:
             depth = np.maximum(self.wall[1] - normal @ wish, 0)
             wish = wish + normal[:, None] * give * (depth / (normal**2 @ give))
         if self.shown is None:
-            seen = (displacement @ basis).astype(single)
-            precision = 1 / (model.slip**2 + give * (self.cost.stiffness / beta))
+            view, noise = basis.T, model.slip**2 + give * (self.cost.stiffness / beta)
         else:
-            seen = (self.shown @ displacement).astype(single)
-            wish = (self.shown @ basis).astype(single) @ wish
-            precision = np.tile(1 / (model.slip**2 + 1 / beta), (3, 1))
-        # People are as sloppy, in proportion, about a large wish as about a small one.
-        precision /= (wish * wish).sum(axis=0) + model.indifference**2
-        weighted, reach = precision * wish, 1 / np.array(model.shares, single)[:, None]
+            view, noise = self.shown, np.tile(model.slip**2 + 1 / beta, (3, 1))
+            wish = (view @ basis).astype(single) @ wish
+        seen, along = (view @ displacement).astype(single), view @ heading
+        along = (model.lag * along / (np.linalg.norm(along) + 1e-12)).astype(single)
+        precision, reach = 1 / noise, 1 / np.array(model.shares, single)[:, None]
+        weighted = precision * wish
         miss = reach * (reach * (seen**2 @ precision) - 2 * (seen @ weighted))
         miss += (weighted * wish).sum(axis=0)
-        scale = np.log(precision).sum(axis=0) / 2 + float(self.log_chance - np.log(len(reach)))
-        return np.asarray(
-            _log_t(miss, len(seen), model.freedom) + len(seen) * np.log(reach) + scale
-        )
+        # The lag adds one direction to the covariance (Sherman and Morrison).
+        stretch = 1 + along**2 @ precision
+        miss -= (reach * ((seen * along) @ precision) - along @ weighted) ** 2 / stretch
+        # People are as sloppy, in proportion, about a large wish as about a small one.
+        size, count = (wish * wish).sum(axis=0) + model.indifference**2, len(seen)
+        scale = (np.log(precision.prod(axis=0) / stretch) - count * np.log(size)) / 2
+        offsets = count * np.log(reach) + float(self.log_chance - np.log(len(reach)))
+        return np.asarray(_log_t(miss / size, count, model.freedom) + offsets + scale)
 
 
 def _through_the_hand(
