@@ -41,15 +41,21 @@ class Learner:
 
     Feedback from another scene is scored in that scene's layout, under the present features.
 
+    Args:
+        rule: One of `RULES`.
+        tuning: For a published learner, the fields of its class in `rivals`, such as `step`.
+
     Attributes:
         estimate: The weights now. Plan with their mean.
         updates: All that has been learned from, in order. Each feedback carries its scene.
     """
 
-    def __init__(self, task: Task, rule: str = "bayes", seed: int = 0) -> None:
+    def __init__(self, task: Task, rule: str = "bayes", seed: int = 0, **tuning: Any) -> None:
         if rule not in RULES:
             raise InputError(f"No learner {rule!r}; choose from {', '.join(RULES)}.")
-        self.rule, self.seed = rule, seed
+        if tuning and rule not in _RIVALS:
+            raise InputError(f"The learner {rule!r} has no {', '.join(tuning)} to set.")
+        self.rule, self.seed, self._tuning = rule, seed, tuning
         self._begin(task)
         self._read_past()
 
@@ -132,15 +138,16 @@ class Learner:
         self._scene = task.scene.to_json()
         self._world_of = lru_cache(8)(lambda scene: earlier_world(task, Scene.from_json(scene)))
         self._state: Rule
+        tuning = {"weights": task.prior_weights} | self._tuning
         if self.rule in _RIVALS:
-            self._state = _RIVALS[self.rule](task.names, task.priors, task.prior_weights)
+            self._state = _RIVALS[self.rule](task.names, task.priors, **tuning)
         elif self.rule == "bayes":
             self._state = Bayes(Belief(task.priors, self.catalogue.rationality, self.seed))
         else:
             belief = Belief(task.priors, self.catalogue.rationality, self.seed, unexplained=0)
             self._state = Constraints(belief)
         # The exact mean, so that an untaught arm plans alike under every rule and seed.
-        self.estimate = replace(self._state.estimate(task.names), mean=task.prior_weights)
+        self.estimate = replace(self._state.estimate(task.names), mean=tuning["weights"])
         self.updates: list[Update] = []
 
     def _read_past(self) -> None:
@@ -149,7 +156,7 @@ class Learner:
 
     def _relearn(self, task: Task, feedback: Sequence[Feedback[Trajectory]]) -> None:
         """Start again from the prior; if any of it is refused, nothing changes."""
-        fresh = Learner(task, self.rule, self.seed)
+        fresh = Learner(task, self.rule, self.seed, **self._tuning)
         if task is self.task:
             fresh.world, fresh._world_of = self.world, self._world_of
         for each in feedback:

@@ -1,0 +1,77 @@
+"""Random tasks, and random things to want in them."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from rrc_ros.arm.model import Arm, load_arm
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.errors import RrcError
+from rrc_ros.planning.planner import Planner
+from rrc_ros.reward.scene import Scene, load_scene
+from rrc_ros.reward.task import Task
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A task and the true weights, shape (features,), of the person beside it."""
+
+    task: Task
+    wants: Array
+
+    @cached_property
+    def planner(self) -> Planner:
+        return Planner(self.task)
+
+    @cached_property
+    def ideal(self) -> Trajectory:
+        """What the person would like the arm to do."""
+        return self.planner.plan(self.wants)
+
+    def regret(self, plan: Trajectory) -> float:
+        """The true cost of a whole-task plan, less the ideal's."""
+        return max(self.task.cost(plan, self.wants) - self.task.cost(self.ideal, self.wants), 0.0)
+
+
+@cache
+def case(seed: int) -> tuple[Layout, Layout]:
+    """The layout in which a person teaches, and another in which they want the same."""
+    rng = np.random.default_rng(seed)
+    # Not the learner's prior: one to three features matter, all of them noticeably.
+    wants = np.zeros(4)
+    cared = rng.choice(4, rng.integers(1, 4), replace=False)
+    wants[cared] = rng.uniform(3, 14, len(cared))
+    wants[0] *= rng.choice([1, 1, 1, -1])
+    return _layout(rng, wants), _layout(rng, wants)
+
+
+def _layout(rng: np.random.Generator, wants: Array) -> Layout:
+    while True:
+        scene = _tabletop().model_dump()
+        side = rng.choice([-1, 1])
+        for end, sign in (("start", side), ("goal", -side)):
+            hand = rng.uniform([0.25, 0.35, 0.25], [0.45, 0.5, 0.45]) * [1, sign, 1]
+            scene[end] = {"hand": hand.tolist(), "tilt": rng.uniform(-0.6, 0.6, 2).tolist()}
+        things = scene["objects"]
+        things["laptop"]["position"] = [*rng.uniform([0.45, -0.2], [0.7, 0.2]), 0.015]
+        bearing, distance = rng.uniform(-0.8, 0.8), rng.uniform(1.05, 1.2)
+        things["person"]["position"] = [distance * np.cos(bearing), distance * np.sin(bearing), 0.2]
+        try:
+            layout = Layout(Task(_panda(), Scene.model_validate(scene)), wants)
+            layout.regret(layout.ideal)
+        except RrcError:  # Out of reach, or in collision.
+            continue
+        return layout
+
+
+@cache
+def _panda() -> Arm:
+    """Reporting at 250 Hz, which halves the time that the physics takes."""
+    arm = load_arm("panda")
+    driver = arm.profile.driver.model_copy(update={"rate": 250})
+    return Arm(arm.profile.model_copy(update={"driver": driver}), arm.urdf)
+
+
+_tabletop = cache(lambda: load_scene("tabletop"))
