@@ -47,7 +47,7 @@ def _nearest_wall(clearance: Clearance, q: Array) -> Wall | None:
     """The joint limit or obstacle that is nearest to `q` [rad], as a limit on moves from there."""
     arm = clearance.arm
     gaps = clearance.measure(arm.poses(q))
-    room = gaps.distances[:, 0] - clearance.margins
+    room = gaps.distances[:, 0]
     pairs = np.argsort(room)[:8]
     normals = clearance.gradients(gaps, pairs, np.zeros_like(pairs))
     normals = np.vstack([normals, np.eye(arm.dof), -np.eye(arm.dof)])
