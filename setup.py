@@ -55,7 +55,7 @@ setup(
     entry_points={
         "console_scripts": [
             "rrc = rrc_ros.cli.main:main",
-            *(f"rrc_{node} = rrc_ros.nodes.{node}:main" for node in NODES),
+            *(f"rrc_{node} = rrc_ros.nodes.entry:start" for node in NODES),
         ]
     },
 )

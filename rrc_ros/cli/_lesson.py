@@ -14,7 +14,10 @@ if TYPE_CHECKING:
     from rrc_ros.planning.planner import Planner
 
 WantsOption = Annotated[
-    str, typer.Option(help="The simulated person's hidden weights; those left out are zero.")
+    str,
+    typer.Option(
+        help="The simulated person's hidden weights; those left out are zero. Empty: nobody."
+    ),
 ]
 SeedOption = Annotated[int, typer.Option(min=0, help="Of every random choice.")]
 RecordOption = Annotated[str, typer.Option(help="A new folder for a bag.", metavar="DIR")]
@@ -33,9 +36,12 @@ def conclude(planner: Planner, lesson: dict[str, Any], wants: Array | None, as_j
     before, after = (task.costs(planner.plan(w))[1:] for w in (task.prior_weights, learned))
     columns = {
         "feature": list(map(printable, task.names)),
-        "prior": [f"{weight:.1f}" for weight in task.prior_weights],
-        "learned": [f"{weight:.1f}" for weight in learned],
-        "90% interval": ["{low:.1f} to {high:.1f}".format(**weights[name]) for name in task.names],
+        "prior": list(map(_tenths, task.prior_weights)),
+        "learned": list(map(_tenths, learned)),
+        "90% interval": [
+            " to ".join(_tenths(weights[name][end]) for end in ("low", "high"))
+            for name in task.names
+        ],
         **({} if wants is None else {"wanted": [f"{weight:g}" for weight in wants]}),
         "its mean along the plan": [
             f"{old:.2f} -> {new:.2f}" for old, new in zip(before, after, strict=True)
@@ -54,3 +60,7 @@ def conclude(planner: Planner, lesson: dict[str, Any], wants: Array | None, as_j
         )
     if as_json:
         print_json(lesson)
+
+
+def _tenths(value: float) -> str:
+    return str(round(float(value), 1) + 0.0)  # Adding zero turns -0.0 into 0.0.

@@ -39,17 +39,18 @@ def demo(
     from rrc_ros.nodes.graph import Simulation
     from rrc_ros.planning.planner import Planner
 
+    named = parse_weights(wants)
     given = {"robot": robot, "scene": scene, "rule": rule, "profile": profile, "seed": seed}
-    given |= {"wants": wants, "record": record, "person": not interactive}
+    given |= {"wants": wants, "record": record, "person": bool(named) and not interactive}
     given |= {"console": interactive, "repeat": interactive}
     options = validate(Simulation, given, "The options")
     task = options.verify()
     planner, console = Planner(task), terminal(as_json)
     planner.plan(task.prior_weights)  # If there is no safe plan, say so before anything starts.
-    if not interactive:
+    if options.person:
         console.print(printable(f"A simulated person wants {wants}. The arm does not know that."))
     lesson = _perform(options, console)
-    hidden = None if interactive else task.weights(parse_weights(wants))
+    hidden = None if interactive else task.weights(named)
     _lesson.conclude(planner, lesson, hidden, as_json)
     if record:
         console.print(printable(f"The run is recorded in {record}; `rrc infer` reads it."))
@@ -88,9 +89,9 @@ def _perform(options: Simulation, console: Console) -> dict[str, Any]:
             f"Starting {len(nodes.processes)} nodes in /{options.namespace}, "
             f"with ROS_DOMAIN_ID={network['ROS_DOMAIN_ID']}, on this machine only."
         )
-        if options.person:
-            narrator.teach(check)
-        else:
+        if options.repeat:
             with suppress(KeyboardInterrupt):
                 narrator.watch(check)
+        else:
+            narrator.teach(check)
         return narrator.lesson()

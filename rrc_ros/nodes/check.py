@@ -63,13 +63,13 @@ class CheckNode(RrcNode):
                 if time.monotonic() > deadline:
                     break
 
-    def _source(self, check: str, topic: str, kind: str, qos: QoSProfile = SAMPLES) -> Finding:
+    def _source(self, check: str, topic: str, kind: str) -> Finding:
         """Whether someone publishes `topic` in a way that we can hear."""
         name = self.resolve_topic_name(topic)
         publishers = self.get_publishers_info_by_topic(name)
         if not publishers:
             return Finding(check, "failed", f"nobody publishes {name}", self._elsewhere(name, kind))
-        return _match(check, name, kind, publishers, [(p.qos_profile, qos) for p in publishers])
+        return _match(check, name, kind, publishers, [(p.qos_profile, SAMPLES) for p in publishers])
 
     def _controller(self) -> Iterator[Finding]:
         name = self.resolve_topic_name(self._driver.command)
@@ -126,9 +126,14 @@ def _match(
     if kind not in (kinds := {peer.topic_type for peer in peers}):
         detail = f"{name} is {', '.join(sorted(kinds))}"
         return Finding(check, "failed", detail, f"Name a topic of type {kind} in the profile.")
-    verdicts = [qos_check_compatible(*pair) for pair in pairs]
+    verdicts = [qos_check_compatible(*map(_essentials, pair)) for pair in pairs]
     if all(verdict == QoSCompatibility.ERROR for verdict, _ in verdicts):
         remedy = "Give that node the default QoS."
         return Finding(check, "failed", f"the QoS of {name} does not fit: {verdicts[0][1]}", remedy)
     reliability = peers[0].qos_profile.reliability.short_key.replace("_", " ")
     return Finding(check, "ok", f"{name}, {reliability}")
+
+
+def _essentials(qos: QoSProfile) -> QoSProfile:
+    """Discovery reports unset durations as endless ones, which rclpy takes for a mismatch."""
+    return QoSProfile(depth=1, reliability=qos.reliability, durability=qos.durability)
