@@ -82,11 +82,13 @@ def infer(
         trace=report is not None,
     )
     errors = terminal(True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as progress:
+    quiet = not errors.is_terminal
+    # It has no thread of its own, since the workers are forked.
+    with Progress(console=errors, transient=True, auto_refresh=False, disable=quiet) as progress:
         bar = progress.add_task("Reading and learning", total=1.0)
         study = inference.infer(
             *(recordings, setup, demonstration or [], separately, jobs or os.cpu_count() or 1),
-            advance=lambda share: progress.advance(bar, share),
+            advance=lambda share: progress.update(bar, advance=share, refresh=True),
         )
     if study.lessons:
         for lesson in study.lessons:
@@ -164,10 +166,10 @@ def _as_json(lesson: Lesson) -> dict[str, Any]:
 
 def _tell(lesson: Lesson, console: Console) -> None:
     lines = [run.summary + "".join(f"\n  {note}" for note in run.notes) for run in lesson.runs]
-    lines += [f"At {update.feedback.time:.2f} s: {update.sentence}" for update in lesson.updates]
+    told = zip(lesson.moments, lesson.updates, strict=True)
+    lines += [f"{moment:6.1f} s  {update.sentence}" for moment, update in told]
     console.print(printable("\n".join([*lines, *lesson.notes])), soft_wrap=True)
-    weights, after = Table("feature", "before", "after", "90% interval", box=None), lesson.estimate
-    for k, name in enumerate(after.names):
-        means = (f"{estimate.mean[k]:.2f}" for estimate in (lesson.untaught, after))
-        weights.add_row(printable(name), *means, f"{after.low[k]:.2f} to {after.high[k]:.2f}")
+    weights = Table("feature", "before", "after", "90% interval", box=None)
+    for row in lesson.weights:
+        weights.add_row(*map(printable, row))
     console.print(weights, "")

@@ -25,7 +25,7 @@ from rrc_ros.teaching.progress import Progress
 CLOCK = Topic("/clock", "rosgraph_msgs/msg/Clock", "events")
 _CLOCK_PERIOD = 10_000_000  # [ns]
 _LONGEST_WAIT = 2.0  # A longer gap in the bag is cut to this [s].
-_LINGER = 2.0  # For the last push to be learned before the launch ends [s].
+_PATIENCE = 15.0  # For the learner to catch up with the detector [s].
 
 
 class PlayerNode(RrcNode):
@@ -46,13 +46,19 @@ class PlayerNode(RrcNode):
         services = (topics.GIVE_FEEDBACK, topics.UNDO, topics.RESET, topics.FREEZE)
         self._learner = {each: self.client(each) for each in (*services, topics.SET_SCENE)}
         self._frozen = False
+        self._felt: set[str] = set()
+        self._answered: set[str] = set()
+        self.listen(topics.CONTACT, self._on_event)
+        self.listen(topics.UPDATES, self._on_update)
 
     def spin(self, executor: SingleThreadedExecutor) -> None:
         if self._player == "ros2":
             self._delegate()
         else:
             self._play()
-        self._pause(_LINGER)
+        self._pause(1.0)
+        self._await_learner()
+        self._pause(0.5)  # For a recorder to hear the last lesson before the launch ends.
         self.get_logger().info(" ".join(["The bag has ended.", *self._playlist.bag.notes]))
 
     def _delegate(self) -> None:
@@ -129,6 +135,7 @@ class PlayerNode(RrcNode):
             self._ask(topics.GIVE_FEEDBACK, {"feedback": fields})
 
     def _ask(self, service: Service, fields: dict[str, Any]) -> None:
+        self._await_learner()
         client = self._learner[service]
         answer = client.call_async(fill(client.srv_type.Request(), fields))
         while self.running and not answer.done():
@@ -137,6 +144,21 @@ class PlayerNode(RrcNode):
             self.executor.spin_once(timeout_sec=0.1)
         if answer.done() and not answer.result().success:
             self.get_logger().warning(answer.result().message)
+
+    def _on_event(self, event: Any) -> None:
+        if event.phase == "release":
+            self._felt.add(event.id)
+
+    def _on_update(self, update: Any) -> None:
+        if update.status != "provisional":
+            self._answered.add(update.feedback.id)
+
+    def _await_learner(self) -> None:
+        """Until it has dealt with every push and stop so far, which on a busy machine is later."""
+        deadline = time.monotonic() + _PATIENCE
+        while self.running and self._felt - self._answered and time.monotonic() < deadline:
+            self._pause(0.05)
+        self._felt.clear()
 
     def _await_listeners(self) -> None:
         self.get_logger().info("Waiting for the detector and the learner.")

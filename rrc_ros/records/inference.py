@@ -7,8 +7,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar
+
+import numpy as np
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
@@ -46,6 +49,31 @@ class Lesson:
     notes: list[str]
 
     @property
+    def offsets(self) -> list[float]:
+        """With the recordings laid end to end, where each begins and the last ends [s]."""
+        return [0.0, *accumulate(max(run.whole.end - run.whole.start, 0.0) for run in self.runs)]
+
+    @property
+    def moments(self) -> list[float]:
+        """When each update came, on the axis of `offsets` [s]."""
+        found: dict[str, float] = {}
+        for run, offset in zip(self.runs, self.offsets, strict=False):
+            for feedback in run.feedback:
+                inside = run.whole.start <= feedback.time <= run.whole.end
+                found.setdefault(feedback.id, offset + inside * (feedback.time - run.whole.start))
+        return list(accumulate((found.get(each.feedback.id, 0.0) for each in self.updates), max))
+
+    @property
+    def weights(self) -> list[tuple[str, str, str, str]]:
+        """For people: each feature, its weight before and after, and its interval."""
+        after = self.estimate
+        numbers = np.round([self.untaught.mean, after.mean, after.low, after.high], 2) + 0.0
+        return [
+            (name, f"{before:.2f}", f"{mean:.2f}", f"{low:.2f} to {high:.2f}")
+            for name, (before, mean, low, high) in zip(after.names, numbers.T, strict=True)
+        ]
+
+    @property
     def title(self) -> str:
         """Whose it is: the participants, or else the files."""
         files = [str(run.path) for run in self.runs]
@@ -80,8 +108,8 @@ def infer(
     readers = {str(path): partial(read_run, path, setup) for path in recordings}
     readers |= {str(path): partial(read_demonstration, path, setup) for path in demonstrations}
     jobs = min(jobs, len(readers))
-    # Forking would copy the threads of the solver and the progress bar in mid-step.
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as processes:
+    # Importing the libraries afresh would take each process longer than most files do.
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as processes:
         work = partial(_gather, processes if jobs > 1 else None, study.failures, advance)
         groups: dict[object, list[Run]] = {}
         for run in work(readers):

@@ -163,7 +163,7 @@ class Ledger:
             raise InputError(f"It holds more than the limit of {MAX_FEEDBACK} pieces of feedback.")
 
     def _note(self, text: str) -> None:
-        self.notes.append(f"By {self._whole.end:.2f} s: {text}")
+        self.notes.append(f"At {self._whole.end - self._whole.start:.1f} s: {text}")
 
     def _end_trial(self) -> None:
         if trial := self._open:

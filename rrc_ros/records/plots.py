@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-from itertools import accumulate
 from typing import Any
 
 import matplotlib
@@ -31,32 +30,21 @@ _AFTER, _BEFORE = "#1f6fb2", "#8a8f98"
 _WIDTH = 10.0  # [in]
 
 
-def moments(lesson: Lesson) -> list[float]:
-    """When each update came, with the recordings laid end to end from 0 [s]."""
-    found: dict[str, float] = {}
-    for run, offset in zip(lesson.runs, _offsets(lesson), strict=False):
-        for feedback in run.feedback:
-            inside = run.whole.start <= feedback.time <= run.whole.end
-            found.setdefault(feedback.id, offset + inside * (feedback.time - run.whole.start))
-    return list(accumulate((found.get(each.feedback.id, 0.0) for each in lesson.updates), max))
-
-
 def timeline(lesson: Lesson) -> str:
     """External torques with the events, then each weight, on one time axis."""
-    names, offsets = lesson.estimate.names, _offsets(lesson)
+    names, offsets = lesson.estimate.names, lesson.offsets
     with matplotlib.rc_context(_STYLE):
         figure = Figure((_WIDTH, 2.9 + 1.05 * len(names)), layout="constrained")
         heights = [3] + [1] * len(names)
         axes = figure.subplots(1 + len(names), sharex=True, height_ratios=heights)
         _torques(axes[0], lesson)
-        times = [0.0, *moments(lesson), offsets[-1]]
+        times = [0.0, *lesson.moments, offsets[-1]]
         estimates = [lesson.untaught, *(each.estimate for each in lesson.updates), lesson.estimate]
         for k, (name, plot) in enumerate(zip(names, axes[1:], strict=True)):
             low, mean, high = np.array([(e.low[k], e.mean[k], e.high[k]) for e in estimates]).T
             plot.fill_between(times, low, high, step="post", color=_AFTER, alpha=0.18, lw=0)
             plot.step(times, mean, where="post", color=_AFTER)
             plot.set_title(f"Weight of {_text(name)}")
-            plot.sharey(axes[1])
         for plot in axes:
             for offset in offsets[1:-1]:
                 plot.axvline(offset, color="0.3", lw=0.6, ls=":")
@@ -80,14 +68,16 @@ def paths(lesson: Lesson) -> str:
             tilt.plot(times, np.degrees(np.arccos(np.clip(poses.cup_axis[:, 2], -1, 1))), **line)
         for name, place in {"start": hand[0], "goal": hand[-1], "base": np.zeros(3)}.items():
             above.plot(*place[:2], "o", color="0.2", ms=4)
-            above.annotate(name, place[:2], (5, 4), textcoords="offset points")
+            above.annotate(name, place[:2], (-6, 0), textcoords="offset points", ha="right")
         for name, thing in scene.objects.items():
             above.add_patch(_footprint(thing))
             above.annotate(_text(name), thing.position[:2], ha="center", va="center")
         above.set(title="The hand from above", xlabel="x [m]", ylabel="y [m]")
         above.set_aspect("equal", "datalim")
-        height.set(title="Its height over the table [m]", xlabel="task time [s]", ylim=(0, None))
-        tilt.set(title="The cup's tilt [°]", xlabel="task time [s]", ylim=(0, None))
+        height.set(title="Its height over the table [m]", xlabel="task time [s]")
+        tilt.set(title="The cup's tilt [°]", xlabel="task time [s]")
+        for plot in (height, tilt):
+            plot.set_ylim(0, 1.1 * plot.get_ylim()[1])
         height.legend(loc="lower center", ncols=2)
         return _svg(figure)
 
@@ -95,7 +85,7 @@ def paths(lesson: Lesson) -> str:
 def _torques(plot: Any, lesson: Lesson) -> None:
     legend: dict[str, Any] = {}
     marks: dict[str, Any] = {}
-    for run, offset in zip(lesson.runs, _offsets(lesson), strict=False):
+    for run, offset in zip(lesson.runs, lesson.offsets, strict=False):
         shift = offset - run.whole.start
         if run.trace.points:
             times, torques = map(np.array, zip(*run.trace.points, strict=True))
@@ -118,11 +108,6 @@ def _footprint(thing: Thing) -> Patch:
         return Ellipse((x, y), length, length, **look)
     corner = x - length / 2, y - width / 2
     return Rectangle(corner, length, width, rotation_point="center", **look)
-
-
-def _offsets(lesson: Lesson) -> list[float]:
-    """Where each recording begins, and where the last ends [s]."""
-    return [0.0, *accumulate(max(run.whole.end - run.whole.start, 0.0) for run in lesson.runs)]
 
 
 def _text(name: str) -> str:

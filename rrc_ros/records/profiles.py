@@ -164,14 +164,15 @@ class Profile:
             )
 
     def _from_json(self, feedback_id: str, text: str) -> Feedback[Trajectory]:
-        origin = f"Feedback {feedback_id!r} in {self.path} is damaged, so undo it"
         try:
-            content = json.loads(text)
+            stored = validate(_StoredFeedback, json.loads(text), "its fields")
+            plan = stored.plan.trajectory() if stored.plan else None
+            paths = tuple(path.trajectory() for path in stored.paths)
         except (TypeError, ValueError) as error:
-            raise InputError(f"{origin}: {error}") from error
-        stored = validate(_StoredFeedback, content, origin)
-        plan = stored.plan.trajectory() if stored.plan else None
-        paths = tuple(path.trajectory() for path in stored.paths)
+            raise InputError(
+                f"Feedback {feedback_id!r} in {self.path} is damaged ({error}); "
+                "withdraw it with `rrc profile undo`."
+            ) from error
         fields: dict[str, Any] = dict(stored, id=feedback_id, plan=plan, paths=paths)
         return Feedback(**fields)
 

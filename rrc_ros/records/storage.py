@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import shutil
 import sqlite3
 import struct
@@ -33,6 +34,7 @@ MAX_UNPACKED = 2**36
 _RECORD = struct.Struct("<BQ")  # Opcode, length.
 _CHUNK = struct.Struct("<16xQII")  # Unpacked size, CRC, length of the compression's name.
 _MESSAGE = struct.Struct("<H4xQ8x")  # Channel, arrival time.
+_SQLITE = struct.Struct(">16xH10xI")  # Page size, pages.
 
 
 class Topic(NamedTuple):
@@ -72,9 +74,9 @@ class Storage:
         return None
 
     @contextmanager
-    def _unpacked(self, *companions: Path) -> Iterator[Path]:
-        """The file itself, or a scratch copy if it is compressed or has `companions`."""
-        if self.path.suffix != ".zstd" and not companions:
+    def _unpacked(self, copied: bool = False) -> Iterator[Path]:
+        """The file itself, or a scratch copy if it is compressed or is to be `copied`."""
+        if self.path.suffix != ".zstd" and not copied:
             yield self.path
             return
         with TemporaryDirectory(prefix="rrc-") as folder:
@@ -85,8 +87,6 @@ class Storage:
                     source = zstandard.ZstdDecompressor().stream_reader(packed)
                 while out.write(source.read(2**20)):
                     _within(out.tell(), MAX_UNPACKED)
-            for companion in companions:
-                shutil.copyfile(companion, Path(folder, companion.name))
             yield copy
 
 
@@ -136,13 +136,16 @@ class Sqlite(Storage):
         journals = [Path(f"{self.path}-{kind}") for kind in ("wal", "journal")]
         journals = [journal for journal in journals if journal.exists() and journal.stat().st_size]
         with ExitStack() as stack:
-            path = stack.enter_context(self._unpacked(*journals))
-            if not path.stat().st_size:
-                raise CutShort
+            copied = bool(journals) or _whole_pages(self.path) is not None
+            path = stack.enter_context(self._unpacked(copied))
+            for journal in journals:
+                shutil.copyfile(journal, path.with_name(journal.name))
+            if (kept := _whole_pages(path)) is not None:
+                os.truncate(path, kept)  # Half a page would be read as if the rest were zeros.
             uri = f"{path.resolve().as_uri()}?immutable={int(not journals)}"
             db = stack.enter_context(closing(sqlite3.connect(uri, uri=True)))
-            db.execute("PRAGMA writable_schema = ON")  # Opens a file that has lost its last pages.
             try:
+                db.execute("PRAGMA writable_schema = ON")  # Opens a file that lacks its last pages.
                 topics = _sqlite_topics(db)
                 keys = [str(k) for k, t in topics.items() if names is None or t.name in names]
                 for key, time, data in db.execute(
@@ -151,10 +154,10 @@ class Sqlite(Storage):
                 ):
                     yield topics[key], time, data
             except sqlite3.DatabaseError:
-                if not _lacks_pages(path):
+                if kept is None:
                     raise
-            if _lacks_pages(path):
-                raise CutShort
+        if kept is not None:
+            raise CutShort
 
 
 class Ros1(Storage):
@@ -259,8 +262,14 @@ def _sqlite_topics(db: sqlite3.Connection) -> dict[int, Topic]:
     }
 
 
-def _lacks_pages(path: Path) -> bool:
-    """Whether a SQLite file is shorter than its header says."""
+def _whole_pages(path: Path) -> int | None:
+    """The size [bytes] of the whole pages of a SQLite file that was cut short; else None."""
     with path.open("rb") as file:
-        magic, page_size, pages = struct.unpack(">16sH10xI", file.read(32).ljust(32))
-    return bool(magic == b"SQLite format 3\0" and path.stat().st_size < page_size * pages)
+        header, size = file.read(_SQLITE.size), path.stat().st_size
+    if not b"SQLite format 3\0".startswith(header[:16]):
+        return None
+    if len(header) < _SQLITE.size:
+        return 0
+    page_size, pages = _SQLITE.unpack(header)
+    page_size = page_size if page_size > 1 else 2**16
+    return int(size - size % page_size) if size < page_size * pages else None
