@@ -10,11 +10,14 @@ from itertools import combinations, compress
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.shapes import BASE, Capsule, capsules
 from rrc_ros.arrays import Array
+
+Singles = NDArray[np.float32]
 
 BULGE = 0.005
 """How far a row of spheres stands out of the capsule that it covers [m]."""
@@ -36,10 +39,10 @@ class Placed(NamedTuple):
         distances: Between the surfaces, signed, shape (pairs, n).
     """
 
-    centres: Array
-    points: Array
-    apart: Array
-    distances: Array
+    centres: Singles
+    points: Singles
+    apart: Singles
+    distances: Singles
 
 
 class Body:

@@ -21,7 +21,6 @@ class Clearance:
     """Every pair of things that must not touch: a sphere of the arm and a solid, or two links.
 
     Attributes:
-        margins: The room that plans leave in each pair [m], shape (pairs,).
         reach: The most that each distance changes as a joint turns [m/rad], shape (pairs, joints).
         groups: A number that the pairs with the same `names` share, shape (pairs,).
     """
@@ -31,9 +30,8 @@ class Clearance:
         body, spheres, solids = self.body, len(self.body.radii), len(self.solids.names)
         self._scene_pairs = spheres * solids
         # A body that only turns on the table may stand in it, and can get no deeper.
-        self._radii = np.tile(body.radii, (solids, 1))
-        self._radii[0, body.level] = -1e3
-        self._radii = self._radii.reshape(-1, 1).astype(np.float32)
+        self._radii = np.tile(body.radii, solids)[:, None].astype(np.float32)
+        self._radii[np.flatnonzero(body.level)] = -1e3
         links = np.unique(body.links, return_inverse=True)[1]
         self.groups = np.concatenate(
             [
@@ -42,16 +40,25 @@ class Clearance:
             ]
         )
         self.reach: Array = np.vstack([*[body.reach] * solids, body.pair_reach])
-        self._between = self.reach > 0
-        self.margins: Array = np.repeat(
+        self._margins = np.repeat(
             [MARGINS[role] for role in (*self.solids.roles, "itself")],
             [spheres] * solids + [len(body.pairs)],
         )
 
+    def margins(self, ends: Array) -> Array:
+        """The room to leave in each pair [m], from its distances at a motion's ends, (pairs, 2).
+
+        A gap that is narrow at both ends may be so by design, and two of the arm's own links
+        that are close at either end may not be able to part.
+        """
+        usual = ends.max(axis=1)
+        usual[self._scene_pairs :] = np.maximum(ends[self._scene_pairs :].min(axis=1), 0.002)
+        return np.asarray(np.minimum(usual, self._margins, dtype=ends.dtype))
+
     def measure(self, poses: Poses) -> Gaps:
         """The distance in every pair."""
         placed = self.body.place(poses)
-        distances = np.empty((len(self.margins), len(poses.q)), dtype=np.float32)
+        distances = np.empty((len(self.reach), len(poses.q)), dtype=np.float32)
         to_scene = distances[: self._scene_pairs]
         self.solids.distances(
             placed.centres.reshape(4, -1), to_scene.reshape(len(self.solids.names), -1)
@@ -63,15 +70,15 @@ class Clearance:
     def gradients(self, gaps: Gaps, pairs: NDArray[np.intp], poses: NDArray[np.intp]) -> Array:
         """Of `gaps.distances[pairs, poses]` [m/rad], shape (m, joints)."""
         solid, sphere = np.divmod(np.minimum(pairs, self._scene_pairs - 1), len(self.body.radii))
-        points = gaps.placed.centres[:3, sphere, poses]
-        normals = self.solids.normals(points, solid)
+        centres = gaps.placed.centres[:, sphere, poses].astype(float)
+        points, normals = centres[:3], self.solids.normals(centres, solid)
         own = np.flatnonzero(pairs >= self._scene_pairs)
         cells = (slice(None), pairs[own] - self._scene_pairs, poses[own])
         points[:, own], normals[:, own] = gaps.placed.points[cells], gaps.placed.apart[cells]
         normals /= np.sqrt((normals * normals).sum(axis=0)) + 1e-12
         wrenches = np.hstack([cross(points.T, normals.T), normals.T])
         return np.asarray(
-            (gaps.twists[poses] @ wrenches[:, :, None])[..., 0] * self._between[pairs]
+            (gaps.twists[poses] @ wrenches[:, :, None])[..., 0] * (self.reach[pairs] > 0)
         )
 
     def names(self, pair: int) -> tuple[str, str]:

@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
+from rrc_ros.planning.body import Singles
 from rrc_ros.planning.clearance import Clearance
 from rrc_ros.reward.task import Task
 
 STRIDE = 0.15
 """The most that a gap can change between the first collision tests [m]."""
 
-RESOLUTION = 0.002
-"""A stride that could hide a touch is divided until it is this short [m]."""
+SPLIT, RESOLUTION = 4, 0.002
+"""A stride that could hide a touch is split in so many, until it is this short [m]."""
 
 SLOWING = 0.1
 """The least share of the acceleration limit with which a joint that starts too fast must slow."""
 
+MAX_STRIDES = 20_000
 ROUNDING = 2e-6
-
-_QUARTERS = np.linspace(0, 1, 5)
 
 
 class Guard:
@@ -45,8 +47,8 @@ class Guard:
         return self._limits(trajectory, extremes) or self._collisions(trajectory, extremes)
 
     def collision(self, q: Array) -> str | None:
-        """What touches what in the configuration `q` [rad], if anything does."""
-        distances = self._distances(q)[0]
+        """What touches what in `q` [rad], one configuration or many, if anything does."""
+        distances = self._distances(q).min(axis=1)
         if distances.min() >= 0:
             return None
         link, other = self.clearance.names(int(distances.argmin()))
@@ -83,50 +85,49 @@ class Guard:
 
     def _collisions(self, trajectory: Trajectory, extremes: _Extremes) -> list[str]:
         """No gap closes faster than its links move, so only narrow ones need a closer look."""
-        rates = extremes.speed @ self.clearance.reach.T
-        strides = np.ceil(rates.max(axis=1) * np.diff(trajectory.times) / STRIDE + 1e-9).astype(int)
-        pieces = np.repeat(np.arange(len(strides)), strides)
+        rates = (self.clearance.reach @ extremes.speed.T).astype(np.float32)
+        lengths = np.diff(trajectory.times)
+        strides = np.ceil(rates.max(axis=0) * lengths / STRIDE + 1e-9).astype(int)
+        if strides.sum() > MAX_STRIDES:
+            return ["it is too long to check"]
         marks = np.append(0, np.cumsum(strides))
-        times = np.interp(np.arange(marks[-1] + 1), marks, trajectory.times)[None]
-        distances = self._distances(trajectory.position(times[0]))[None]
-        excuse = self._excuse(trajectory, times[0], distances[0])
-        while True:  # Each row of `times` is a stride of the round before.
-            room = distances
-            if excuse:
-                depth, until = excuse
-                room = distances + depth * (times[..., None] < until)
-            if room.min() < -ROUNDING:
-                row, column, pair = np.argwhere(room < -ROUNDING)[0]
-                link, other = self.clearance.names(int(pair))
-                return [f"{link} hits {other} at {times[row, column]:.2f} s"]
-            starts, steps = times[:, :-1].ravel(), np.diff(times).ravel()
-            travel = rates[pieces] * steps[:, None]
-            both = (room[:, :-1] + room[:, 1:]).reshape(travel.shape)
-            unsure = (travel > np.maximum(both, RESOLUTION)).any(axis=1)
+        times = np.interp(np.arange(marks[-1] + 1), marks, trajectory.times)
+        room = self._distances(trajectory.position(times))
+        excuse = self._excuse(trajectory, times, room)
+        room = room + excuse(times)
+        starts, steps, left, right = times[:-1], np.diff(times), room[:, :-1], room[:, 1:]
+        travel = np.repeat(rates * (lengths / strides).astype(np.float32), strides, axis=1)
+        while room.min() >= -ROUNDING:
+            unsure = (travel > np.maximum(left + right, RESOLUTION)).any(axis=0)
             if not unsure.any():
                 return []
-            times = starts[unsure, None] + steps[unsure, None] * _QUARTERS
-            pieces = np.repeat(pieces[unsure], len(_QUARTERS) - 1)
-            distances = self._distances(trajectory.position(times.ravel())).reshape(
-                *times.shape, -1
-            )
+            starts, steps = np.tile(starts[unsure], SPLIT), np.tile(steps[unsure] / SPLIT, SPLIT)
+            count = np.count_nonzero(unsure)
+            starts += steps * (np.arange(len(starts)) // count)
+            times = starts[count:]
+            room = self._distances(trajectory.position(times)) + excuse(times)
+            left, right = np.hstack([left[:, unsure], room]), np.hstack([room, right[:, unsure]])
+            travel = np.tile(travel[:, unsure] / SPLIT, SPLIT)
+        first = np.where(room.min(axis=0) < -ROUNDING, times, np.inf).argmin()
+        link, other = self.clearance.names(int(room[:, first].argmin()))
+        return [f"{link} hits {other} at {times[first]:.2f} s"]
 
     def _excuse(
-        self, trajectory: Trajectory, times: Array, distances: Array
-    ) -> tuple[Array, Array] | None:
-        """How deep each pair may be because it starts so [m], and until when [s]."""
-        if distances[0].min() >= 0:
-            return None
+        self, trajectory: Trajectory, times: Array, distances: Singles
+    ) -> Callable[[Array], Array | float]:
+        """How deep each pair may be at given times because it starts so [m]."""
+        if distances[:, 0].min() >= 0:
+            return lambda _: 0.0
         # One link in one solid is one violation, though it spans several spheres.
         groups = self.clearance.groups
         brake = self._braking(trajectory)
-        braking = self._distances(np.linspace(brake[0], brake[1], 16)).min(axis=0)
-        depth, until = np.zeros((2, len(groups)))
-        for group in np.unique(groups[distances[0] < 0]):
+        braking = self._distances(np.linspace(brake[0], brake[1], 16)).min(axis=1)
+        depth, until = np.zeros((2, len(groups), 1))
+        for group in np.unique(groups[distances[:, 0] < 0]):
             members = groups == group
             depth[members] = -braking[members].min()
-            until[members] = times[distances[:, members].min(axis=1) >= 0].min(initial=np.inf)
-        return depth, until
+            until[members] = times[distances[members].min(axis=0) >= 0].min(initial=np.inf)
+        return lambda at: depth * (at < until)
 
     def _braking(self, trajectory: Trajectory) -> Array:
         """The start, and where the arm would rest if it braked hard there; shape (2, joints)."""
@@ -134,8 +135,8 @@ class Guard:
         velocity = 0 * start if trajectory.velocities is None else trajectory.velocities[0]
         return np.array([start, start + velocity * braking_time(self.arm, velocity) / 2])
 
-    def _distances(self, q: Array) -> Array:
-        return self.clearance.measure(self.arm.poses(q)).distances.T
+    def _distances(self, q: Array) -> Singles:
+        return self.clearance.measure(self.arm.poses(q)).distances
 
 
 def braking_time(arm: Arm, velocity: Array) -> float:

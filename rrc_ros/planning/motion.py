@@ -139,15 +139,11 @@ class Motion:
             np.maximum(arm.upper - JOINT_MARGIN, ends.goal), ends.position - back
         )
 
-        first, last = np.hsplit(
-            clearance.measure(arm.poses(np.array([ends.position, ends.goal]))).distances, 2
-        )
-        wanted = np.minimum(clearance.margins[:, None], np.maximum(first, last))
+        gaps = clearance.measure(arm.poses(np.array([ends.position, ends.goal]))).distances
         elapsed = spline.nodes * seconds
-        self.margins: Array = np.minimum(
-            np.minimum(first + RETREAT * elapsed**2, last + RETREAT * (seconds - elapsed) ** 2),
-            wanted,
-        ).astype(first.dtype)
+        first = gaps[:, :1] + (RETREAT * elapsed**2).astype(gaps.dtype)
+        last = gaps[:, 1:] + (RETREAT * (seconds - elapsed) ** 2).astype(gaps.dtype)
+        self.margins = np.minimum(np.minimum(first, last), clearance.margins(gaps)[:, None])
 
     @cached_property
     def straight(self) -> Array:

@@ -7,11 +7,18 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rrc_ros.arrays import Array
+from rrc_ros.errors import InputError
 from rrc_ros.planning.motion import Iterate, Motion
 from rrc_ros.planning.spline import FREE, SPAN
 from rrc_ros.planning.subproblem import CONTACTS, Step, shared_subproblem
 
 MAX_STEPS = 60
+
+PENALTY = 100
+"""The most that a lack of room costs, over the sum of all the weights [1/m]."""
+
+FIRST_RADIUS = 0.6
+"""Of the trust region, a box around each control point [rad]."""
 
 SETTLED = 5e-3
 """The lack of room, summed over the pieces, that the margins can spare [m]."""
@@ -40,7 +47,9 @@ class Optimizer:
         for offset in range(SPAN):
             bands[: max(len(bands) - offset, 0), offset] = stiffness.diagonal(offset)
         self._smoothness = bands[:, :, None, None] * np.eye(joints)
-        self._penalty = 100 * (motion.task.scene.smoothness + sum(abs(w) for w, _ in motion.terms))
+        self._penalty = PENALTY * (
+            motion.task.scene.smoothness + sum(abs(w) for w, _ in motion.terms)
+        )
         self._crowded = False
 
     def descend(
@@ -68,39 +77,38 @@ class Optimizer:
     def _descend(
         self, here: Iterate, tolerance: float, rivals: Sequence[Iterate], avoid: bool
     ) -> Iterate | None:
-        motion, radius, price = self.motion, 0.6, 0.0
+        radius, price = FIRST_RADIUS, 0.0
         best = min((rival.cost for rival in rivals), default=np.inf)
-        before = None
+        before: tuple[Array, Array] | None = None
 
-        def merit(at: Iterate) -> float:
-            return at.cost + price * at.shortfall if avoid else at.cost
+        def lack(at: Iterate) -> float:
+            return at.shortfall if avoid else 0.0
 
         for _ in range(MAX_STEPS):
             step = self._step(here, radius, avoid)
             if step is None:
                 break
             # The least penalty that is still exact lets steps follow a curved obstacle.
-            price = min(max(2 * step.price, price / 2, self._penalty / 100), self._penalty)
+            price = min(max(2 * step.price, price / 2, self._penalty / PENALTY), self._penalty)
+            if avoid and step.promise + price * lack(here) < tolerance:
+                break
             length = np.abs(step.change).max()
-            if length > 0.9 * radius or (avoid and here.shortfall > SETTLED):
-                before, now = None, None
-            else:
-                now = (here.control, step.change)
-            for share, control in self._trials(here.control, step.change, before):
-                gain = merit(here) - merit(trial := motion.evaluate(control))
+            steady = length < 0.9 * radius and lack(here) < SETTLED
+            for share, control in self._trials(
+                here.control, step.change, before if steady else None
+            ):
+                trial = self.motion.evaluate(control)
+                gain = here.cost - trial.cost + price * (lack(here) - lack(trial))
                 if gain > -tolerance / 10:
+                    radius = min(max(radius, 2 * length), 1.0) if share == 1 else share * length
                     break
             else:
                 break
-            radius = min(max(radius, 2 * length), 1.0) if share == 1 else share * length
-            here, before = trial, now
+            here, before = trial, (here.control, step.change) if steady else None
             if any(np.abs(here.control - rival.control).max() < SAME_VALLEY for rival in rivals):
                 return None
-            lack = here.shortfall if avoid else 0.0
-            if lack > SETTLED:
-                if price == self._penalty and gain < 0.05 * price * lack:
-                    break
-            elif gain < tolerance:
+            stuck = price == self._penalty and gain < 0.05 * price * lack(here)
+            if stuck if lack(here) > SETTLED else gain < tolerance:
                 break
             if here.cost - HOPE * gain > best:
                 return None
@@ -130,6 +138,8 @@ class Optimizer:
         motion = self.motion
         slope, curvature = motion.derivatives(here)
         gradient = motion.gradient(here.control, slope)
+        if not np.isfinite(here.cost + gradient.sum()):
+            raise InputError("A feature is NaN or infinite along the way; mend its `value`.")
         hessian = self._smoothness + motion.spline.hessian(curvature)
         if avoid:
             return self._solve(here.control, hessian, gradient, radius, *here.contacts(CONTACTS))
@@ -137,7 +147,7 @@ class Optimizer:
         if change is not None:
             change *= radius / max(np.abs(change).max(), radius)
             if self._obeys(_moved(here.control, change)):
-                return Step(change, 0.0)
+                return Step(change, -float(np.vdot(gradient, change)), 0.0)
         return self._solve(here.control, hessian, gradient, radius, *self._subproblem.no_contacts)
 
     def _solve(
@@ -156,13 +166,10 @@ class Optimizer:
         )
 
     def _obeys(self, control: Array) -> bool:
-        motion = self.motion
-        return bool(
-            (np.abs(self.motion.spline.rates @ control) <= motion.max_rates + 1e-4).all()
-            and (
-                (motion.lower - 1e-4 <= control[FREE]) & (control[FREE] <= motion.upper + 1e-4)
-            ).all()
-        )
+        motion, free = self.motion, control[FREE]
+        excess = np.abs(motion.spline.rates @ control) - motion.max_rates
+        beyond = np.maximum(motion.lower - free, free - motion.upper)
+        return bool(max(excess.max(), beyond.max()) < 1e-4)
 
     def _nearest_within_limits(self, control: Array) -> Array | None:
         """The nearest control points that obey the joints' limits, as all later steps will."""

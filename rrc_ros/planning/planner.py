@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -21,8 +22,11 @@ WAYPOINTS = range(5, 501)
 LATE_EFFORT = 0.5
 """The share of the limits for which a plan that must arrive late leaves time."""
 
-WORTH_A_CHANGE = 1e-3
-"""The share of its smoothness weight by which a new plan must beat the one in force."""
+ASTRAY = 1.0
+"""An angle this far beyond its limit is a wrong reading, not a push [rad]."""
+
+LONGEST = 1e6
+"""[s]"""
 
 
 class NoSafePlan(RrcError):
@@ -30,7 +34,7 @@ class NoSafePlan(RrcError):
 
 
 class Planner:
-    """Minimises `Task.cost`. Results depend on the arguments alone, never on earlier calls."""
+    """Minimises `Task.cost`. The same call always gives the same plan."""
 
     def __init__(self, task: Task, waypoints: int = 20) -> None:
         if waypoints not in WAYPOINTS:
@@ -38,6 +42,7 @@ class Planner:
         self.task, self.waypoints, self.guard = task, waypoints, Guard(task)
         self._spline = shared_spline(waypoints, 1)
         self._goal_collision = self.guard.collision(task.goal)
+        self._planned_for: WeakKeyDictionary[Trajectory, Array] = WeakKeyDictionary()
         for size in (waypoints, SKETCH):  # Compile now, not in the first replan.
             shared_subproblem(size, task.arm.dof)
 
@@ -54,7 +59,7 @@ class Planner:
                 f"A duration of {task.duration:g} s is too short for the velocity and acceleration "
                 f"limits; allow {np.ceil(10 * self._prolonged(ends, 0.9).end) / 10:g} s or more."
             )
-        return self._search(ends, weights, None) or self._give_up(ends)
+        return self._issued(self._search(ends, weights, None), ends, weights)
 
     def replan(
         self,
@@ -66,58 +71,49 @@ class Planner:
     ) -> Trajectory:
         """A plan from `position` [rad] and `velocity` [rad/s] at the task's `time` [s].
 
-        The state may be beyond a limit or in collision. If `previous` passes through it and
-        cannot be bettered, the result is the rest of `previous`. If the goal cannot be reached
-        in the time that is left, the plan ends later than the scene's duration.
+        The state may be beyond a limit or in collision. If it lies on `previous`, which this
+        planner made for the same weights, the result is the rest of `previous`. If the goal
+        cannot be reached in the time that is left, the plan ends later than the scene's duration.
         """
         task, arm = self.task, self.task.arm
         weights = self._checked(weights)
         position, velocity = np.asarray(position, float), np.asarray(velocity, float)
         if position.shape != (arm.dof,) or velocity.shape != (arm.dof,):
             raise InputError(f"A replan needs {arm.dof} positions and as many velocities.")
-        if not np.isfinite([time, *position, *velocity]).all():
-            raise InputError("The state to replan from holds NaN or infinity.")
-        end, near = task.duration, position
+        stop = position + velocity * braking_time(arm, velocity) / 2
+        beyond = np.maximum(arm.lower - [position, stop], [position, stop] - arm.upper)
+        if not (beyond.max() < ASTRAY and abs(time) < LONGEST):
+            raise InputError("The state to replan from is NaN or far beyond the joints' limits.")
+        end, near, unchanged = task.duration, position, False
         if previous is not None:
+            unchanged = np.array_equal(self._planned_for.get(previous, ()), weights)
             # The driver and the plan may count a continuous joint's turns differently.
             planned = previous.position(time)
             turns = arm.nearest_turn(planned, position) - planned
             previous = replace(previous, positions=previous.positions + turns)
-            near = previous.positions[-1]
-            end = max(end, previous.end_time)
-        ends = Ends(time, end, position, velocity, arm.nearest_turn(task.goal, near))
-        return (
-            self._onward(ends, weights, previous)
-            or self._after_braking(ends, weights, previous)
-            or self._give_up(ends)
-        )
-
-    def _onward(self, ends: Ends, weights: Array, previous: Trajectory | None) -> Trajectory | None:
-        arm = self.task.arm
-        if (np.abs(ends.velocity) > arm.max_velocity + 1e-6).any():
-            return None
-        plan = None
-        if ends.seconds > 0.01 and ends.in_time(arm, self._spline):
+            end, near = max(end, previous.end_time), previous.positions[-1]
+        goal = arm.nearest_turn(task.goal, np.clip(near, arm.lower + np.pi, arm.upper - np.pi))
+        ends = Ends(time, end, position, velocity, goal)
+        plan = self._rest(ends, previous) if unchanged else None
+        if plan is None and ends.seconds > 0.01 and ends.in_time(arm, self._spline):
             plan = self._search(ends, weights, previous)
-        return plan or self._rest(ends, previous)
+        plan = plan or self._rest(ends, previous) or self._after_braking(ends, weights, previous)
+        return self._issued(plan, ends, weights)
 
     def _after_braking(
         self, ends: Ends, weights: Array, previous: Trajectory | None
     ) -> Trajectory | None:
         """Stop as hard as the limits allow, and go on from there with time to spare."""
         seconds = braking_time(self.task.arm, ends.velocity)
+        halted = ends
         if seconds > 1e-4:
-            position = ends.position + ends.velocity * seconds / 2
-        else:
-            seconds, position = 0.0, ends.position
-        halted = Ends(
-            ends.start + seconds, ends.end, position, ends.velocity * (not seconds), ends.goal
-        )
+            stop = ends.position + ends.velocity * seconds / 2
+            halted = replace(ends, start=ends.start + seconds, position=stop, velocity=0 * stop)
         halted = self._prolonged(halted, LATE_EFFORT)
-        if not seconds and halted.end == ends.end:
-            return None
+        if (halted.start, halted.end) == (ends.start, ends.end):
+            return None  # That has been tried.
         plan = self._search(halted, weights, previous)
-        if plan is None or plan.velocities is None or not seconds:
+        if plan is None or plan.velocities is None or halted.start == ends.start:
             return plan
         plan = Trajectory(
             np.append(ends.start, plan.times),
@@ -129,15 +125,7 @@ class Planner:
     def _search(self, ends: Ends, weights: Array, previous: Trajectory | None) -> Trajectory | None:
         """The best safe optimum: near `previous` if there is one, or else from several starts."""
         search = Search(self.task, self.guard, self.waypoints, ends, weights)
-        if previous is not None:
-            optimum, gain = search.near(previous)
-            if abs(gain) < WORTH_A_CHANGE * self.task.scene.smoothness and (
-                rest := self._rest(ends, previous)
-            ):
-                return rest
-            if plan := search.certified(optimum):
-                return plan
-        return search.afresh()
+        return (previous and search.near(previous)) or search.afresh()
 
     def _rest(self, ends: Ends, previous: Trajectory | None) -> Trajectory | None:
         """What is left of `previous`, if it joins the ends and is safe."""
@@ -167,13 +155,13 @@ class Planner:
             raise NoSafePlan(f"The goal is in collision: {self._goal_collision}. Move one of them.")
         return weights
 
-    def _give_up(self, ends: Ends) -> Trajectory:
-        direct = Trajectory(
-            np.array([ends.start, max(ends.end, ends.start + 1)]),
-            np.array([ends.position, ends.goal]),
-        )
-        reason = next(iter(self.guard.violations(direct)), "the arm cannot brake in time")
+    def _issued(self, plan: Trajectory | None, ends: Ends, weights: Array) -> Trajectory:
+        if plan is not None:
+            self._planned_for[plan] = weights.copy()
+            return plan
+        reason = self.guard.collision(np.linspace(ends.position, ends.goal, 100))
         raise NoSafePlan(
-            f"Found no safe way to the goal; on the direct one, {reason}. "
-            "Clear the way, move the goal or allow more time."
+            "Found no safe way to the goal"
+            + (f"; on the direct one, {reason}. " if reason else " from this state. ")
+            + "Clear the way, move the goal or allow more time."
         )

@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-import numpy as np
-
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.planning.guard import Guard
 from rrc_ros.planning.motion import Ends, Iterate, Motion
-from rrc_ros.planning.optimizer import Optimizer
+from rrc_ros.planning.optimizer import NEAR, Optimizer
 from rrc_ros.planning.spline import shared_spline
-from rrc_ros.planning.starts import detours, swerves
+from rrc_ros.planning.starts import detours, swerves, usual_starts
 from rrc_ros.reward.task import Task
 
 SKETCH = 8
@@ -22,8 +20,8 @@ SKETCH = 8
 ROUGH, FINE = 0.03, 2.5e-5
 """The gain not worth another step, over the smoothness weight: of a sketch, and of a plan."""
 
-SWERVE, NUDGE = 0.25, 0.08
-"""How far the hand is moved to find another valley, and to fall off a ridge [m]."""
+NUDGE = 0.08
+"""How far the hand is moved to fall off a ridge [m]."""
 
 
 class Search:
@@ -38,27 +36,24 @@ class Search:
         self._optimizer = Optimizer(self._motion)
         self._rough, self._fine = ROUGH * task.scene.smoothness, FINE * task.scene.smoothness
 
-    def near(self, previous: Trajectory) -> tuple[Iterate | None, float]:
-        """The optimum below `previous` bent to meet the ends, and how much less it costs."""
+    def near(self, previous: Trajectory) -> Trajectory | None:
+        """The plan that begins as `previous`, bent to meet the ends."""
         motion = self._motion
-        start = motion.evaluate(motion.like(previous))
-        optimum = self._optimizer.descend(start, self._fine)
-        if optimum is None:
-            return None, np.inf
-        for nudged in map(motion.evaluate, swerves(motion, optimum.control, NUDGE)[:2]):
-            if nudged.cost < optimum.cost and not nudged.shortfall:
-                optimum = self._optimizer.descend(nudged, self._fine, [optimum]) or optimum
-        return optimum, start.cost - optimum.cost
+        optimum = self._optimizer.descend(motion.evaluate(motion.like(previous)), self._fine)
+        if optimum and optimum.tightest.min() > NEAR:  # With nothing to lean on, it may be a ridge.
+            for nudged in map(motion.evaluate, swerves(motion, optimum.control, NUDGE)[:2]):
+                if nudged.cost < optimum.cost:
+                    lower = self._optimizer.descend(nudged, self._fine)
+                    optimum = min(optimum, lower or optimum, key=_cost)
+        return self._certified(optimum)
 
     def afresh(self) -> Trajectory | None:
         """The best plan that begins as one of the usual starts, or else the first from a detour."""
-        motion = self._motion
-        usual = (motion.straight, *swerves(motion, motion.straight, SWERVE))
-        starts = chain(map(motion.evaluate, usual), detours(motion))
+        starts = chain(usual_starts(self._motion), detours(self._motion))
         thorough = (self._optimizer.descend(start, self._fine) for start in starts)
-        return next(filter(None, map(self.certified, chain(self._sketched(), thorough))), None)
+        return next(filter(None, map(self._certified, chain(self._sketched(), thorough))), None)
 
-    def certified(self, optimum: Iterate | None) -> Trajectory | None:
+    def _certified(self, optimum: Iterate | None) -> Trajectory | None:
         """The optimum if the guard passes it, perhaps after more nodes have closed a loophole."""
         if optimum is None:
             return None
@@ -75,9 +70,8 @@ class Search:
         """Optima that began as sketches, the best first."""
         motion = self._make_motion(SKETCH, 1)
         optimizer = Optimizer(motion)
-        usual = (motion.straight, *swerves(motion, motion.straight, SWERVE))
         sketches: list[Iterate] = []
-        for start in map(motion.evaluate, usual):
+        for start in usual_starts(motion):
             if sketch := optimizer.descend(start, self._rough, sketches):
                 sketches.append(sketch)
         sketches.sort(key=_cost)

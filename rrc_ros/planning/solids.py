@@ -36,11 +36,11 @@ class Solids:
         )
 
     def normals(self, points: Array, solids: NDArray[np.intp]) -> Array:
-        """The way, of any length, from each point (3, m) off its own solid (m,); shape (3, m)."""
+        """The way, of any length, from each point (4, m) off its own solid (m,), shape (3, m)."""
         inverses = self._inverses[:, solids]
-        local = np.einsum("imx,xpm->ipm", inverses[..., :3], points[:, None] + _PROBES)
-        field = _field(local + inverses[:, None, :, 3], self._shapes[:, None, solids])
-        return np.asarray(1e6 * (field[1:] - field[0]))
+        local = np.einsum("imx,xm->im", inverses, points)
+        field = _field(local[:, None] + _PROBES, self._shapes[:, None, solids])
+        return np.asarray(np.einsum("imx,im->xm", inverses[..., :3], 1e6 * (field[1:] - field[0])))
 
 
 def _inverse(thing: Thing) -> Array:

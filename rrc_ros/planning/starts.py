@@ -10,6 +10,15 @@ from rrc_ros.arrays import Array
 from rrc_ros.planning.motion import Iterate, Motion
 from rrc_ros.planning.spline import FREE
 
+SWERVE = 0.25
+"""How far the hand is moved to find another valley [m]."""
+
+
+def usual_starts(motion: Motion) -> Iterator[Iterate]:
+    """The smoothest path, then the same with the hand to either side, and over the top."""
+    yield motion.evaluate(motion.straight)
+    yield from map(motion.evaluate, swerves(motion, motion.straight, SWERVE))
+
 
 def swerves(motion: Motion, control: Array, distance: float) -> list[Array]:
     """`control` with the hand moved halfway by `distance` [m]: to either side, and upward."""

@@ -17,7 +17,7 @@ from rrc_ros.planning.spline import FREE, SPAN, shared_spline
 
 Indices = NDArray[np.intp]
 
-CONTACTS = 6
+CONTACTS = 4
 """How many of a piece's smallest gaps each step keeps open."""
 
 
@@ -27,10 +27,12 @@ class Step:
 
     Attributes:
         change: [rad], shape (free, joints).
+        promise: The fall in cost, to first order.
         price: What it would cost to widen the tightest piece's gaps [1/m].
     """
 
     change: Array
+    promise: float
     price: float
 
 
@@ -102,14 +104,15 @@ class Subproblem:
         _, change, failed = dpbsv(band, -gradient.ravel(), lower=1, overwrite_ab=1)
         return None if failed else np.asarray(change.reshape(gradient.shape))
 
-    def solve(self, *values: Array | float) -> Step | None:
+    def solve(self, blocks: Array, gradient: Array, *others: Array | float) -> Step | None:
         """The best step for the values of `parameters`, or None if the limits allow none."""
-        solution = self._program.solve(values)
+        solution = self._program.solve((blocks, gradient, *others))
         if solution is None:
             return None
         x, multipliers = solution
         prices = multipliers[: len(self.no_contacts[0])].reshape(-1, CONTACTS).sum(axis=1)
-        return Step(x[self._changes].reshape(np.shape(values[1])), float(prices.max()))
+        change = x[self._changes].reshape(gradient.shape)
+        return Step(change, -float(np.vdot(gradient, change)), float(prices.max()))
 
 
 @lru_cache(maxsize=8)
