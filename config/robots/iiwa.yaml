@@ -11,7 +11,7 @@ driver:
   rate: 100
   controller: lbr/joint_trajectory_controller
   robot_description: lbr/robot_description
-effort: {kind: torque, sign: 1}
+effort: {kind: torque, sign: 1, lag: 0.016}  # The driver's 10 Hz low-pass.
 stops:
   # Which button gives which stop depends on the cabinet's safety configuration: check yours.
   - topic: lbr/state

@@ -30,33 +30,37 @@ class Tool(Settings):
     """What the arm carries, and the point on it that features watch."""
 
     link: str
-    up: Vector3 = Field((0, 0, -1), description="Points up, in `link`, when the cup is upright.")
-    mass: NonNegativeFloat | None = Field(
-        None, description="Replaces the mass of all that the URDF fixes to the last link [kg]."
+    up: Vector3 = Field(
+        default=(0, 0, -1), description="Points up, in `link`, when the cup is upright."
     )
-    center: Vector3 | None = Field(None, description="Of that mass, in `link` [m].")
+    mass: NonNegativeFloat | None = Field(
+        default=None,
+        description="Replaces the mass of all that the URDF fixes to the last link [kg].",
+    )
+    center: Vector3 | None = Field(default=None, description="Of that mass, in `link` [m].")
 
 
 class MotionLimits(Settings):
     """Limits on every joint, on top of the URDF's."""
 
-    velocity: PositiveFloat = Field(1.0, description="[rad/s]")
-    acceleration: PositiveFloat = Field(3.0, description="[rad/s^2]")
+    velocity: PositiveFloat = Field(default=1.0, description="[rad/s]")
+    acceleration: PositiveFloat = Field(default=3.0, description="[rad/s^2]")
 
 
 class Driver(Settings):
     """Where the arm is heard and commanded. Names are relative to rrc's namespace."""
 
     joint_states: str = "joint_states"
-    rate: PositiveFloat = Field(1000, description="Of `joint_states` [Hz].")
+    rate: PositiveFloat = Field(default=1000, description="Of `joint_states` [Hz].")
     reliable: bool = Field(
-        True, description="Whether the driver publishes reliably. rrc hears it either way."
+        default=True, description="Whether the driver publishes reliably. rrc hears it either way."
     )
     controller: str = Field(
-        "joint_trajectory_controller", description="The name of the trajectory controller."
+        default="joint_trajectory_controller", description="The name of the trajectory controller."
     )
     robot_description: str = Field(
-        "robot_description", description="The latched URDF, used when the profile names no file."
+        default="robot_description",
+        description="The latched URDF, used when the profile names no file.",
     )
 
     @property
@@ -79,10 +83,13 @@ class Effort(Settings):
 
     kind: Literal["torque", "external", "wrench"] = "torque"
     sign: Literal[1, -1] = 1
-    topic: str | None = Field(None, description="Where it is, if not in the joint states.")
-    type: MessageType = Field("sensor_msgs/msg/JointState", description="Of `topic`.")
-    field: str = Field("effort", description="In that message, dotted if nested.")
-    frame: str | None = Field(None, description="The URDF link in which a wrench is given.")
+    lag: NonNegativeFloat = Field(
+        default=0.0, description="Of the driver's low-pass on a torque [s]."
+    )
+    topic: str | None = Field(default=None, description="Where it is, if not in the joint states.")
+    type: MessageType = Field(default="sensor_msgs/msg/JointState", description="Of `topic`.")
+    field: str = Field(default="effort", description="In that message, dotted if nested.")
+    frame: str | None = Field(default=None, description="The URDF link in which a wrench is given.")
 
     @model_validator(mode="after")
     def _wrench_is_placed(self) -> Effort:
@@ -97,12 +104,15 @@ class StopSignal(Settings):
     topic: str
     type: MessageType = Field(description="Loaded by name, such as `std_msgs/msg/Bool`.")
     field: str = Field(description="Dotted if nested.")
-    person: tuple[Status, ...] = Field((), description="A person stopped it. These teach.")
+    person: tuple[Status, ...] = Field(default=(), description="A person stopped it. These teach.")
     collision: tuple[Status, ...] = Field(
-        (), description="A person's stop if the arm was being touched, and otherwise a fault."
+        default=(),
+        description="A person's stop if the arm was being touched, and otherwise a fault.",
     )
-    fault: tuple[Status, ...] = Field((), description="These halt and never teach.")
-    latched: bool = Field(False, description="Whether it is transient local and sent on change.")
+    fault: tuple[Status, ...] = Field(default=(), description="These halt and never teach.")
+    latched: bool = Field(
+        default=False, description="Whether it is transient local and sent on change."
+    )
 
     @model_validator(mode="after")
     def _values_have_one_meaning(self) -> StopSignal:
@@ -116,35 +126,39 @@ class Compliance(Settings):
     """How the arm gives way. Under a steady push it is deflected by torque over stiffness."""
 
     yields: bool = Field(
-        False,
+        default=False,
         description="True if the arm's own controller is this spring, so that a correction is "
         "the measured deflection. Otherwise rrc is, as an admittance, and it is read from torque.",
     )
-    stiffness: PositivePerJoint = Field(60.0, description="[N m/rad]")
-    damping: PositivePerJoint = Field(20.0, description="[N m s/rad]")
-    max_deflection: PositiveFloat = Field(0.35, description="Of the admittance, per joint [rad].")
+    stiffness: PositivePerJoint = Field(default=60.0, description="[N m/rad]")
+    damping: PositivePerJoint = Field(default=50.0, description="[N m s/rad]")
+    max_deflection: PositiveFloat = Field(
+        default=0.35, description="Of the admittance, per joint [rad]."
+    )
 
 
 class Calibration(Settings):
     """What the torques hold beyond the URDF's dynamics. `rrc calibrate` writes it."""
 
-    offset: PerJoint = Field(0.0, description="[N m]")
-    coulomb: PerJoint = Field(0.0, description="Friction [N m].")
-    viscous: PerJoint = Field(0.0, description="Friction [N m s/rad].")
+    offset: PerJoint = Field(default=0.0, description="[N m]")
+    coulomb: PerJoint = Field(default=0.0, description="Friction [N m].")
+    viscous: PerJoint = Field(default=0.0, description="Friction [N m s/rad].")
     masses: Annotated[tuple[tuple[float, float, float, float], ...] | None, PER_JOINT] = Field(
-        None, description="Added to each body: mass [kg] and its first moments [kg m]."
+        default=None, description="Added to each body: mass [kg] and its first moments [kg m]."
     )
 
 
 class Detection(Settings):
     """When a residual torque is a push. `rrc calibrate` sets the thresholds."""
 
-    threshold: PositivePerJoint = Field(0.35, description="The least, at rest [N m].")
-    moving: NonNegativePerJoint = Field(1.1, description="Added once the arm moves [N m].")
-    per_speed: NonNegativePerJoint = Field(1.0, description="Added with speed [N m s/rad].")
-    release: PositiveFloat = Field(0.02, description="The pause that ends a push [s].")
-    hit: PositiveFloat = Field(20.0, description="A sudden torque of this norm is an off [N m].")
-    silence: PositiveFloat = Field(0.2, description="No news for this long is a fault [s].")
+    threshold: PositivePerJoint = Field(default=0.35, description="The least, at rest [N m].")
+    moving: NonNegativePerJoint = Field(default=1.1, description="Added once the arm moves [N m].")
+    per_speed: NonNegativePerJoint = Field(default=1.0, description="Added with speed [N m s/rad].")
+    release: PositiveFloat = Field(default=0.02, description="The pause that ends a push [s].")
+    hit: PositiveFloat = Field(
+        default=20.0, description="A sudden torque of this norm is an off [N m]."
+    )
+    silence: PositiveFloat = Field(default=0.2, description="No news for this long is a fault [s].")
 
 
 class RobotProfile(Settings):
@@ -152,15 +166,15 @@ class RobotProfile(Settings):
 
     name: str
     urdf: Path | None = Field(
-        None, description="URDF or xacro, relative to the profile; by default the driver's."
+        default=None, description="URDF or xacro, relative to the profile; by default the driver's."
     )
-    xacro_args: dict[str, str | bool | int | float] = {}
+    xacro_args: dict[str, str | bool | int | float] = Field(default_factory=dict)
     joints: tuple[str, ...] = Field(min_length=1, description="From the base to the tool.")
     tool: Tool
     home: Annotated[tuple[float, ...], PER_JOINT] = Field(
         description="A roomy pose with the cup upright [rad]."
     )
-    gravity: Vector3 = Field((0, 0, -9.81), description="In the base frame [m/s^2].")
+    gravity: Vector3 = Field(default=(0, 0, -9.81), description="In the base frame [m/s^2].")
     limits: MotionLimits = MotionLimits()
     driver: Driver = Driver()
     effort: Effort = Effort()

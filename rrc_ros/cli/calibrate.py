@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,11 +11,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Table
 
+from rrc_ros.cli._ros import require_ros
 from rrc_ros.cli.options import JsonOption, RobotOption, print_json, printable, terminal
 from rrc_ros.errors import InputError
+from rrc_ros.settings import validate
 
 if TYPE_CHECKING:
+    from rrc_ros.arm.model import Arm
     from rrc_ros.contact.calibration import Calibrated
+    from rrc_ros.contact.events import Sample
 
 
 def calibrate(
@@ -26,6 +31,12 @@ def calibrate(
     since: Annotated[float, typer.Option(help="Use no sample before this time [s].")] = -math.inf,
     until: Annotated[float, typer.Option(help="Nor from this time on [s].")] = math.inf,
     topic: Annotated[str | None, typer.Option(help="Of the joint states in a bag.")] = None,
+    live: Annotated[
+        float | None,
+        typer.Option(min=1, max=600, metavar="SECONDS", help="Listen to the running driver."),
+    ] = None,
+    namespace: Annotated[str, typer.Option(help="With --live: the driver's.")] = "",
+    scene: Annotated[str, typer.Option(help="With --live: one that the arm reaches.")] = "tabletop",
     as_json: JsonOption = False,
 ) -> None:
     """Fit the sign, payload, masses, offsets, friction and thresholds to untouched motion."""
@@ -34,12 +45,17 @@ def calibrate(
     from rrc_ros.contact import calibration
     from rrc_ros.records.recording import read_samples
 
-    if not files:
-        raise InputError("Give recordings of the untouched arm.")
+    if bool(files) == (live is not None):
+        raise InputError("Give either recordings of the untouched arm, or --live SECONDS.")
     if output.exists() or not output.parent.is_dir():
         raise InputError(f"Give --output a new file in a folder that exists; not {output}.")
-    arm = load_arm(robot)
-    recordings = (read_samples(file, arm, topic) for file in files)
+    recordings: Iterable[Iterable[Sample]]
+    if live is None:
+        arm = load_arm(robot)
+        recordings = (read_samples(file, arm, topic) for file in files or ())
+    else:
+        terminal(True).print(f"Listening for {live:g} s, or until Ctrl-C. Move the arm, untouched.")
+        arm, *recordings = _listen(live, robot=robot, scene=scene, namespace=namespace)
     result = calibration.calibrate(
         arm, ((s for s in samples if since <= s.time < until) for samples in recordings)
     )
@@ -48,6 +64,16 @@ def calibrate(
         print_json(asdict(result) | {"profile": str(output)})
     else:
         _show(result, output)
+
+
+def _listen(seconds: float, **options: str) -> tuple[Arm, list[Sample]]:
+    require_ros("calibrate --live")
+    from rrc_ros.nodes.graph import Hardware
+    from rrc_ros.nodes.listener import ListenerNode
+    from rrc_ros.nodes.visit import visiting
+
+    with visiting(ListenerNode, validate(Hardware, options, "The options")) as node:
+        return node.arm, node.collect(seconds)
 
 
 def _show(result: Calibrated, output: Path) -> None:
@@ -59,9 +85,14 @@ def _show(result: Calibrated, output: Path) -> None:
     console = terminal()
     console.print(table)
     if result.reversed_sign:
-        console.print("The torques opposed gravity, so their sign has been reversed.")
+        console.print(
+            "The torques opposed gravity, so their sign has been reversed. If the arm hangs "
+            "upside down, set `gravity` instead, and calibrate again."
+        )
     if result.profile.effort.kind != "torque":
         console.print("An untouched run cannot show this effort's sign: check it with a push.")
+    for time in result.touches:
+        console.print(f"Left out a run in which something touched the arm, at {time:.1f} s.")
     for need in result.needs:
-        console.print(printable(need))
-    console.print(printable(f"Wrote {output}; use it as --robot {output}"))
+        console.print(printable(need), soft_wrap=True)
+    console.print(printable(f"Wrote {output}; give it as --robot."), soft_wrap=True)

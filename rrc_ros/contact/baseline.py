@@ -18,12 +18,14 @@ OFFSET_LAG = 1.5
 """The offset follows the residual, and thresholds settle after motion, this slowly [s]."""
 LASTING_LAG = 15.0
 """A second offset follows this slowly, so that the start of a push leaves it as it was [s]."""
-NOISE_LAG = 0.3
-"""[s]"""
+NOISE_LAG, NOISE_SHARE = 0.3, 0.1
+"""Noise is averaged over this long [s], with no one reading counting for more than this."""
 NOISE_GAIN = 2.5
 """Thresholds grow by this many times the mean size of the residual's ripple."""
-MOVING_SPEED, MOVING_TRAVEL, MOVING_TORQUE = 0.08, 0.02, 15.0
+MOVING_SPEED, MOVING_TRAVEL, MOVING_TORQUE = 0.06, 0.005, 15.0
 """With this speed [rad/s], recent travel [rad] or push [N m], friction can end up anywhere."""
+TRAVEL_LAG = 0.7
+"""How long travel counts as recent [s]."""
 STILL_SHARE = 0.15
 """Below this share of each, friction stays as it is."""
 POSE_ERROR = 0.5
@@ -58,7 +60,7 @@ class Baseline:
         if not self.ready:
             self._warm(reading)
         elif not touched:
-            self._learn(reading, slow, blend(step, NOISE_LAG))
+            self._learn(reading, slow, min(blend(step, NOISE_LAG), NOISE_SHARE))
             self._lasting = self._lasting + step / LASTING_LAG * (self.offset - self._lasting)
         self.threshold = (
             self._rest
@@ -99,7 +101,7 @@ class Baseline:
         """Motion raises thresholds at once; they sink no faster than the offset catches up."""
         anchor = reading.position if self._anchor is None else self._anchor
         travel = reading.position - anchor
-        self._anchor = anchor + slow * travel
+        self._anchor = anchor + blend(reading.step, TRAVEL_LAG) * travel
         self.speed = max(map(abs, reading.velocity.tolist()))
         stirred = max(
             self.speed / MOVING_SPEED,

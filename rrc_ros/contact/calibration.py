@@ -4,33 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress, islice
 
 import numpy as np
 
 from rrc_ros.arm.model import Arm
-from rrc_ros.arm.profile import Detection, RobotProfile
-from rrc_ros.arrays import Array
-from rrc_ros.contact.baseline import Baseline
+from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.contact.dynamics import Dynamics
 from rrc_ros.contact.events import Sample
-from rrc_ros.contact.identification import BLOCK, Motion, identify, rounded
+from rrc_ros.contact.identification import BLOCK, Motion, beyond_payload, identify
 from rrc_ros.contact.observer import Observer, Reading
 from rrc_ros.contact.signature import opposes_gravity
 from rrc_ros.contact.stops import Stream
+from rrc_ros.contact.thresholds import fit_thresholds
 from rrc_ros.errors import InputError
 
+MAX_SAMPLES = 1_000_000
+"""A quarter of an hour at 1 kHz."""
 SHORTEST_RUN = 1.0
 """[s]"""
 MOVING_SPEED = 0.05
 """[rad/s]"""
 ENOUGH_MOTION, ENOUGH_EACH_WAY, ENOUGH_RANGE = 8.0, 1.0, 1.0
 """Of the arm [s], of each joint in each direction [s], and of each joint's angle [rad]."""
-HEADROOM = 0.55
-"""Thresholds are set so that the runs reach this share of them."""
-TASK_SPEED = 0.3
-"""About how fast an arm moves beside a person [rad/s]."""
-OUTLIER = 8.0
-"""A residual this many times its usual size is a touch."""
+OUTLIER, LEAST_TOUCH = 5.0, 5.0
+"""A residual this many times its usual size, and at least this large [N m], is a touch."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,7 @@ class Calibrated:
         reversed_sign: Whether the torques' sign was the opposite of the given profile's.
         payload_before, payload: The tool's mass [kg].
         residual_before, residual_after: RMS of the residual's norm over the runs [N m].
+        touches: When something touched the arm [s], in each run that was therefore left out.
         needs: The motion that the runs lack, in sentences.
     """
 
@@ -50,36 +49,41 @@ class Calibrated:
     payload: float
     residual_before: float
     residual_after: float
+    touches: tuple[float, ...]
     needs: tuple[str, ...]
 
 
 def calibrate(arm: Arm, recordings: Iterable[Iterable[Sample]]) -> Calibrated:
     """Calibrate `arm` on recordings in which nobody touches it."""
-    stretches = [stretch for samples in recordings for stretch in _stretches(arm, samples)]
-    if not stretches:
-        raise InputError(
-            f"Calibration needs at least {SHORTEST_RUN:g} s of unbroken, changing joint states "
-            "with torques; record the arm moving, untouched, for about a minute."
-        )
-    given = motion = Motion.of(_observe(arm, stretches))
-    dynamics = Dynamics(arm)
-    gravity = np.array([dynamics.gravity(q) for q in given.position])
-    reversed_sign = arm.profile.effort.kind == "torque" and opposes_gravity(given.effort, gravity)
+    stretches, dynamics = _gather(arm, recordings), Dynamics(arm)
+    given = runs = _observe(arm, stretches)
+    motion = Motion.of(given)
+    gravity = np.array([dynamics.gravity(q) for q in motion.position])
+    reversed_sign = arm.profile.effort.kind == "torque" and opposes_gravity(motion.effort, gravity)
     if reversed_sign:
         effort = arm.profile.effort.model_copy(update={"sign": -arm.profile.effort.sign})
         arm = Arm(arm.profile.model_copy(update={"effort": effort}), arm.urdf)
-        motion = Motion.of(_observe(arm, stretches))
+        runs = _observe(arm, stretches)
+    touches = [_touch(arm, run) for run in runs]
+    clean = [time is None for time in touches]
+    if not any(clean):
+        raise InputError(
+            f"Something touched the arm at {touches[0]:.1f} s. "
+            "Calibrate on a run, or a part of one, in which nothing does."
+        )
+    motion = Motion.of(compress(runs, clean))
     brief = _moving_time(motion) < ENOUGH_MOTION
     fitted = Arm(identify(arm, motion, payload_only=brief), arm.urdf)
-    runs = _observe(fitted, stretches)
-    detection = _thresholds(fitted.profile, runs, may_lower=not brief)
+    runs = _observe(fitted, compress(stretches, clean))
+    detection = fit_thresholds(fitted.profile, runs, may_lower=not brief)
     return Calibrated(
         profile=fitted.profile.model_copy(update={"detection": detection}),
         reversed_sign=reversed_sign,
         payload_before=dynamics.tool.mass,
         payload=Dynamics(fitted).tool.mass,
-        residual_before=_rms(given),
+        residual_before=_rms(Motion.of(compress(given, clean))),
         residual_after=_rms(Motion.of(runs)),
+        touches=tuple(time for time in touches if time is not None),
         needs=_needs(arm, motion),
     )
 
@@ -91,6 +95,21 @@ def residual_rms(arm: Arm, samples: Iterable[Sample]) -> float:
 
 def _rms(motion: Motion) -> float:
     return float(np.sqrt(np.mean(np.sum(motion.residual**2, axis=1))))
+
+
+def _gather(arm: Arm, recordings: Iterable[Iterable[Sample]]) -> list[list[Sample]]:
+    stretches, room = [], MAX_SAMPLES
+    for recording in recordings:
+        samples = list(islice(recording, room + 1))
+        if (room := room - len(samples)) < 0:
+            raise InputError(f"Calibration takes {MAX_SAMPLES:,} samples at most; give a part.")
+        stretches += _stretches(arm, samples)
+    if not stretches:
+        raise InputError(
+            f"Calibration needs at least {SHORTEST_RUN:g} s of unbroken, changing joint states "
+            "with torques; record the arm moving, untouched, for about a minute."
+        )
+    return stretches
 
 
 def _stretches(arm: Arm, samples: Iterable[Sample]) -> list[list[Sample]]:
@@ -106,7 +125,7 @@ def _stretches(arm: Arm, samples: Iterable[Sample]) -> list[list[Sample]]:
     return [s for s in stretches if len(s) > 5 and s[-1].time - s[0].time >= SHORTEST_RUN]
 
 
-def _observe(arm: Arm, stretches: list[list[Sample]]) -> list[list[Reading]]:
+def _observe(arm: Arm, stretches: Iterable[list[Sample]]) -> list[list[Reading]]:
     return [list(filter(None, map(Observer(arm).update, stretch))) for stretch in stretches]
 
 
@@ -134,57 +153,9 @@ def _needs(arm: Arm, motion: Motion) -> tuple[str, ...]:
     return tuple(needs)
 
 
-def _thresholds(profile: RobotProfile, runs: list[list[Reading]], may_lower: bool) -> Detection:
-    """The least thresholds, in proportion to each joint's error, that leave headroom."""
-    bare = profile.detection.model_copy(update={"moving": 0.0, "per_speed": 0.0})
-    rows, motions, speeds, times = [], [], [], []
-    for run in runs:
-        baseline = Baseline(profile.model_copy(update={"detection": bare}))
-        for reading in run:
-            if baseline.update(reading, touched=False):
-                rows.append([abs(baseline.external), baseline.threshold])
-                motions.append(baseline.motion)
-                speeds.append(baseline.recent_speed)
-                times.append(reading.time)
-    error, floor = np.array(rows).transpose(1, 0, 2)
-    motion, speed = np.array(motions)[:, None], np.array(speeds)[:, None]
-    _refuse_touches(error / floor, times)
-
-    def least(base: Array, shape: Array, which: Array) -> float:
-        for scale in (0.0, *np.geomspace(0.05, 20, 100)):
-            levels = np.linalg.norm(error / (base + scale * shape), axis=1)
-            if (levels[which] <= HEADROOM).all():
-                break
-        return float(scale)
-
-    typical = np.percentile(error, 95, axis=0) + 0.1
-    still = motion[:, 0] < 0.5
-    rest = typical * least(floor, typical, still)
-    # Of the ways to share the rest between any motion and speed, take the keenest when slow.
-    moving, per_speed = min(
-        (
-            np.array([1.0, ratio])
-            * max(1.0, least(floor + rest, typical * (motion + ratio * speed), ~still))
-            for ratio in (0.25, 0.5, 1.0, 2.0)
-        ),
-        key=lambda gains: gains[0] + TASK_SPEED * gains[1],
-    )
-    new = {
-        "threshold": profile.per_joint(bare.threshold) + rest,
-        # A joint that has stopped keeps any friction, from one direction's to the other's.
-        "moving": np.maximum(moving * typical, 2 * profile.per_joint(profile.calibration.coulomb)),
-        "per_speed": per_speed * typical,
-    }
-    if not may_lower:
-        for name, values in new.items():
-            new[name] = np.maximum(values, getattr(profile.detection, name))
-    return bare.model_copy(update={name: rounded(values) for name, values in new.items()})
-
-
-def _refuse_touches(scaled: Array, times: list[float]) -> None:
-    levels = np.linalg.norm(scaled, axis=1)
-    if levels.max() > OUTLIER * max(float(np.percentile(levels, 75)), HEADROOM):
-        raise InputError(
-            f"Something touched the arm at {times[int(levels.argmax())]:.1f} s. "
-            "Calibrate on a run, or a part of one, in which nothing does."
-        )
+def _touch(arm: Arm, run: list[Reading]) -> float | None:
+    """When something touched the arm [s], if it plainly did."""
+    motion = Motion.of([run])
+    sizes = beyond_payload(arm, motion)
+    touched = sizes.max() > max(OUTLIER * float(np.median(sizes)), LEAST_TOUCH)
+    return float(motion.time[sizes.argmax(), 0]) if touched else None

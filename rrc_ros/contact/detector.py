@@ -42,6 +42,7 @@ class Detector:
         self._rising: Episode | None = None  # A touch that is not yet sure.
         self._open: Episode | None = None
         self._last_news = self._last_touch = -np.inf
+        self._last_id = ""
 
     @property
     def touching(self) -> bool:
@@ -92,7 +93,7 @@ class Detector:
 
     def status(self, signal: StopSignal, value: object) -> list[Event]:
         """Take in the `value` of one of the profile's stop signals."""
-        now, stopped = self._stream.now, self._status.trouble or self._stream.trouble
+        now, stopped = self._stream.now, self.trouble
         stop = self._status.update(signal, value, now - self._last_touch < SAME_CAUSE, now)
         if stop is None:
             return []
@@ -109,6 +110,13 @@ class Detector:
         """Release what is still open, as at the end of a recording."""
         episode, self._open = self._open, None
         return [episode.event("release")] if episode else []
+
+    def _begin(self, start: float) -> Episode:
+        episode = Episode(start, self._position)
+        if self._last_id.startswith(episode.id):  # Two causes at one instant.
+            episode.id = f"{self._last_id}+"
+        self._last_id = episode.id
+        return episode
 
     def _restart(self) -> list[Event]:
         """The samples are back after a fault, perhaps on another clock."""
@@ -134,7 +142,7 @@ class Detector:
             return []
         self._last_touch = reading.time
         if not was_touching and self._open is None and not self.trouble:
-            self._rising = self._rising or Episode(reading.time, reading.position)
+            self._rising = self._rising or self._begin(reading.time)
         episode = self._open or self._rising
         if episode is None or not self._trigger.loud:
             return []
@@ -179,7 +187,7 @@ class Detector:
         events, episode = [], self._open
         if episode and episode.kind == "correction" and stop.start - episode.start > SAME_CAUSE:
             events = self.finish()
-        self._open = self._open or Episode(stop.start, self._position)
+        self._open = self._open or self._begin(stop.start)
         self._rising = None
         return [*events, self._open.announce(stop.kind, stop.reason, stop.detected)]
 

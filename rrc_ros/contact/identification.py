@@ -6,7 +6,7 @@ does not reveal keeps the value that the profile gave it.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,8 +35,9 @@ LEAST_NOISE = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """Block means of readings. Arrays have shape (blocks, joints), in the readings' units."""
+    """Block means of readings. Arrays have shape (blocks, joints), but `time` (blocks, 1)."""
 
+    time: Array
     position: Array
     velocity: Array
     acceleration: Array
@@ -44,7 +45,7 @@ class Motion:
     residual: Array
 
     @classmethod
-    def of(cls, runs: Sequence[Sequence[Reading]]) -> Motion:
+    def of(cls, runs: Iterable[Sequence[Reading]]) -> Motion:
         """From unbroken stretches of readings."""
         return cls(*map(np.vstack, zip(*map(_blocks, runs), strict=True)))
 
@@ -59,7 +60,7 @@ def _blocks(run: Sequence[Reading]) -> list[Array]:
     _, starts, counts = np.unique((time - time[0]) // BLOCK, return_index=True, return_counts=True)
     return [
         np.add.reduceat(values, starts) / counts[:, None]
-        for values in (q, v, np.gradient(v, time, axis=0), effort, late)
+        for values in (time[:, None], q, v, np.gradient(v, time, axis=0), effort, late)
     ]
 
 
@@ -70,6 +71,7 @@ def identify(arm: Arm, motion: Motion, payload_only: bool) -> RobotProfile:
     regressors = _regressors(arm, dynamics, motion, tool.lever)
     travel = np.linalg.norm(motion.velocity, axis=1) * BLOCK
     weights = np.clip(travel / INDEPENDENT_TRAVEL, 0.01, 1.0)
+    weights /= min(weights.sum() / 2, 1.0)  # Even one still pose is enough to weigh a tool.
     priors = (
         [np.eye(regressors.shape[2], 1) * PAYLOAD_SD]
         if payload_only
@@ -94,6 +96,13 @@ def identify(arm: Arm, motion: Motion, payload_only: bool) -> RobotProfile:
     )
     fitted_tool = profile.tool.model_copy(update={"mass": round(float(payload), 3)})
     return profile.model_copy(update={"tool": fitted_tool, "calibration": calibration})
+
+
+def beyond_payload(arm: Arm, motion: Motion) -> Array:
+    """The norm of each block's residual [N m] after fitting a payload, which can hide no touch."""
+    column = _regressors(arm, Dynamics(arm), motion, arm.chain.tool[:3, 3])[:, :, 0]
+    payload = np.vdot(column, motion.residual) / (np.vdot(column, column) + LEAST_NOISE**2)
+    return np.array(np.linalg.norm(motion.residual - payload * column, axis=1))
 
 
 def rounded(values: Array) -> tuple[float, ...]:

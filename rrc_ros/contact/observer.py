@@ -20,6 +20,8 @@ MAX_SHARE = 0.65
 """Of one sample in a stage, so that a slow driver's aliased vibration is smoothed too."""
 DIFFERENCE_LAG = 0.03
 """Smooths velocities that come from positions, whose stamps jitter [s]."""
+MAX_SPEED = 100.0
+"""A faster velocity [rad/s] is as good as NaN, or none."""
 INERTIAL_ERROR = 0.2
 """The share of the inertial torque that the model may have wrong."""
 
@@ -63,6 +65,7 @@ class Observer:
         self.dynamics = Dynamics(arm)
         self._arm, self._sign = arm, float(arm.profile.effort.sign)
         self._needs_model = arm.profile.effort.kind == "torque"
+        self._lag = arm.profile.effort.lag
         self._wraps = bool(arm.continuous.any())
         self._zero = np.zeros(arm.dof)
         self._position: Array | None = None
@@ -74,6 +77,7 @@ class Observer:
         self._efforts: list[Array] = []
         self._velocity: Array | None = None
         self._momentum: Array | None = None
+        self._needed: Array | None = None
         self._stages: tuple[Array, Array] | None = None
         self._inertial = self._zero
 
@@ -93,7 +97,7 @@ class Observer:
         step = sample.time - then
         v = sample.velocity
         doubt = INERTIAL_ERROR
-        if v is None or not math.isfinite(v.dot(v)):
+        if v is None or not math.hypot(*v.tolist()) < MAX_SPEED:
             v, doubt = self._differenced((q - before) / step, step), 3 * doubt
         self._velocity = v
         external = self._unexplained(q, v, effort, step)
@@ -122,4 +126,8 @@ class Observer:
             return None
         rate = (self._momentum - before) / step
         self._inertial = self._inertial + blend(step, 3 * LAG) * (rate - self._inertial)
-        return rate + bias - effort
+        needed = rate + bias
+        if self._lag and self._needed is not None:  # Or every jerk would look like a touch.
+            needed = self._needed + blend(step, self._lag) * (needed - self._needed)
+        self._needed = needed
+        return needed - effort

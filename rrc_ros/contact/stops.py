@@ -8,6 +8,8 @@ from typing import NamedTuple
 from rrc_ros.arm.profile import RobotProfile, StopSignal
 from rrc_ros.contact.events import Kind, Sample
 
+NONSENSE = 1e5
+"""No torque or angle is this large."""
 MISSED_SAMPLES = 4
 """A slow driver is silent only once this many samples are overdue."""
 
@@ -41,8 +43,9 @@ class Stream:
     def accept(self, sample: Sample) -> tuple[bool, Stop | None]:
         """Whether `sample` is news, and the fault that it reveals."""
         time, effort, last = sample.time, sample.effort.tobytes(), self._last
-        if not math.isfinite(time + sample.effort.dot(sample.position)):
-            return False, self._overdue("hold NaN", time)
+        size = math.hypot(*sample.effort.tolist(), *sample.position.tolist())
+        if not (size < NONSENSE and math.isfinite(time)):
+            return False, self._overdue("hold NaN or nonsense", time)
         if effort == self._effort:  # Live torques are noisy.
             return False, self._overdue("froze", time)
         stop = None
@@ -82,7 +85,7 @@ class Stream:
         if self._last is None:
             self.trouble = f"the joint states {symptom}"
             return None
-        if time > self.now:
+        if self.now < time < math.inf:
             self.now = time
         if self.trouble or self.now - self._last <= self._limit:
             return None

@@ -129,10 +129,10 @@ class _Table:
 
     def column(self, name: str) -> Array:
         shown = name.replace("tauext", "tau_ext")
-        if name not in self._table:
+        if not self.has(name):
             raise InputError(
-                f"{self._path} has no column {shown}, which {self._arm.profile.name} needs. "
-                "Add it, or give the right --robot."
+                f"{self._path} has no values of {shown}, which {self._arm.profile.name} needs. "
+                "Add that column, or give the right --robot."
             )
         values = self._table[name]
         self._refuse(~np.isfinite(values), f"{shown} is empty, NaN or infinite; delete the row")

@@ -101,20 +101,16 @@ def _heading(text: str) -> tuple[str, str]:
 def _rows(
     path: Path, file: TextIO, separator: str, header_line: int, width: int
 ) -> Iterator[tuple[int, list[str]]]:
-    """Rows with their line numbers, but for blank ones, comments and a last one cut short."""
-    short = None
+    """Rows with their line numbers, but for blank ones and comments."""
     for line, cells in enumerate(_split(file, separator), start=header_line + 1):
-        if not any(map(str.strip, cells)) or cells[0].startswith("#"):
+        if not any(map(str.strip, cells)) or cells[0].startswith("# "):
             continue
-        if short or any(map(str.strip, cells[width:])):
+        if len(cells) < width or any(map(str.strip, cells[width:])):
             raise InputError(
-                f"{path}, line {short or line}: the row does not have the header's {width} cells. "
+                f"{path}, line {line}: the row does not have the header's {width} cells. "
                 "Mend or delete it; with decimal commas, separate cells by semicolons."
             )
-        if len(cells) < width:
-            short = line
-        else:
-            yield line, cells
+        yield line, cells
 
 
 def _number(cell: str, name: str, where: str) -> float:

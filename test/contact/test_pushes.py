@@ -1,0 +1,141 @@
+from dataclasses import replace
+
+import numpy as np
+import pinocchio as pin
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from rrc_ros.contact.detector import PUSH_LIMIT, Detector, detect
+from rrc_ros.contact.dynamics import Dynamics, with_payload
+from rrc_ros.contact.observer import Observer
+from rrc_ros.errors import InputError
+
+DOWN = np.array([0.0, 0.0, -15.0])
+
+
+def sway(t):
+    return 0.4 * np.sin(1.5 * t + np.arange(7))
+
+
+def sweep(t):
+    return 0.3 * t * np.eye(7)[0]
+
+
+def test_the_observer_gives_the_applied_torque_in_fast_motion(panda, record):
+    log = record(panda, 1.0, 1000, lambda t: sway(2 * t), lambda t: DOWN + 0 * t)
+    readings = list(filter(None, map(Observer(panda).update, log)))[30:]
+    late = np.array([panda.profile.home + sway(2 * (r.time - 0.025)) for r in readings])
+    assert_allclose(
+        [r.residual for r in readings], DOWN @ panda.poses(late).tool_jacobian, atol=0.2
+    )
+
+
+@pytest.mark.parametrize("rate", [10, 100, 1000])
+@pytest.mark.parametrize("has_velocity", [True, False])
+def test_a_push_in_motion_is_one_correction(panda, record, press, rate, has_velocity):
+    log = record(panda, 2.8, rate, sway, press(DOWN, 1.0, 2.0))
+    onset, *ongoing, release = detect(panda, log if has_velocity else replace(log, velocity=None))
+    assert (onset.phase, release.phase) == ("onset", "release")
+    assert {event.phase for event in ongoing} == {"ongoing"}
+    assert {(e.id, e.kind) for e in (*ongoing, release)} == {(onset.id, "correction")}
+    assert 1.0 < onset.detected < 1.13 + 3 / rate
+    assert release.end == pytest.approx(2.0, abs=0.1 + 1 / rate)
+    applied = DOWN @ panda.poses(release.peak_position).tool_jacobian[0]
+    assert_allclose(release.peak_torque, applied, atol=1 + 5 / rate)
+
+
+@settings(max_examples=12)
+@given(st.floats(0, 2 * np.pi), st.floats(8, 30), st.floats(0.3, 2.0), st.integers(0, 99))
+def test_any_push_at_rest_is_one_correction(panda, record, press, released, way, size, span, seed):
+    force = size * np.array([0, np.cos(way), np.sin(way)])
+    log = record(panda, span + 1, 100, force=press(force, 0.5, 0.5 + span), seed=seed)
+    (event,) = released(panda, log)
+    applied = force @ panda.poses(event.position).tool_jacobian[0]
+    assert event.kind == "correction"
+    assert event.mean_torque @ applied > 0.99 * np.linalg.norm(event.mean_torque) * np.hypot.reduce(
+        applied
+    )
+
+
+def test_a_push_that_never_ends_is_committed_once_and_still_felt(panda, record, press):
+    detector = Detector(panda)
+    log = record(panda, 13, 50, force=press(DOWN, 1, 99))
+    events = [e for sample in log for e in detector.update(sample) if e.phase != "ongoing"]
+    assert [(e.kind, e.phase) for e in events + detector.finish()] == [
+        ("correction", "onset"),
+        ("correction", "release"),
+    ]
+    assert events[1].end == pytest.approx(events[0].start + PUSH_LIMIT, abs=0.05)
+    assert_allclose(detector.torque, DOWN @ panda.poses(log.position[0]).tool_jacobian[0], atol=0.3)
+
+
+def test_letting_go_of_a_gentle_push_is_no_push_the_other_way(panda, record, press, released):
+    events = released(panda, record(panda, 8, 50, force=press(DOWN / 10, 1, 7, ramp=3)))
+    assert all(event.mean_torque[1] > 0 and event.end < 7 for event in events)
+
+    def creep(t):
+        return DOWN * 0.025 * t * (t < 5)
+
+    assert released(panda, record(panda, 7, 50, force=creep)) == []
+
+
+def test_ids_repeat_in_a_replay_and_differ_between_runs(panda, record, press, released):
+    log = record(panda, force=press(DOWN, 0.5, 1.5))
+    other = replace(log, position=log.position + 1e-4)
+    first, again, second = (released(panda, run)[0] for run in (log, log, other))
+    assert first.start == second.start
+    assert first.id == again.id != second.id
+
+
+def test_a_hard_hit_is_an_off_and_the_same_force_built_slowly_is_not(
+    panda, record, press, released
+):
+    (hit,) = released(panda, record(panda, 1.5, force=press(5 * DOWN, 0.5, 0.56, ramp=0.01)))
+    assert (hit.kind, hit.reason) == ("off", "a hard hit")
+    assert hit.detected < 0.54
+    (push,) = released(panda, record(panda, 2.5, force=press(5 * DOWN, 0.5, 2, ramp=0.6)))
+    assert push.kind == "correction"
+
+
+@pytest.mark.parametrize(("pace", "kind"), [(0.0, "off"), (0.5, "correction"), (-1, "correction")])
+def test_only_a_touch_that_holds_the_arm_is_a_grab(panda, record, press, pace, kind):
+    def path(t):  # From 1 s on, the arm keeps this share of its pace.
+        return sweep(t - (1 - pace) * 0.03 * np.logaddexp(0, (t - 1.0) / 0.03))
+
+    events = list(detect(panda, record(panda, 2.5, 200, path, press([5, -15, 0], 1.0, 2.2))))
+    assert events[0].kind == "correction"
+    assert [(e.id, e.kind) for e in events if e.phase == "release"] == [(events[0].id, kind)]
+
+
+def test_a_hand_that_rests_on_the_arm_at_the_start_is_waited_out(panda, record, press, released):
+    def force(t):
+        return press(3 * DOWN, -1, 1.5, ramp=1)(t) + press(DOWN, 5, 5.5)(t)
+
+    (event,) = released(panda, record(panda, 6, 50, force=force))
+    assert 5 < event.start < 5.1
+
+
+def test_a_drivers_low_pass_is_allowed_for(panda, record, changed):
+    log = record(panda, 1.5, 200, lambda t: 0.03 * np.sin(12 * t) * np.eye(7)[1])
+    smooth = log.effort.copy()
+    for row in range(1, len(smooth)):
+        smooth[row] += np.exp(-0.005 / 0.03) * (smooth[row - 1] - smooth[row])
+
+    def worst(arm):
+        readings = filter(None, map(Observer(arm).update, replace(log, effort=smooth)))
+        return max(abs(r.residual).max() for r in readings if r.time > 0.3)
+
+    assert worst(changed(panda, effort={"lag": 0.03})) < 0.2 * worst(panda)
+
+
+def test_a_payload_replaces_the_tools_mass(panda):
+    def mass(arm):
+        return pin.computeTotalMass(Dynamics(arm).model)
+
+    assert mass(panda) - mass(with_payload(panda, 0)) == pytest.approx(0.76)
+    assert mass(with_payload(panda, 2.5)) - mass(with_payload(panda, 0)) == pytest.approx(2.5)
+    for impossible in (-1, 730, np.nan):
+        with pytest.raises(InputError, match="kilograms"):
+            with_payload(panda, impossible)
