@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -75,7 +76,10 @@ class RecorderNode(RrcNode):
 
 
 def main() -> None:
-    run(RecorderNode)
+    try:
+        run(RecorderNode)
+    except OSError as error:
+        sys.exit(f"rrc: Cannot write the bag: {error}")
 
 
 if __name__ == "__main__":

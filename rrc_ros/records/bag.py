@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 import sqlite3
-import struct
 from collections import Counter
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
@@ -16,17 +15,15 @@ from functools import cached_property
 from pathlib import Path
 
 import zstandard
-from mcap.exceptions import McapError
-from rosbags.rosbag1 import ReaderError
 
 from rrc_ros.errors import InputError
-from rrc_ros.records.storage import STORAGES, CutShort, Record, Storage, Topic, unpack_zstd
+from rrc_ros.records.storage import CutShort, Record, Storage, Topic, absolute, unpack_zstd
+from rrc_ros.records.storage_mcap import Mcap
+from rrc_ros.records.storage_ros1 import Ros1
+from rrc_ros.records.storage_sqlite import Sqlite
 
+_STORAGES = {".mcap": Mcap, ".db3": Sqlite, ".bag": Ros1}
 _FILE = re.compile(r"(?P<stem>.*?)(_(?P<part>\d+))?(?P<kind>\.mcap|\.db3|\.bag)(\.zstd|\.active)?")
-_DAMAGE = (
-    *(McapError, ReaderError, sqlite3.Error, zstandard.ZstdError, struct.error),
-    *(ValueError, LookupError, RuntimeError, AssertionError),  # From the libraries' parsers.
-)
 
 
 def is_bag(path: Path) -> bool:
@@ -72,7 +69,7 @@ class Bag:
 
     def find(self, name: str, kind: str) -> str | None:
         """The topic of this type with this name, in the root namespace or in just one other."""
-        name = "/" + name.lstrip("/")
+        name = absolute(name)
         matches = [topic for topic in self.of_type(kind) if topic.endswith(name)]
         return name if name in matches else matches[0] if len(matches) == 1 else None
 
@@ -93,7 +90,7 @@ class Bag:
         if len({match.group("stem", "kind") for _, match in found}) > 1:
             raise InputError(f"{self.path} holds several bags; give them all, as in {self.path}/*")
         # Playing a compressed bag leaves unpacked copies; the originals sort last, and win.
-        parts = {int(m["part"] or -1): STORAGES[m["kind"]](path) for path, m in found}
+        parts = {int(m["part"] or -1): _STORAGES[m["kind"]](path) for path, m in found}
         numbers = sorted(parts)
         if numbers[-1] - numbers[0] >= len(numbers):
             self.notes.append("Some of its numbered files are missing.")
@@ -106,5 +103,7 @@ class Bag:
         except CutShort:
             note = f"{file.path.name} was cut short, and is read up to the cut."
             self.notes += [] if note in self.notes else [note]
-        except _DAMAGE as error:
-            raise InputError(f"Cannot read {file.path}: {str(error).rstrip('.')}.") from error
+        except Exception as error:  # Parsers of damaged bytes raise nearly anything.
+            told = isinstance(error, InputError | OSError | sqlite3.Error)
+            reason = str(error) if told else f"it is damaged ({error!r})"
+            raise InputError(f"Cannot read {file.path}: {reason}.") from error

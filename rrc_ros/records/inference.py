@@ -5,7 +5,7 @@ from __future__ import annotations
 import multiprocessing
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
@@ -100,23 +100,32 @@ def infer(
     """Read and learn in `jobs` processes. A file that fails does not stop the others.
 
     Args:
+        demonstrations: CSV files, which count as the last recording's person's.
         separately: One lesson a file. Otherwise the files of one participant are pooled in the
             order given, and so are all those that name none.
         advance: Called with each further share of the work that is done.
     """
     study = Study()
-    readers = {str(path): partial(read_run, path, setup) for path in recordings}
-    readers |= {str(path): partial(read_demonstration, path, setup) for path in demonstrations}
-    jobs = min(jobs, len(readers))
+    jobs = max(1, min(jobs, len(recordings)))
     # Importing the libraries afresh would take each process longer than most files do.
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as processes:
-        work = partial(_gather, processes if jobs > 1 else None, study.failures, advance)
+        work: Any = partial(_gather, processes if jobs > 1 else None, study.failures)
+        runs = work({str(path): partial(read_run, path, setup) for path in recordings}, advance)
+        setup = _like(runs[-1], setup) if runs else setup
+        shown = work({str(p): partial(read_demonstration, p, setup) for p in demonstrations})
         groups: dict[object, list[Run]] = {}
-        for run in work(readers):
-            person = _participants(run), run.arm.joint_names
+        for run in [*runs, *shown]:
+            owner = runs[-1] if runs and run.source == "demonstration" else run
+            person = _participants(owner), run.arm.joint_names
             groups.setdefault(run.path if separately else person, []).append(run)
-        study.lessons = work({str(runs[-1].path): partial(learn, runs) for runs in groups.values()})
+        learners = {str(group[-1].path): partial(learn, group) for group in groups.values()}
+        study.lessons = work(learners, advance)
     return study
+
+
+def _like(run: Run, setup: Setup) -> Setup:
+    """A demonstration says nothing of its robot, scene or learner, so it takes those of `run`."""
+    return replace(setup, arm=run.arm, scene=run.scene, rule=run.whole.rule, seed=run.seed)
 
 
 def learn(runs: list[Run]) -> Lesson:
@@ -172,8 +181,8 @@ def _participants(run: Run) -> tuple[str, ...]:
 def _gather(
     processes: ProcessPoolExecutor | None,
     failures: list[str],
-    advance: Callable[[float], object],
     tasks: Mapping[str, Callable[[], T]],
+    advance: Callable[[float], object] = lambda share: None,
 ) -> list[T]:
     """The results of the tasks that succeed, in their order. They are half of the work."""
     outcomes: Iterator[tuple[str, Callable[[], T]]] = iter(tasks.items())

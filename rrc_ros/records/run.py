@@ -150,6 +150,8 @@ def _source(bag: Bag | None, setup: Setup) -> Source:
     learned = bag and bag.find(topics.BELIEF.name, topics.BELIEF.type)
     if setup.source == "events" and not learned:
         raise InputError("It holds no events of rrc's learner; leave out `--from events`.")
+    if setup.source == "events" and (setup.plan or setup.start is not None):
+        raise InputError("Recorded events bring their own plans; use `--from torques`.")
     anew = setup.arm or setup.plan or setup.topic or setup.start is not None
     return setup.source or ("events" if learned and not anew else "torques")
 

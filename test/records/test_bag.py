@@ -10,7 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mcap.reader import make_reader
 from mcap.writer import CompressionType, Writer
+from rosbags import rosbag1
 from rosbags.highlevel import AnyReader
+from rosbags.typesys import Stores, get_typestore
 
 from rrc_ros.errors import InputError
 from rrc_ros.records import topics
@@ -108,6 +110,28 @@ def test_a_file_cut_short_is_read_up_to_the_cut(lesson, foreign_bag, joint_state
         read = [data for _, _, data in bag.records()]
         assert read == whole[: len(read)] and "cut short" in bag.notes[0]
     assert len(read) > len(whole) / 3
+
+
+@pytest.mark.parametrize("compression", [None, *rosbag1.Writer.CompressionFormat])
+def test_a_ros1_bag_is_read_as_the_library_reads_it_and_also_after_a_crash(tmp_path, compression):
+    writer = rosbag1.Writer(file := tmp_path / "run.bag")
+    writer.chunk_threshold = 2000
+    if compression:
+        writer.set_compression(compression)
+    with writer:
+        store = get_typestore(Stores.ROS1_NOETIC)
+        connection = writer.add_connection("/x", "std_msgs/msg/UInt32", typestore=store)
+        for count in range(500):
+            writer.write(connection, 10**9 + count, count.to_bytes(4, "little"))
+
+    def read(bag):
+        return [(time - 10**9, deserialize(t, data).data) for t, time, data in bag.records()]
+
+    expected, content = [(count, count) for count in range(500)], file.read_bytes()
+    assert read(bag := Bag(file)) == expected and not bag.notes
+    file.write_bytes(content[: len(content) * 3 // 4])
+    kept = read(bag := Bag(file))
+    assert kept == expected[: len(kept)] and len(kept) > 200 and "cut short" in bag.notes[0]
 
 
 def test_messages_in_a_crashed_recorders_journal_are_read_from_a_copy(

@@ -104,6 +104,15 @@ def test_a_demonstration_comes_from_a_file(tabletop, rrc_infer, tmp_path):
     assert "start to its goal" in str(rrc_infer("--demonstration", path).error)
 
 
+def test_a_demonstration_joins_a_bag_under_the_bags_learner(lesson, rrc_infer, tmp_path):
+    path = write_csv(
+        tmp_path / "shown.csv", ["time", "q"], lesson.plan.times, lesson.plan.positions
+    )
+    alone = rrc_infer(lesson.path).json["feedback"]
+    *recorded, shown = rrc_infer(lesson.path, "--demonstration", path).json["feedback"]
+    assert recorded == alone and shown["kind"] == "demonstration"
+
+
 def test_a_bags_scene_runs_no_code(lesson, tabletop, rrc_infer, tmp_path):
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     keys = tabletop.scene.model_dump() | {"feedback": [f"{tmp_path}/own.py:Kind"]}
