@@ -45,5 +45,5 @@ class Activity:
         if not self.simulated:
             return "This is a real arm: the page can stop it and teach it, but never moves it."
         if self.state == "guiding":
-            return "Drag the arm to the goal as you would like it done, then press Finish."
+            return "Lead the cup to the goal, then press Finish. Hold Shift to raise or lower it."
         return "Drag the moving arm to correct it. Drag an object to move it."

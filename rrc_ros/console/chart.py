@@ -10,7 +10,7 @@ import numpy as np
 from rrc_ros.arrays import Array
 
 WIDTH, ROW = 320, 46
-LEFT, RIGHT = 78, 252
+LEFT, RIGHT = 74, 242
 """Where each plot begins and ends, in the picture's units."""
 
 SHOWN = 40
@@ -26,14 +26,12 @@ def weights_svg(names: Sequence[str], history: Array) -> str:
     """
     history = np.repeat(history, 2, axis=0) if len(history) == 1 else history[-SHOWN - 1 :]
     x = np.linspace(LEFT, RIGHT, len(history))
-    # One scale for all rows, so that they can be compared.
-    bottom, top = min(history.min(), 0.0), max(history.max(), 1e-6)
-    heights = np.interp(history, [bottom, top], [ROW - 4, 4])
-    zero = np.interp(0, [bottom, top], [ROW - 4, 4])
     rows = []
     for index, name in enumerate(names):
-        mean, low, high = history[-1, :, index]
-        middle, under, over = heights[:, :, index].T
+        mean, low, high = history[-1, :, index].round(1) + 0.0  # Adding zero mends -0.0.
+        values = history[:, :, index].T
+        scale = [min(values.min(), 0.0), max(values.max(), 1e-6)], [ROW - 5, 5]
+        zero, (middle, under, over) = np.interp(0, *scale), np.interp(values, *scale)
         rows.append(
             f'<g transform="translate(0 {ROW * index})"><title>{escape(name)}</title>'
             f'<text y="28" fill="#212936">{escape(_shortened(name))}</text>'

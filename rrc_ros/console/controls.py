@@ -19,7 +19,7 @@ from rrc_ros.console.shapes import CUP
 from rrc_ros.console.stage import Stage
 from rrc_ros.reward.task import Task
 from rrc_ros.reward.world import SEGMENT
-from rrc_ros.teaching.learner import arm_world
+from rrc_ros.teaching.worlds import arm_world
 
 VERDICTS = {"Thumbs up": "+1", "Thumbs down": "-1"}
 UNSAID = "choose a sentence"

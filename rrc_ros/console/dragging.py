@@ -27,19 +27,23 @@ class Dragging:
 
     Attributes:
         allowed: Whether the arm is known to be simulated. Otherwise drags do nothing.
+        guiding: Whether a demonstration is being given. A pull is then level, unless Shift is
+            held, because the goal seldom lies in the plane that faces the camera.
         q: The arm's configuration [rad].
         scene: The scene in force.
     """
 
     def __init__(self, robot: Robot, inbox: Inbox, arm: Arm, figure: Figure) -> None:
         self._robot, self._inbox, self._arm = robot, inbox, arm
-        self.allowed, self.q = False, np.array(arm.profile.home)
+        self.allowed, self.guiding, self.q = False, False, np.array(arm.profile.home)
         self.scene: Scene | None = None
         self._holder: int | None = None
         self._grip = (0, np.zeros(3), np.zeros(3))
-        self._grabbed: dict[int, Array] = {}
+        self._grabbed: dict[int | None, Array] = {}
         for body, mesh in figure.meshes:
-            mesh.on_drag("left")(inbox.handler(partial(self._pull, body)))
+            pull = inbox.handler(partial(self._pull, body))
+            mesh.on_drag("left")(pull)
+            mesh.on_drag("left", modifier="shift")(pull)
 
     def watch(self, name: str, group: Group) -> None:
         """Let the object `name` be dragged."""
@@ -58,23 +62,31 @@ class Dragging:
             frame = self._arm.poses(self.q).frames[0, body]
             point = frame[:3, :3].T @ (event.start_position - frame[:3, 3])
             self._holder, self._grip = event.client_id, (body, point, np.zeros(3))
+            self._grabbed[event.client_id] = np.array(event.start_position)
         if event.client_id != self._holder:
             return
-        self._grip = (*self._grip[:2], np.array(event.end_position))
+        target = np.array(event.end_position)
+        if self.guiding and event.modifier is None:
+            target = self._grabbed[event.client_id] + self._shift(event)
+        self._grip = (*self._grip[:2], target)
         if event.phase == "end":
             self._release()
 
     def _release(self) -> None:
+        self._grabbed.pop(self._holder, None)
         self._holder = None
         self._robot.let_go()
+
+    def _shift(self, event: DragEvent) -> Array:
+        eye, pointer = event.client.camera.position, np.array(event.end_position)
+        return level_shift(self._grabbed[event.client_id], eye, pointer)
 
     def _slide(self, name: str, group: Group, event: DragEvent) -> None:
         if event.phase == "start" and self.allowed:
             self._grabbed[event.client_id] = np.array(event.start_position)
         if event.client_id not in self._grabbed:
             return
-        eye, pointer = event.client.camera.position, np.array(event.end_position)
-        shift = level_shift(self._grabbed[event.client_id], eye, pointer)
+        shift = self._shift(event)
         if event.phase != "end":
             group.frame.position = shift
             return

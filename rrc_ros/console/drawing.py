@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
+from rrc_ros.choice.feedback import Feedback
 from rrc_ros.console.shapes import (
     FAN,
     INK,
@@ -21,18 +22,19 @@ from rrc_ros.console.shapes import (
     stroke,
     vector,
 )
+from rrc_ros.planning.planner import NoSafePlan, Planner
+from rrc_ros.reward.deformation import Deformation
 from rrc_ros.reward.scene import Scene, Thing
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.lesson import Estimate
 
-WOOD: Color = (214, 184, 138)
-SHADE: Color = (176, 150, 110)
+WOOD: Color = (112, 94, 76)
+SHADE: Color = (84, 68, 54)
 ROLES: dict[str, Color] = {
-    "obstacle": (84, 94, 110),
+    "obstacle": (160, 170, 186),
     "movable": (176, 112, 196),
-    "person": (196, 112, 104),
+    "person": (186, 122, 116),
 }
-METRES_PER_NEWTON = 0.008
 
 
 def draw_scene(task: Task) -> list[Shape]:
@@ -84,9 +86,20 @@ def draw_path(name: str, arm: Arm, path: Trajectory, color: Color, width: float)
     return stroke(name, "line", color, width, _hand(arm, path))
 
 
-def draw_fan(arm: Arm, plans: Iterable[Trajectory]) -> list[Shape]:
-    """Plans for weights drawn from the belief. They close up as it narrows."""
-    return [draw_path("fan", arm, plan, FAN, 0.003) for plan in plans]
+def deformed_by(task: Task, feedback: Feedback[Trajectory]) -> Trajectory | None:
+    """The trajectory that a push suggests; None for any other feedback."""
+    if feedback.kind != "correction" or feedback.plan is None or not feedback.vector:
+        return None
+    return Deformation(task, feedback.plan, feedback.at)(np.array(feedback.vector))
+
+
+def draw_fan(task: Task, samples: Array) -> list[Shape]:
+    """A plan for each draw of the weights, shape (n, features). They close up as it learns."""
+    planner, shapes = Planner(task), []
+    for weights in np.unique(samples, axis=0):
+        with suppress(NoSafePlan):
+            shapes.append(draw_path("fan", task.arm, planner.plan(weights), FAN, 0.002))
+    return shapes
 
 
 def draw_push(arm: Arm, q: Array, torque: Array) -> list[Shape]:
@@ -94,8 +107,10 @@ def draw_push(arm: Arm, q: Array, torque: Array) -> list[Shape]:
     if not torque.any():
         return []
     point, force = locate_push(arm, q, torque)
-    tip = point + METRES_PER_NEWTON * force
-    return [Shape("push", "arrow", PUSH, (0.018, 0.045, 0.05), points=(vector(point), vector(tip)))]
+    newtons = max(float(np.linalg.norm(force)), 1e-6)
+    # It ends short of the point, which lies inside the arm.
+    ends = (point - force / newtons * (0.05 + gap) for gap in (0.06 + newtons / 100, 0))
+    return [Shape("push", "arrow", PUSH, (0.024, 0.06, 0.06), points=tuple(map(vector, ends)))]
 
 
 def locate_push(arm: Arm, q: Array, torque: Array) -> tuple[Array, Array]:

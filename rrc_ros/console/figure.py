@@ -1,4 +1,4 @@
-"""An arm on the page, modelled from its capsules and joints, so that any URDF will do."""
+"""An arm on the page, modelled from its joints, so that any URDF will do."""
 
 from __future__ import annotations
 
@@ -11,14 +11,17 @@ import viser
 from scipy.spatial.transform import Rotation
 
 from rrc_ros.arm.model import Arm
-from rrc_ros.arm.shapes import BASE, capsules
+from rrc_ros.arm.shapes import BASE
 from rrc_ros.arrays import Array
 from rrc_ros.console.shapes import CUP, Color
 
 SHELL: Color = (246, 247, 250)
-TRIM: Color = (52, 58, 70)
-SLIM = 0.74
-"""A link's radius over that of the capsule around it."""
+TRIM: Color = (96, 106, 124)
+GIRTH = (0.048, 0.031)
+"""A link's radius as a share of the arm's length: at the base and at the hand."""
+
+PALM = 0.06
+"""From the tool point to the bar of the gripper [m]."""
 
 
 class Figure:
@@ -36,7 +39,7 @@ class Figure:
         self._bodies = [scene.add_frame(f"{name}/{j}", show_axes=False) for j in range(arm.dof)]
         self.meshes: list[tuple[int, viser.MeshHandle]] = []
         for index, ((body, color), parts) in enumerate(_parts(arm).items()):
-            if tint and (body == BASE or color == TRIM):
+            if tint and body == BASE:
                 continue
             mesh = cast(trimesh.Trimesh, trimesh.util.concatenate(parts))
             handle = scene.add_mesh_simple(
@@ -63,23 +66,31 @@ class Figure:
 def _parts(arm: Arm) -> dict[tuple[int, Color], list[trimesh.Trimesh]]:
     """Meshes by body and colour, each in its body's frame."""
     parts: dict[tuple[int, Color], list[trimesh.Trimesh]] = defaultdict(list)
-    radii: dict[int, float] = defaultdict(float)
-    for capsule in capsules(arm):
-        radius, axis = SLIM * capsule.radius, capsule.ends[1] - capsule.ends[0]
-        length = float(np.linalg.norm(axis)) + 2 * capsule.radius
-        radii[capsule.body] = max(radii[capsule.body], radius)
-        parts[capsule.body, SHELL].append(_drum(capsule.ends.mean(0), axis, radius, length, radius))
-    origin, up = np.zeros(3), np.array([0.0, 0.0, 1.0])
-    parts[BASE, TRIM].append(_drum(0.012 * up, up, 1.7 * radii[BASE], 0.024, 0.006))
+    origin, up, tool, last = np.zeros(3), np.array([0.0, 0.0, 1.0]), arm.chain.tool, arm.dof - 1
+    cup_axis = tool[:3, :3] @ arm.chain.up
+    grasp = tool[:3, 3]
+    palm = grasp + PALM * cup_axis
+    bones = [*(placement.translation for placement in arm.model.jointPlacements[1:]), palm]
+    radii = np.linalg.norm(bones, axis=1).sum() * np.linspace(*GIRTH, arm.dof + 1)
+    for body, (bone, radius) in enumerate(zip(bones, radii, strict=True), start=BASE):
+        length = float(np.linalg.norm(bone))
+        parts[body, SHELL].append(_drum(bone / 2, bone, radius, length + radius, radius / 2))
+    parts[BASE, TRIM].append(_drum(0.02 * up, up, 1.6 * radii[0], 0.04, 0.01))
     for body, (axis, hinge) in enumerate(zip(arm.chain.axes, _hinges(arm), strict=True)):
-        radius = 1.1 * max(radii[body], radii[body - 1])
+        radius = 1.16 * radii[body]
         if hinge:
-            parts[body, SHELL].append(_drum(origin, axis, radius, 2.5 * radius, 0.25 * radius))
-            parts[body, TRIM].append(_drum(origin, axis, 0.66 * radius, 2.6 * radius, 0.004))
-            parts[body, TRIM].append(_drum(origin, axis, 1.02 * radius, 0.008, 0.002))
-    cup_axis = arm.chain.tool[:3, :3] @ arm.chain.up
-    cup = [(0, -0.06), (0.026, -0.06), (0.028, -0.056), (0.04, 0.024), (0.04, 0.028), (0, 0.028)]
-    parts[arm.dof - 1, CUP].append(_turned(np.array(cup), arm.chain.tool[:3, 3], cup_axis))
+            parts[body, SHELL].append(_drum(origin, axis, radius, 2.4 * radius, 0.2 * radius))
+            parts[body, TRIM].append(_drum(origin, axis, 0.7 * radius, 2.5 * radius, 0.004))
+        else:
+            parts[body, SHELL].append(_drum(origin, axis, 0.95 * radius, 1.7 * radius, radius / 3))
+            parts[body, TRIM].append(_drum(origin, axis, 0.98 * radius, 0.3 * radius, 0.002))
+    across = tool[:3, 1] if abs(arm.chain.up[1]) < 0.7 else tool[:3, 0]
+    parts[last, TRIM].append(_drum(palm, across, 0.028, 0.17, 0.015))
+    for side in (-0.048, 0.048):
+        finger = (palm + grasp) / 2 + side * across
+        parts[last, TRIM].append(_drum(finger, cup_axis, 0.011, PALM + 0.02, 0.008))
+    cup = [(0, -0.06), (0.026, -0.06), (0.028, -0.056), (0.04, 0.018), (0.04, 0.022), (0, 0.022)]
+    parts[last, CUP].append(_turned(np.array(cup), grasp, cup_axis))
     return parts
 
 

@@ -18,7 +18,7 @@ from rrc_ros.console.figure import Figure
 from rrc_ros.console.link import Inbox, Robot
 from rrc_ros.console.rehearsal import Rehearsal
 from rrc_ros.console.server import PrivateServer
-from rrc_ros.console.shapes import PLAN, Shape
+from rrc_ros.console.shapes import Shape
 from rrc_ros.console.stage import Stage
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.lesson import Estimate
@@ -48,7 +48,7 @@ class Page:
         self._dragging = Dragging(robot, self._inbox, arm, self._figure)
 
         gui = server.gui
-        gui.configure_theme(show_logo=False, show_share_button=False, brand_color=PLAN)
+        gui.configure_theme(show_logo=False, show_share_button=False, brand_color=(18, 110, 235))
         gui.main_panel.dock_right()
         gui.main_panel.set_width(340)
         gui.add_html(heading_html("What it thinks you care about"))
@@ -111,8 +111,9 @@ class Page:
         if now - self._reported > STALE:
             self._activity = Activity()
         activity = self._activity
-        self._dragging.allowed = activity.simulated
-        self.controls.follow(activity.simulated, activity.state == "guiding")
+        guiding = activity.state == "guiding"
+        self._dragging.allowed, self._dragging.guiding = activity.simulated, guiding
+        self.controls.follow(activity.simulated, guiding)
         self._inbox.drain()
         self._dragging.tick()
         if self.server.get_clients():

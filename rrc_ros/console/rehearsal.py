@@ -13,7 +13,7 @@ from rrc_ros.console.figure import Figure
 from rrc_ros.console.shapes import Color, label, vector
 from rrc_ros.console.stage import Stage
 
-OPTIONS: dict[str, Color] = {"A": (139, 61, 230), "B": (217, 119, 6)}
+OPTIONS: dict[str, Color] = {"A": (168, 96, 255), "B": (222, 150, 0)}
 SECONDS = 4.0
 """How long one showing takes, whatever the task's duration."""
 
@@ -39,6 +39,7 @@ class Rehearsal:
                 hand = self._arm.poses(path.position(share * path.end_time)).tool_position
                 shapes.append(label(name, name, vector(hand[0])))
         self._stage.show("question", shapes)
+        self._stage.show_plans(not paths)
 
     def tick(self, now: float) -> None:
         """Move the arms on to `now` [s]; they rest at the goal for a moment."""

@@ -12,12 +12,12 @@ Kind = Literal["box", "cylinder", "sphere", "line", "dashes", "arrow", "label"]
 Color = tuple[int, int, int]
 """Red, green and blue, from 0 to 255."""
 
-INK: Color = (33, 41, 54)
-PLAN: Color = (18, 110, 235)
-PREVIOUS: Color = (128, 136, 148)
-PUSH: Color = (240, 110, 10)
-FAN: Color = (140, 190, 250)
-CUP: Color = (16, 160, 132)
+INK: Color = (240, 243, 248)
+PLAN: Color = (40, 140, 255)
+PREVIOUS: Color = (226, 230, 236)
+PUSH: Color = (255, 84, 0)
+FAN: Color = (120, 175, 245)
+CUP: Color = (0, 200, 150)
 
 
 @dataclass(frozen=True)

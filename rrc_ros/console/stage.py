@@ -14,12 +14,12 @@ from rrc_ros.console.shapes import Shape
 
 Solid = viser.BoxHandle | viser.CylinderHandle | viser.IcosphereHandle
 
-FOCUS = np.array([0.48, 0.02, 0.3])
+FOCUS = np.array([0.47, 0.0, 0.33])
 FOV = 0.56
-"""The camera's vertical angle [rad]."""
+"""The camera's vertical angle [rad], in a window that is wider than high."""
 
-EYE = np.array([1.35, -1.85, 1.15])
-"""From the focus to the camera [m], in a window that is wider than high."""
+EYE = np.array([0.95, -1.85, 1.45])
+"""From the focus to the camera [m]."""
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,16 @@ class Stage:
         self._scene = scene = server.scene
         self._layers: dict[str, dict[str, Group]] = defaultdict(dict)
         self._paths: dict[tuple[str, str], int] = defaultdict(count().__next__)
+        self._plans = [scene.add_frame(path, show_axes=False) for path in ("/paths", "/fan")]
         # No shadows or reflections, which a machine without a graphics card cannot afford.
         scene.configure_default_lights(enabled=False)
         scene.configure_environment_map(None)
-        scene.add_light_ambient("/lights/room", intensity=1.7)
-        scene.add_light_directional("/lights/key", intensity=2.6, position=(1.0, -0.2, 2.0))
-        scene.add_light_directional("/lights/fill", intensity=0.6, position=(0.0, -2.0, 0.3))
+        scene.add_light_ambient("/lights/room", intensity=1.0)
+        scene.add_light_directional("/lights/key", intensity=2.4, position=(1.0, -0.6, 2.0))
+        scene.add_light_directional("/lights/fill", intensity=0.6, position=(-0.6, -2.0, 0.3))
         server.initial_camera.look_at, server.initial_camera.position = FOCUS, FOCUS + EYE
         server.initial_camera.fov = FOV
-        server.on_client_connect(_fit_camera)
+        server.on_client_connect(_keep_fitted)
 
     def show(self, layer: str, shapes: Sequence[Shape]) -> dict[str, Group]:
         """Make `shapes` all that is in `layer`; return the groups that had to be drawn anew."""
@@ -64,6 +65,11 @@ class Stage:
             drawn[name] = Group(named[name], frame, [n for n in nodes if isinstance(n, Solid)])
         groups.update(drawn)
         return drawn
+
+    def show_plans(self, visible: bool) -> None:
+        """Hide the arm's own paths, to make room for others; or show them again."""
+        for layer in self._plans:
+            layer.visible = visible
 
     def _add(self, path: str, shape: Shape) -> viser.SceneNodeHandle:
         scene, color, at = self._scene, shape.color, shape.position
@@ -98,8 +104,13 @@ class Stage:
                 return scene.add_label(path, shape.name, position=at, anchor="center-center")
 
 
-def _fit_camera(client: viser.ClientHandle) -> None:
-    """Step back in a narrow window, so that the whole table stays in view."""
-    if client.camera.aspect < 1.15:
-        client.camera.position = FOCUS + EYE * 1.15 / client.camera.aspect
-        client.camera.look_at = FOCUS
+def _fit(camera: viser.CameraHandle) -> None:
+    """Widen the view in a narrow window, so that the whole table stays in it."""
+    fov = 2 * np.arctan(np.tan(FOV / 2) * max(1.0, 1.15 / camera.aspect))
+    if abs(camera.fov - fov) > 0.01:
+        camera.fov = fov
+
+
+def _keep_fitted(client: viser.ClientHandle) -> None:
+    client.camera.on_update(_fit)
+    _fit(client.camera)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
@@ -13,7 +13,6 @@ from rclpy.clock import Clock, ClockType
 from visualization_msgs.msg import MarkerArray
 
 from rrc_ros.arm.trajectory import Trajectory
-from rrc_ros.arrays import Array
 from rrc_ros.console import drawing
 from rrc_ros.console.activity import STALE
 from rrc_ros.console.runs import Runs
@@ -23,10 +22,7 @@ from rrc_ros.nodes.base import RrcNode, run
 from rrc_ros.nodes.interactive import Handles
 from rrc_ros.nodes.interfaces import QOS
 from rrc_ros.nodes.markers import marker_array
-from rrc_ros.planning.planner import NoSafePlan, Planner
 from rrc_ros.records import messages, topics
-from rrc_ros.reward.deformation import Deformation
-from rrc_ros.reward.task import Task
 
 _PERIOD = 1 / 15  # [s]
 
@@ -95,8 +91,8 @@ class VisualizerNode(RrcNode):
         belief, task = self._belief, self.task
         if belief and not belief.provisional and tuple(belief.estimate.names) == task.names:
             self._outdated.remove("fan")
-            plans = _plans(task, np.reshape(belief.samples, (-1, len(task.names))))
-            self._fan = self._planning.submit(drawing.draw_fan, self.arm, plans)
+            samples = np.reshape(belief.samples, (-1, len(task.names)))
+            self._fan = self._planning.submit(drawing.draw_fan, task, samples)
 
     def _draw_weights(self) -> list[Shape]:
         if self._belief is None:
@@ -115,10 +111,9 @@ class VisualizerNode(RrcNode):
     def _on_update(self, message: Any) -> None:
         self._deformed = None
         self._outdated.add("paths")
-        if message.feedback.kind == "correction" and message.status in ("provisional", "learned"):
-            push = messages.read_feedback(message.feedback, self.joints)
-            if push.plan is not None and push.vector:
-                self._deformed = Deformation(self.task, push.plan, push.at)(np.array(push.vector))
+        if message.status in ("provisional", "learned"):
+            feedback = messages.read_feedback(message.feedback, self.joints)
+            self._deformed = drawing.deformed_by(self.task, feedback)
 
     def _on_heartbeat(self, message: Any) -> None:
         beat = messages.read_heartbeat(message)
@@ -129,14 +124,6 @@ class VisualizerNode(RrcNode):
 
     def _on_status(self, message: Any) -> None:
         self._simulated_until = time.monotonic() + STALE if message.simulated else -np.inf
-
-
-def _plans(task: Task, samples: Array) -> Iterator[Trajectory]:
-    """The plan for each distinct row of weights, where there is a safe one."""
-    planner = Planner(task)
-    for weights in np.unique(samples, axis=0):
-        with suppress(NoSafePlan):
-            yield planner.plan(weights)
 
 
 def main() -> None:
