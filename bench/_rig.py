@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import tempfile
 import time
@@ -14,8 +15,10 @@ from unittest.mock import patch
 
 import numpy as np
 import rclpy
+from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 
+from rrc_ros.arm.profile import load_profile
 from rrc_ros.nodes.graph import NodeSpec, Parameter, Simulation
 from rrc_ros.nodes.inbox import Inbox
 from rrc_ros.nodes.interfaces import QOS, fill, interface
@@ -24,6 +27,7 @@ from rrc_ros.nodes.supervisor import Supervisor
 from rrc_ros.records import topics
 from rrc_ros.records.topics import Service, Topic
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching.executor import HOLDS
 
 CORE = ("sim_arm", "detector", "learner", "planner", "executor")
 
@@ -58,6 +62,7 @@ class Rig:
         self._inboxes: dict[Topic, Inbox] = {}
         self._publishers: dict[Topic, Any] = {}
         self._clients: dict[Service, Any] = {}
+        self._go_to = ActionClient(node, interface(topics.GO_TO.type), topics.GO_TO.name)
         self.executor = SingleThreadedExecutor(context=node.context)
         self.executor.add_node(node)
         for topic in (
@@ -184,6 +189,55 @@ class Rig:
         self.wait(lambda: self.call(topics.START).success, "a start to be allowed")
         self.wait_for(topics.STATUS, time.time(), lambda status: status.at > until, state="moving")
 
+    def go_to(self, **fields: object) -> Any:
+        """Send a goal to the action, and return its handle."""
+        self.wait(self._go_to.server_is_ready, "the action")
+        goal = fill(interface(topics.GO_TO.type).Goal(), fields)
+        return self.result(self._go_to.send_goal_async(goal))
+
+    def keep_moving(self, seconds: float = 0.0, latest: float = 0.7) -> None:
+        """Return once the arm has been under way for `seconds`, on a plan that can teach.
+
+        It shuttles between the goal and a pose beside the start, since the way back never
+        teaches, and turns round once the share `latest` of a run has passed.
+        """
+        task, deadline = self.task, time.monotonic() + PATIENCE
+        while time.monotonic() < deadline:
+            status, now = self.wait_for(topics.STATUS, time.time()), time.time()
+            speed = np.abs(self.last(topics.HEARTBEAT).velocity).max(initial=0)
+            if status.state in HOLDS:
+                self.call(topics.RESUME)
+            elif status.state == "idle" or status.at > latest * task.duration:
+                ends = task.start + 0.02, task.goal
+                self.go_to(
+                    positions=max(ends, key=lambda q: np.abs(q - self.position).max()).tolist()
+                )
+            elif status.state == "moving" and speed > 0.06 and status.at > 0.1 * task.duration:
+                self.sleep(seconds)
+                if all(later.state == "moving" for later in self.since(now, topics.STATUS)):
+                    return
+        self.wait(lambda: False, "the arm to move", 0)
+
+    def lesson(self) -> dict[str, Any]:
+        """What the learner has learned, as the commands print it."""
+        return json.loads(self.call(topics.GET_LESSON).json)
+
+    def wait_untouched(self) -> None:
+        """Until nothing has been felt for a moment, and the learner has caught up."""
+
+        def settled() -> bool:
+            recent = self.since(time.time() - 0.4, topics.HEARTBEAT)
+            return bool(recent) and not any(beat.touching for beat in recent)
+
+        self.wait(settled, "the touch to end")
+        self.lesson()
+
+    def hit(self) -> None:
+        """Strike the tool from below."""
+        self.grip((0, 0, 0.2), force=200, speed=10)
+        self.sleep(0.08)
+        self.let_go()
+
     def grip(self, offset: Iterable[float], force: float = 20.0, speed: float = 0.25) -> None:
         """Pull the tool toward `offset` [m] from where it is, with up to `force` [N]."""
         arm = self.task.arm
@@ -225,6 +279,8 @@ class Rig:
 def live(
     options: Simulation | None = None,
     modules: Iterable[str | NodeSpec] = CORE,
+    patient: bool = False,
+    ready: bool = True,
     **parameters: dict[str, Parameter],
 ) -> Iterator[Rig]:
     """The ready graph, on a loopback domain of its own, with its files in a temporary folder.
@@ -233,15 +289,20 @@ def live(
 
     Args:
         modules: Which nodes of `options` to start, and any others.
+        patient: Allow seconds of silence, so that a busy machine causes no fault.
+        ready: Whether to wait until the arm may move.
         parameters: More of them, by module.
     """
     options = (options or Simulation()).model_copy(update={"autostart": False})
-    known = {spec.module: spec for spec in options.nodes()}
-    specs = [known[each] if isinstance(each, str) else each for each in modules]
-    specs = [replace(s, parameters=s.parameters | parameters.get(s.module, {})) for s in specs]
     namespace = "/" + options.namespace.strip("/")
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="rrc-"))
+        if patient:
+            options = options.model_copy(update={"robot": _patient(options.robot, Path(folder))})
+            parameters["executor"] = {"heartbeat_timeout": 5.0} | parameters.get("executor", {})
+        known = {spec.module: spec for spec in options.nodes()}
+        specs = [known[each] if isinstance(each, str) else each for each in modules]
+        specs = [replace(s, parameters=s.parameters | parameters.get(s.module, {})) for s in specs]
         stack.enter_context(patch.dict(os.environ, ROS_HOME=folder, RRC_PROFILES=folder))
         stack.enter_context(private_network())
         nodes = stack.enter_context(Supervisor(specs, Path(folder), namespace))
@@ -251,5 +312,14 @@ def live(
         node = rclpy.create_node("rig", context=context, namespace=namespace, enable_rosout=False)
         stack.callback(node.destroy_node)
         rig = Rig(node, nodes, options.verify())
-        rig.wait_ready()
+        if ready:
+            rig.wait_ready()
         yield rig
+
+
+def _patient(robot: str, folder: Path) -> str:
+    """A copy of the profile `robot` that allows three seconds of silence."""
+    profile, path = load_profile(robot), folder / "patient.yaml"
+    detection = profile.detection.model_copy(update={"silence": 3.0})
+    path.write_text(profile.model_copy(update={"detection": detection}).model_dump_json())
+    return str(path)

@@ -8,7 +8,7 @@ from rich.table import Table
 from rrc_ros.cli._ros import require_ros
 from rrc_ros.cli.options import terminal
 
-_KILLS = 2  # Of each node. A restart takes as long as five other faults.
+_FAULTS_PER_KILL = 50  # Of each node. A restart takes as long as several other faults.
 
 
 def run(count: int = 108, seed: int = 0) -> dict[str, float]:
@@ -20,12 +20,13 @@ def run(count: int = 108, seed: int = 0) -> dict[str, float]:
     with faulty_graph(seed) as injector:
         kills = [name for name in injector.faults if name.startswith("kill")]
         others = [name for name in injector.faults if name not in kills]
-        names = [*kills * _KILLS, *islice(cycle(others), max(count - _KILLS * len(kills), 0))]
+        kills *= max(count // _FAULTS_PER_KILL, 1)
+        names = [*kills, *islice(cycle(others), max(count - 1 - len(kills), 0))]
         # A stop comes first, so that there is a lesson for the restarts to keep.
         shuffled = np.random.default_rng(seed).permutation(names)[: count - 1]
         for number, name in enumerate(["stop during a replan", *map(str, shuffled)], 1):
-            console.print(f"{number:4} {name}")
             injector.inject(name)
+            console.print(f"{number:4} {name}: {injector.rig.status.reason or 'no hold'}")
     unsafe, commands = injector.unsafe_commands(), injector.rig.heard[injector.rig.command]
     table = Table("fault", "injected", box=None)
     for name, times in sorted(injector.injected.items()):

@@ -14,13 +14,11 @@ from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
 import numpy as np
-from rclpy.action import ActionClient
 
 from bench._rig import CORE, Rig, live
 from bench.faults.audit import Ban, unsafe
 from rrc_ros.arm.model import load_arm
 from rrc_ros.nodes.graph import Simulation
-from rrc_ros.nodes.interfaces import interface
 from rrc_ros.records import topics
 from rrc_ros.records.messages import read_command
 from rrc_ros.reward.scene import load_scene
@@ -53,7 +51,6 @@ class Injector:
         self.unnoticed = self.learned_from = self.forgotten = 0
         self.delays: list[float] = []
         self._bans: list[Ban] = []
-        self._go_to = ActionClient(rig.node, interface(topics.GO_TO.type), topics.GO_TO.name)
         self.faults: dict[str, Callable[[], None]] = {
             **{f"kill {node}": partial(self._kill, node) for node in NODES},
             **{f"freeze {node}": partial(self._freeze, node) for node in NODES},
@@ -67,7 +64,7 @@ class Injector:
 
     def inject(self, name: str) -> None:
         """Get the arm moving, and inject the fault of that name."""
-        self._move()
+        self.rig.keep_moving(self._random.uniform(0, 0.1))
         self.faults[name]()
         self.injected[name] += 1
 
@@ -81,7 +78,7 @@ class Injector:
     # The faults.
 
     def _kill(self, node: str) -> None:
-        rig, before = self.rig, self._lesson()
+        rig, before = self.rig, self.rig.lesson()
         with self._fault(node):
             rig.nodes.restart(node)
             since = time.time()
@@ -91,7 +88,7 @@ class Injector:
             rig.wait_for(topics.DIAGNOSTICS, since, lambda d: d.status[0].name.endswith(f"/{name}"))
             rig.wait_ready()
             rig.sleep(0.7 * (node == "executor"))  # Long enough for it to start, if it would.
-        self.forgotten += self._lesson() != before
+        self.forgotten += self.rig.lesson() != before
 
     def _freeze(self, node: str) -> None:
         process = self.rig.nodes.processes[node]
@@ -121,11 +118,9 @@ class Injector:
     def _hit_during_replan(self) -> None:
         with self._sabotaged("busy"):
             since = time.time()
-            self.rig.grip((0, 0, 0.2), force=200, speed=10)
-            self.rig.sleep(0.08)
-            self.rig.let_go()
+            self.rig.hit()
             self._judge_stop(since)
-            self._wait_untouched()
+            self.rig.wait_untouched()
 
     def _push_past_limit(self) -> None:
         rig = self.rig
@@ -135,7 +130,7 @@ class Injector:
         )
         rig.sleep(0.2)
         rig.let_go()
-        self._wait_untouched()
+        self.rig.wait_untouched()
 
     # What they share.
 
@@ -189,39 +184,6 @@ class Injector:
         self.rig.sleep(0.08)
         yield
         self._orders.write_text("")
-
-    def _move(self) -> None:
-        """Between the goal and a pose beside the start, since the way back never teaches."""
-        rig = self.rig
-        while True:
-            status, now = rig.wait_for(topics.STATUS, time.time()), time.time()
-            speed = np.abs(rig.last(topics.HEARTBEAT).velocity).max(initial=0)
-            if status.state in HOLDS:
-                rig.call(topics.RESUME)
-            elif status.state == "idle" or status.at > 0.75 * rig.task.duration:
-                ends = [rig.task.start + 0.02, rig.task.goal]
-                far = max(ends, key=lambda end: np.abs(end - rig.position).max())
-                rig.wait(self._go_to.server_is_ready, "the action")
-                goal = interface(topics.GO_TO.type).Goal(positions=far.tolist())
-                rig.result(self._go_to.send_goal_async(goal))
-            elif status.state == "moving" and speed > 0.08 and status.at > 0.1 * rig.task.duration:
-                rig.sleep(self._random.uniform(0, 0.1))
-                if all(later.state == "moving" for later in rig.since(now, topics.STATUS)):
-                    return
-
-    def _wait_untouched(self) -> None:
-        """And until the touch has been learned from, so that no later fault is blamed for it."""
-        rig = self.rig
-
-        def settled() -> bool:
-            recent = rig.since(time.time() - 0.4, topics.HEARTBEAT)
-            return bool(recent) and not any(beat.touching for beat in recent)
-
-        rig.wait(settled, "the touch to end")
-        self._lesson()
-
-    def _lesson(self) -> dict[str, object]:
-        return json.loads(self.rig.call(topics.GET_LESSON).json)
 
 
 @contextmanager

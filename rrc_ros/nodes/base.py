@@ -24,6 +24,7 @@ from rrc_ros.errors import InputError, RrcError
 from rrc_ros.nodes.inbox import Inbox
 from rrc_ros.nodes.interfaces import QOS, fill, interface
 from rrc_ros.records import topics
+from rrc_ros.records.recorded import classes
 from rrc_ros.records.topics import Service, Topic
 from rrc_ros.reward.scene import Scene, load_scene
 from rrc_ros.reward.task import Task
@@ -60,7 +61,7 @@ class RrcNode(Node):  # type: ignore[misc]
         self.arm = self._load_arm(self.parameter("robot", "panda", "A shipped robot or a profile."))
         self.joints = self.arm.joint_names
         scene = load_scene(self.parameter("scene", "tabletop", "A shipped scene or a YAML file."))
-        self.task, self._classes = Task(self.arm, scene), _classes(scene)
+        self.task, self._classes = Task(self.arm, scene), classes(scene)
         self._diagnose = self.sender(topics.DIAGNOSTICS)
         self.create_timer(1.0, self._report)
 
@@ -146,7 +147,7 @@ class RrcNode(Node):  # type: ignore[misc]
     def task_of(self, text: str) -> Task:
         """The task of a scene in JSON. A message never makes a node load new code."""
         scene = Scene.from_json(text)
-        if unknown := sorted(_classes(scene) - self._classes):
+        if unknown := sorted(classes(scene) - self._classes):
             raise InputError(
                 f"The scene names the class {unknown[0]}, which the nodes did not start with; "
                 "give this scene as their `scene` parameter."
@@ -207,6 +208,7 @@ def run(make_node: Callable[[], RrcNode]) -> None:
             signal.signal(ending, lambda *_: setattr(node, "running", False))
         executor = SingleThreadedExecutor()
         executor.add_node(node)
+        node.get_logger().info("Ready.")  # rclpy's first log call is slow: it reads every module.
         gc.freeze()  # A full collection of all that was imported would stall it for 100 ms.
         try:
             node.spin(executor)
@@ -217,9 +219,3 @@ def run(make_node: Callable[[], RrcNode]) -> None:
         sys.exit(f"rrc: {error}")
     finally:
         rclpy.try_shutdown()
-
-
-def _classes(scene: Scene) -> set[str]:
-    """The users' classes that a scene loads."""
-    named = [entry.type for entry in scene.features.values()] + list(scene.feedback)
-    return {name for name in named if ":" in name}

@@ -85,10 +85,9 @@ class ExecutorNode(RrcNode):
         self.serve(service, lambda request: self._act(lambda now: method(now, request)))
 
     def _stop(self, _: object) -> str:
-        """Hold first; then have the detector report it, in order with what it felt."""
-        answer = self._act(lambda now: self._core.hold(now, "stopped", "the stop service"))
+        """Hold without waiting for the detector, which reports it in order with what it felt."""
         self._send_stop(messages.header_fields(self._driver_clock.now()))
-        return answer
+        return self._act(lambda now: self._core.hold(now, "stopped", "the stop service"))
 
     def _on_heartbeat(self, message: Any) -> None:
         self._hear(message)
@@ -153,10 +152,8 @@ class ExecutorNode(RrcNode):
         core = self._core
         if command := core.take_command():
             self._send_command(messages.trajectory_fields(command, self.joints))
-        if changed := (core.state, core.reason) != self._shown:
-            self._shown = core.state, core.reason
-            if core.state in HOLDS:
-                self.get_logger().warning(f"Holding ({core.state}): {core.reason}")
+        changed = (core.state, core.reason) != self._shown
+        self._shown = core.state, core.reason
         if report or changed:
             self._reported = now
             status = fill(interface(topics.STATUS.type)(), messages.status_fields(core, now))
@@ -164,6 +161,8 @@ class ExecutorNode(RrcNode):
             status.scene, status.session = self.scene_revision, self.session
             self._send_status(status)
             self._action.report(status)
+        if changed and core.state in HOLDS:
+            self.get_logger().warning(f"Holding ({core.state}): {core.reason}")
 
 
 def main() -> None:

@@ -34,7 +34,8 @@ class PlannerNode(RrcNode):
     def _on_belief(self, belief: Any) -> None:
         old, self._belief = self._belief, belief
         changed = old is None or old.estimate.mean != belief.estimate.mean
-        self._outdated |= changed or bool(belief.path.points)
+        settled = old is not None and old.provisional and not belief.provisional
+        self._outdated |= changed or settled or bool(belief.path.points)
         self._plan()
 
     def _on_status(self, status: Any) -> None:

@@ -38,7 +38,7 @@ class Snapshot(NamedTuple):
 
 
 class Questioner:
-    """Keeps a twin of the learner at the lowest priority, from the first question on."""
+    """Keeps a twin of the learner at a low priority, from the first question on."""
 
     def __init__(self, arm: Arm) -> None:
         self._arm = arm
@@ -79,7 +79,7 @@ class Questioner:
         process.start()
         theirs.close()
         assert process.pid is not None
-        os.setpriority(os.PRIO_PROCESS, process.pid, 19)
+        os.setpriority(os.PRIO_PROCESS, process.pid, 10)
         return self._pipe
 
 
