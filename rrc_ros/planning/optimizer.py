@@ -37,7 +37,11 @@ SLIDING = 2.5e-4
 
 
 class Optimizer:
-    """Finds local optima of one `Motion`."""
+    """Finds local optima of one `Motion`.
+
+    Attributes:
+        penalty: The most that a lack of room costs [1/m].
+    """
 
     def __init__(self, motion: Motion) -> None:
         self.motion, spline, joints = motion, motion.spline, motion.task.arm.dof
@@ -47,7 +51,7 @@ class Optimizer:
         for offset in range(SPAN):
             bands[: max(len(bands) - offset, 0), offset] = stiffness.diagonal(offset)
         self._smoothness = bands[:, :, None, None] * np.eye(joints)
-        self._penalty = PENALTY * (
+        self.penalty = PENALTY * (
             motion.task.scene.smoothness + sum(abs(w) for w, _ in motion.terms)
         )
         self._crowded = False
@@ -89,7 +93,7 @@ class Optimizer:
             if step is None:
                 break
             # The least penalty that is still exact lets steps follow a curved obstacle.
-            price = min(max(2 * step.price, price / 2, self._penalty / PENALTY), self._penalty)
+            price = min(max(2 * step.price, price / 2, self.penalty / PENALTY), self.penalty)
             if avoid and step.promise + price * lack(here) < tolerance:
                 break
             length = np.abs(step.change).max()
@@ -107,7 +111,7 @@ class Optimizer:
             here, before = trial, (here.control, step.change) if steady else None
             if any(np.abs(here.control - rival.control).max() < SAME_VALLEY for rival in rivals):
                 return None
-            stuck = price == self._penalty and gain < 0.05 * price * lack(here)
+            stuck = price == self.penalty and gain < 0.05 * price * lack(here)
             if stuck if lack(here) > SETTLED else gain < tolerance:
                 break
             if here.cost - HOPE * gain > best:
@@ -162,7 +166,7 @@ class Optimizer:
             -motion.max_rates - rates,
             motion.max_rates - rates,
             *contacts,
-            self._penalty,
+            self.penalty,
         )
 
     def _obeys(self, control: Array) -> bool:

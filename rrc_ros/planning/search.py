@@ -71,9 +71,14 @@ class Search:
         motion = self._make_motion(SKETCH, 1)
         optimizer = Optimizer(motion)
         sketches: list[Iterate] = []
-        for start in usual_starts(motion):
+        price = optimizer.penalty / 10
+        starts = sorted(usual_starts(motion), key=lambda at: at.cost + price * at.shortfall)
+        for tried, start in enumerate(starts, 1):
             if sketch := optimizer.descend(start, self._rough, sketches):
                 sketches.append(sketch)
+            # Without features the cost is convex, and a start's promise says enough.
+            if sketches and tried > 1 and not motion.terms:
+                break
         sketches.sort(key=_cost)
         close = [sketch for sketch in sketches if sketch.cost < sketches[0].cost + 2 * self._rough]
         yield from self._refined(close)
