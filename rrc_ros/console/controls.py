@@ -29,10 +29,11 @@ class Controls:
     """While a question is open, only the controls that answer it are shown."""
 
     def __init__(
-        self, gui: viser.GuiApi, robot: Robot, inbox: Inbox, stage: Stage, rehearsal: Rehearsal
+        self, server: viser.ViserServer, task: Task, robot: Robot, inbox: Inbox, stage: Stage
     ) -> None:
-        self._robot, self._stage, self._rehearsal = robot, stage, rehearsal
-        self._task: Task | None = None
+        gui, self._robot, self._stage = server.gui, robot, stage
+        self.rehearsal = Rehearsal(server.scene, stage, task.arm)
+        self._task, self._run_scene = task, ""
         self._run: Trajectory | None = None
         self._question: Question[Trajectory] | None = None
         self._simulated = self._guiding = False
@@ -75,7 +76,7 @@ class Controls:
 
     def set_run(self, run: Trajectory | None) -> None:
         """Offer the run that has just ended for judging."""
-        self._run = run
+        self._run, self._run_scene = run, self._task.scene.to_json()
         self._refresh()
 
     def follow(self, simulated: bool, guiding: bool) -> None:
@@ -88,7 +89,7 @@ class Controls:
         """Put `question` to the person, or close the open one."""
         self._question = question
         self._stage.show("part", [])
-        self._rehearsal.play(_acted(question))
+        self.rehearsal.play(_acted(question))
         self._refresh()
 
     @property
@@ -109,7 +110,9 @@ class Controls:
         self._guide.disabled = not self._simulated
 
     def _give(self, kind: str, **content: Any) -> None:
-        self._robot.teach(Feedback(kind, source="console", **content))
+        # Objects may have been moved since the run that is judged.
+        scene = self._run_scene if "plan" in content and self._question is None else ""
+        self._robot.teach(Feedback(kind, source="console", scene=scene, **content))
         self.pose(None)
 
     def _prefer(self, index: int) -> None:
@@ -125,13 +128,13 @@ class Controls:
             self._give("language", text=sentence)
 
     def _mark_part(self) -> None:
-        if self._task is not None and self._subject is not None:
+        if self._subject is not None:
             start = self._part.value / 100 * self._task.duration
             part = self._subject.between(start, start + SEGMENT * self._task.duration)
             self._stage.show("part", [draw_path("part", self._task.arm, part, CUP, 0.026)])
 
     def _pick_part(self) -> None:
-        if self._task is not None and self._subject is not None:
+        if self._subject is not None:
             at = self._part.value / 100 * self._task.duration
             self._give("credit", plan=self._subject, at=at)
 
@@ -149,5 +152,5 @@ def _acted(question: Question[Trajectory] | None) -> Sequence[Trajectory]:
     """The trajectories that a person must see to answer."""
     if question is None:
         return ()
-    judged = question.plan is not None and question.kind in ("reward", "credit")
-    return (question.plan,) if judged and question.plan else question.paths
+    judged = question.plan if question.kind in ("reward", "credit") else None
+    return (judged,) if judged else question.paths

@@ -40,6 +40,7 @@ class Dragging:
         self._holder: int | None = None
         self._grip = (0, np.zeros(3), np.zeros(3))
         self._grabbed: dict[int | None, Array] = {}
+        self._frames: dict[str, viser.FrameHandle] = {}
         for body, mesh in figure.meshes:
             pull = inbox.handler(partial(self._pull, body))
             mesh.on_drag("left")(pull)
@@ -47,8 +48,9 @@ class Dragging:
 
     def watch(self, name: str, group: Group) -> None:
         """Let the object `name` be dragged."""
+        self._frames[name] = group.frame
         for solid in group.solids:
-            solid.on_drag("left")(self._inbox.handler(partial(self._slide, name, group)))
+            solid.on_drag("left")(self._inbox.handler(partial(self._slide, name)))
 
     def tick(self) -> None:
         """Repeat the pull, without which the simulator lets go."""
@@ -81,20 +83,20 @@ class Dragging:
         eye, pointer = event.client.camera.position, np.array(event.end_position)
         return level_shift(self._grabbed[event.client_id], eye, pointer)
 
-    def _slide(self, name: str, group: Group, event: DragEvent) -> None:
+    def _slide(self, name: str, event: DragEvent) -> None:
+        if self.scene is None or name not in self.scene.objects:
+            return
         if event.phase == "start" and self.allowed:
             self._grabbed[event.client_id] = np.array(event.start_position)
         if event.client_id not in self._grabbed:
             return
-        shift = self._shift(event)
-        if event.phase != "end":
-            group.frame.position = shift
-            return
-        # The object stays where it is until the robot has accepted the new scene.
-        group.frame.position = np.zeros(3)
-        del self._grabbed[event.client_id]
-        if self.allowed and self.scene is not None and name in self.scene.objects:
-            self._robot.set_scene(moved(self.scene, name, shift))
+        self._frames[name].position = shift = self._shift(event)
+        if event.phase == "end":
+            # The object goes back until the robot has accepted the new scene.
+            self._frames[name].position = np.zeros(3)
+            del self._grabbed[event.client_id]
+            if self.allowed:
+                self._robot.set_scene(moved(self.scene, name, shift))
 
 
 def level_shift(grabbed: Array, eye: Array, pointer: Array) -> Array:

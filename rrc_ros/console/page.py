@@ -16,7 +16,6 @@ from rrc_ros.console.controls import Controls
 from rrc_ros.console.dragging import Dragging
 from rrc_ros.console.figure import Figure
 from rrc_ros.console.link import Inbox, Robot
-from rrc_ros.console.rehearsal import Rehearsal
 from rrc_ros.console.server import PrivateServer
 from rrc_ros.console.shapes import Shape
 from rrc_ros.console.stage import Stage
@@ -44,7 +43,6 @@ class Page:
         self._stage = Stage(server)
         self._figure = Figure(server.scene, "/arm", arm)
         self._figure.root.visible = False
-        self._rehearsal = Rehearsal(server.scene, self._stage, arm)
         self._dragging = Dragging(robot, self._inbox, arm, self._figure)
 
         gui = server.gui
@@ -55,7 +53,7 @@ class Page:
         self._weights, self._lessons = gui.add_html(""), gui.add_html(lessons_html([]))
         self._undo = gui.add_button("Undo the last lesson", color="gray", disabled=True)
         self._undo.on_click(self._inbox.handler(lambda _: robot.undo()))
-        self.controls = Controls(gui, robot, self._inbox, self._stage, self._rehearsal)
+        self.controls = Controls(server, task, robot, self._inbox, self._stage)
         self._profile = gui.add_folder("Profile", expand_by_default=False)
         with self._profile:
             self._profiles = gui.add_html("")
@@ -117,7 +115,7 @@ class Page:
         self._inbox.drain()
         self._dragging.tick()
         if self.server.get_clients():
-            self._rehearsal.tick(now)
+            self.controls.rehearsal.tick(now)
         notice = self._notice if now - self._noticed < NOTICE else ""
         detail = " ".join(filter(None, [activity.reason, notice])) or activity.hint
         self._bar.show(*activity.headline, detail, activity.simulated and activity.state in HELD)

@@ -42,8 +42,8 @@ class PrivateServer(viser.ViserServer):
     """
 
     def __init__(self, port: int, bar: Handler) -> None:
-        if not 0 <= port <= 65535:
-            raise InputError(f"There is no port {port}; choose one from 1024 to 65535.")
+        if not 0 <= port <= 64000:  # viser tries a thousand more, and hangs beyond the last.
+            raise InputError(f"Cannot use port {port}; choose one from 1024 to 64000.")
         # viser has no hook for requests, so it gets a guarded `serve` while it starts.
         serve = mock.Mock(wraps=partial(_serve, websockets.asyncio.server.serve, _page(), bar))
         with mock.patch("websockets.asyncio.server.serve", serve), _quiet():

@@ -121,7 +121,7 @@ def test_a_request_to_share_opens_no_tunnel(rig, monkeypatch):
 
 
 def test_a_port_out_of_range_is_refused():
-    with pytest.raises(InputError, match="no port 70000"):
+    with pytest.raises(InputError, match="use port 70000"):
         PrivateServer(70000, bar=None)
 
 
@@ -187,7 +187,7 @@ def test_each_control_asks_for_what_it_says(rig, tab, on_screen, tabletop):
     assert (answer.kind, answer.paths) == ("comparison", (other, run))
 
     tab.get_by_text("Profile:").click()
-    tab.locator(".mantine-TextInput-input").fill("left-handed")
+    tab.locator(".mantine-TextInput-input").last.fill("left-handed")
     assert rig.after(robot.switch_profile, click("Switch profile")) == ("left-handed",)
 
     drag(laptop, laptop - [0, 0.2, 0])
