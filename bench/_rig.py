@@ -6,9 +6,11 @@ import json
 import os
 import tempfile
 import time
+from bisect import insort
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -50,6 +52,7 @@ class Rig:
         command: The controller's topic.
         heard: All that has come on each topic that it listens to.
         grips: Fields of `rrc_msgs/Grip`, which are repeated to the simulator while it waits.
+        meanwhile: Is called again and again while it waits.
     """
 
     def __init__(self, node: Any, nodes: Supervisor, task: Task) -> None:
@@ -58,6 +61,7 @@ class Rig:
         self.command = Topic(name, "trajectory_msgs/msg/JointTrajectory", "events")
         self.heard: dict[Topic, list[Heard]] = {}
         self.grips: list[dict[str, Any]] = []
+        self.meanwhile: Callable[[], None] = lambda: None
         self._gripped = 0.0
         self._inboxes: dict[Topic, Inbox] = {}
         self._publishers: dict[Topic, Any] = {}
@@ -82,7 +86,8 @@ class Rig:
 
     def since(self, moment: float, topic: Topic) -> list[Any]:
         """The messages sent after `moment`, which is a `time.time()`."""
-        return [message for sent, message in self.heard[topic] if sent > moment]
+        newer = takewhile(lambda heard: heard.sent > moment, reversed(self.heard[topic]))
+        return [message for _, message in newer][::-1]
 
     @property
     def status(self) -> Any:
@@ -141,14 +146,15 @@ class Rig:
 
         self.wait(ready, "the nodes to start", 2 * PATIENCE)
 
+    def advertise(self, topic: Topic) -> Any:
+        """Make the publisher of `topic` now, so that `send` waits for no subscriber."""
+        publisher = self.node.create_publisher(interface(topic.type), topic.name, QOS[topic.qos])
+        return self._publishers.setdefault(topic, publisher)
+
     def send(self, topic: Topic, **fields: object) -> None:
         """Publish, once a subscriber has been found."""
         if topic not in self._publishers:
-            publisher = self.node.create_publisher(
-                interface(topic.type), topic.name, QOS[topic.qos]
-            )
-            self._publishers[topic] = publisher
-            self.wait(publisher.get_subscription_count, f"a subscriber to {topic.name}")
+            self.wait(self.advertise(topic).get_subscription_count, f"a subscriber to {topic.name}")
             self.sleep(0.2)  # The subscriber must find us too.
         self._publishers[topic].publish(fill(interface(topic.type)(), fields))
 
@@ -269,7 +275,9 @@ class Rig:
                 Heard(info["source_timestamp"] / 1e9, message)
                 for message, info in inbox.with_info()
             )
-            self.heard[topic].extend(new)
+            for heard in new:
+                insort(self.heard[topic], heard, key=lambda heard: heard.sent)
+        self.meanwhile()
         if self.grips and time.monotonic() - self._gripped > 0.05:
             self._gripped = time.monotonic()
             self.send(topics.HANDS, grips=self.grips)

@@ -134,7 +134,7 @@ class LearnerNode(RrcNode):
         now = given.time or self._witness.now or self.now()
         feedback = self._witness.completed(replace(given, id=named.id, time=now))
         # The first sentence or demonstration in a scene plans all its alternatives, which are kept.
-        with suppress(RrcError):
+        with suppress(Exception):  # Learning from it says what is wrong.
             await self._aside(self._preparing, partial(self._session.learner.preview, feedback))
         return self._learn(feedback)
 

@@ -86,7 +86,8 @@ class Executor:
     def on_heartbeat(self, beat: Heartbeat) -> None:
         """Take the detector's newest heartbeat."""
         self._beat = beat
-        if not (beat.position.size and np.isfinite([beat.position, beat.velocity]).all()):
+        state = np.concatenate([beat.position, beat.velocity, beat.torque])
+        if len(state) != 3 * self.task.arm.dof or not np.isfinite(state).all():
             return
         if self.motion is None:
             turned = self.task.arm.nearest_turn(beat.position, self.task.start)
@@ -276,9 +277,7 @@ class Executor:
         return None
 
     def _go(self, now: float, legs: list[Array | Literal["start", "goal"]]) -> None:
-        motion = self._free(now)
-        if self.state != "idle" or motion.set_point(now).velocity.any():
-            motion.hold(now, release=False)
+        self._free(now).hold(now, release=False)
         self._legs, self.orders = legs, self.orders + 1
         self._set_out(now, 0.0)
 

@@ -22,6 +22,8 @@ _HEADROOM = 0.98  # The share of each limit that is used, so that rounding never
 _RATE_CHANGE = 2.0  # Of the task's clock [1/s].
 _SHORTEST_HOLD = 0.1  # [s]
 _ARRIVED = 1e-3  # [rad]
+# How far from its set point an arm can rest, untouched and touched [rad].
+_SPRING_SLACK, _STIFF_SLACK = (0.05, 0.35), (0.01, 0.01)
 
 
 class Motion:
@@ -45,7 +47,7 @@ class Motion:
         self._hardest = _HEADROOM * self.arm.max_acceleration
         yields = self.arm.profile.compliance.yields
         self._yielding = Spring(self.arm, max_spring_torque) if yields else Admittance(self.arm)
-        self._slack = 0.05 if yields else 0.01  # How far an untouched arm rests from its set point.
+        self._slack = _SPRING_SLACK if yields else _STIFF_SLACK
         self._piece = Piece.resting(beat.position, beat.stamp)
         self._planned_for = -np.inf
         self._command: Command | None = None
@@ -54,6 +56,8 @@ class Motion:
         """Take the arm's newest state, whose continuous joints may have wrapped."""
         self.beat = replace(beat, position=self.arm.nearest_turn(beat.position, self.beat.position))
         self._yielding.feel(self.beat)
+        if self.path is None:
+            self._anchor(beat.stamp)
 
     def take_command(self) -> Command | None:
         """What must now be sent to the controller, once."""
@@ -87,15 +91,11 @@ class Motion:
 
     def begin(self, now: float, at: float) -> None:
         """Set the task's clock to `at` [s], to go on from rest where the arm really is."""
-        position, beat = self.rest.position, self.beat
-        over = self._piece.start + STEP * (len(self._piece.knots) - 1) if self._piece.moves else 0
-        since = max(now, self._piece.start, over)
-        astray = np.abs(beat.position - position).max() > self._slack
-        if astray and since == now and not beat.touching:
-            position = beat.position  # Something else has moved it, such as a pendant.
-        self.path, self._piece = None, Piece.resting(position, since, at)
+        self._anchor(now)
+        since = max(now, self._piece.end)
+        self.path, self._piece = None, Piece.resting(self.rest.position, since, at)
         self._planned_for = -np.inf
-        self._yielding.restart(0 * position)
+        self._yielding.restart(0 * self.rest.position)
 
     def shift(self, seconds: float) -> None:
         """The clock has jumped by this much."""
@@ -132,6 +132,10 @@ class Motion:
 
     def hold(self, now: float, release: bool) -> None:
         """Brake. With `release`, to where the arm is, so that it no longer presses on anything."""
+        self.path = None
+        if not (release or self._piece.moves):
+            return  # It is at rest, or braking already.
+        self._anchor(now)
         here = self.set_point(now)
         braking = max(float(np.abs(here.velocity / self._hardest).max()), _SHORTEST_HOLD)
         targets = [here.position + here.velocity * braking / 2]
@@ -145,12 +149,18 @@ class Motion:
             targets.insert(0, np.clip(ahead, self.arm.lower, self.arm.upper))
         ways = (self._way_to(here, target, braking) for target in targets)
         way = next((way for way in ways if not self.guard.violations(way)), None)
-        self.path = None
         if way is None:  # The last piece passed the guard, and ends at rest by itself.
             return
         end = way.positions[-1:]
         self._command = Command(0.0, way.times[-1:], end, np.zeros_like(end))
         self._piece = Piece.resting(end[0], now + way.end_time, here.at)
+
+    def _anchor(self, now: float) -> None:
+        """If something else has moved the resting arm, such as a pendant, never send it back."""
+        beat, rest = self.beat, self.rest
+        astray = np.abs(beat.position - rest.position).max() > self._slack[beat.touching]
+        if astray and min(now, beat.sampled) >= self._piece.end:
+            self._piece = Piece.resting(beat.position, self._piece.end, rest.at)
 
     def _way_to(self, here: Knot, target: Array, duration: float) -> Trajectory:
         """The cubic to rest at `target`, made to last long enough to keep within the limits."""

@@ -78,10 +78,15 @@ class Piece:
         assert path.velocities is not None
         return Command(self.start, path.times, path.positions, path.velocities)
 
-    @property
+    @cached_property
     def moves(self) -> bool:
         """Whether any of it is motion."""
         return any(knot.velocity.any() for knot in self.knots)
+
+    @property
+    def end(self) -> float:
+        """When it has come to rest [s]."""
+        return self.start + STEP * (len(self.knots) - 1) * self.moves
 
     def state(self, now: float) -> Knot:
         """The set point at `now` [s]."""

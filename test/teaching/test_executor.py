@@ -245,6 +245,20 @@ def test_hold_of_an_arm_pushed_past_a_limit_stays_inside_and_it_can_go_on(moving
     moving.assert_within_limits()
 
 
+@pytest.mark.parametrize("deed", ["stop", "touch", "start"])
+def test_arm_jogged_while_disabled_is_never_sent_back(stiff, deed):
+    bench = Bench(stiff, enabled=False)
+    jogged = stiff.start + 0.2
+    bench.controller.hold(jogged)
+    bench.run(TICK).ask("enable")
+    if deed == "touch":
+        bench.torque = np.full(7, 0.1)
+    else:
+        bench.ask("start") if deed == "start" else bench.ask("hold", "stopped", "so")
+    assert bench.run(0.2).set_point == pytest.approx(jogged, abs=0.02)
+    assert max(bench.jumps, default=0) < 1e-5
+
+
 def test_controller_that_drops_commands_is_noticed_and_left_no_jump(moving):
     moving.deaf = True
     moving.run(1.5)
