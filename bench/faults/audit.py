@@ -59,5 +59,5 @@ def _fault(
     }
     for name, values in excess.items():
         if values.max() > _ROUNDING:
-            return f"outside a {name} limit"
+            return f"outside the {name} limits"
     return "in collision" if any(collides(q, True) for q in path.position(times[::5])) else ""

@@ -40,7 +40,7 @@ def fill(message: Any, fields: Mapping[str, Any]) -> Any:
         if isinstance(value, dict):
             fill(getattr(message, key), value)
         elif isinstance(value, list) and value and isinstance(value[0], dict):
-            element = _element(type(message), key)
+            element = _element(message.__class__, key)
             setattr(message, key, [fill(element(), each) for each in value])
         else:
             setattr(message, key, value)

@@ -36,7 +36,7 @@ class Witness:
         self._guided: list[Array] | None = None
         self._send_run = node.sender(topics.LAST_RUN)
         self._heartbeats = node.inbox(topics.HEARTBEAT)
-        node.listen(topics.ACTIVE_PLAN, self._on_plan)
+        node.listen(topics.ACTIVE_PLAN._replace(qos="history"), self._on_plan)  # Miss none.
         node.listen(topics.STATUS, self._on_status)
         node.listen(topics.CONTACT, self._on_event)
 

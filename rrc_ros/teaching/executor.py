@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import count
 from typing import Literal
 
@@ -31,23 +32,34 @@ TICK = 0.02
 
 _PLAN_PATIENCE = 10.0  # [s]
 _GUARD_PATIENCE = 0.5  # How long the untouched arm may be kept from its plan [s].
+_EVENT_PATIENCE = 0.1  # For the event that says whose stop a heartbeat's trouble is [s].
 _DWELL = 1.0  # At each end of a repeated task [s].
 
 
 class ExecutorSettings(Settings):
     """The defaults are those for a real arm."""
 
-    enabled: bool = Field(False, description="Whether the arm may move before `enable` is called.")
-    speed: float = Field(0.25, ge=0.01, le=1, description="Share of the planned speed.")
-    repeat: bool = Field(False, description="At the goal, return to the start and go again.")
+    enabled: bool = Field(
+        default=False, description="Whether the arm may move before `enable` is called."
+    )
+    speed: float = Field(default=0.25, ge=0.01, le=1, description="Share of the planned speed.")
+    repeat: bool = Field(
+        default=False, description="At the goal, return to the start and go again."
+    )
     contact_rate: float = Field(
-        0.4, ge=0, le=1, description="Share of its pace that the plan keeps while it is touched."
+        default=0.4,
+        ge=0,
+        le=1,
+        description="Share of its pace that the plan keeps while it is touched.",
     )
     max_spring_torque: float = Field(
-        20.0, ge=1, le=100, description="The most that a yielding arm pulls back with [N m]."
+        default=20.0,
+        ge=1,
+        le=100,
+        description="The most that a yielding arm pulls back with [N m].",
     )
     heartbeat_timeout: float = Field(
-        0.3, ge=0.05, le=10, description="A detector silent for this long is a fault [s]."
+        default=0.3, ge=0.05, le=10, description="A detector silent for this long is a fault [s]."
     )
 
 
@@ -79,6 +91,8 @@ class Executor:
         self._legs: list[Array | Literal["start", "goal"]] = []
         self._ids, self._request = count(first_id), 0
         self._obedience = Obedience()
+        self._under_way = False  # On the first of the legs.
+        self._troubled: tuple[float, str] | None = None  # When it becomes a fault, and why.
         self._now = self._since = self._unrefused = -np.inf
 
     # What it is told.
@@ -91,9 +105,8 @@ class Executor:
             return
         if self.motion is None:
             turned = self.task.arm.nearest_turn(beat.position, self.task.start)
-            first = Heartbeat(beat.stamp, beat.sampled, turned, beat.velocity, beat.torque)
             speed, cap = self.settings.speed, self.settings.max_spring_torque
-            self.motion = Motion(self.task, first, speed, cap)
+            self.motion = Motion(self.task, replace(beat, position=turned), speed, cap)
         self.motion.feel(beat)
 
     def on_event(self, event: Event, now: float) -> None:
@@ -140,9 +153,15 @@ class Executor:
         if self.state == "disabled" or self.state in HOLDS:
             return
         steady = 0 <= elapsed <= self.settings.heartbeat_timeout or elapsed == np.inf
-        if trouble := self.trouble(now) if steady else "The clock jumped, or the executor stalled.":
-            if self.state != "idle" or self.motion.path is not None:
-                self.hold(now, "fault", trouble)
+        trouble = self.trouble(now) if steady else "The clock jumped, or the executor stalled."
+        if trouble and self._troubled is None:
+            reported = trouble == self.motion.beat.trouble
+            self._troubled = now + _EVENT_PATIENCE * reported, trouble
+        if self._troubled:
+            if self.state == "idle" and self.motion.path is None:
+                self._troubled = None
+            elif not self._troubled[0] - _EVENT_PATIENCE - TICK < now < self._troubled[0]:
+                self.hold(now, "fault", self._troubled[1])
         elif self.state == "planning":
             if now - self._since > _PLAN_PATIENCE:
                 self.hold(now, "fault", "The planner does not answer; see whether it is running.")
@@ -213,7 +232,8 @@ class Executor:
         if self.state == "stopped" and motion.beat.touching:
             raise RrcError("The arm is still being touched; let go of it first.")
         if self._legs:
-            self._set_out(now, 0.0 if self._leg_is("start") else motion.rest.at)
+            midway = self._under_way and not self._leg_is("start")
+            self._set_out(now, motion.rest.at if midway else 0.0)
         else:
             self._enter(now, "idle")
 
@@ -249,32 +269,34 @@ class Executor:
 
     def _move(self, motion: Motion, now: float) -> None:
         beat, guided = motion.beat, self.state == "guiding"
-        if guided or motion.path is not None:
-            rate = self.settings.contact_rate if beat.touching else 1.0
-            violations = motion.follow(now, rate, guided)
-            if beat.touching or not violations:
-                self._unrefused = now
-            elif now - self._unrefused > _GUARD_PATIENCE:
-                return self.hold(now, "fault", f"The guard refused a command: {violations[0]}")
-            if objection := self._obedience.objection(
-                beat, motion.set_point(beat.sampled).position
-            ):
-                controller = self.task.arm.profile.driver.controller
-                remedy = f"see whether {controller} is active, and what it logs"
-                return self.hold(now, "fault", f"{objection}; {remedy}.", release=True)
-        elif beat.touching:
-            motion.stay(now)
-        if self._request and motion.arrived(now):
-            self.runs += self.state == "moving"
-            if self.settings.repeat and len(self._legs) == 1 and self._leg_is("goal"):
-                self._legs += ["start", "goal"]
-            del self._legs[0]
-            self._enter(now, "idle")
+        if not guided and motion.path is None:
+            if beat.touching:
+                motion.stay(now)
+            return
+        motion.follow(now, self.settings.contact_rate if beat.touching else 1.0, guided)
+        if beat.touching or not motion.refusal:
+            self._unrefused = now
+        objection = self._obedience.objection(beat, motion.set_point(beat.sampled).position)
+        if now - self._unrefused > _GUARD_PATIENCE:
+            self.hold(now, "fault", f"The guard refused a command: {motion.refusal}")
+        elif objection:
+            controller = self.task.arm.profile.driver.controller
+            remedy = f"see whether {controller} is active, and what it logs"
+            self.hold(now, "fault", f"{objection}; {remedy}.", release=True)
+        elif self._request and motion.arrived(now):
+            self._arrive(now)
         elif (
             self.state == "idle" and self._legs and now - self._since > _DWELL and not beat.touching
         ):
             self._set_out(now, 0.0)
-        return None
+
+    def _arrive(self, now: float) -> None:
+        self.runs += self.state == "moving"
+        if self.settings.repeat and len(self._legs) == 1 and self._leg_is("goal"):
+            self._legs += ["start", "goal"]
+        del self._legs[0]
+        self._under_way = False
+        self._enter(now, "idle")
 
     def _go(self, now: float, legs: list[Array | Literal["start", "goal"]]) -> None:
         self._free(now).hold(now, release=False)
@@ -284,12 +306,13 @@ class Executor:
     def _set_out(self, now: float, at: float) -> None:
         assert self.motion is not None
         self.motion.begin(now, at)
+        self._under_way = True
         self._enter(now, "planning")
 
     def _enter(self, now: float, state: Mode, reason: str = "") -> None:
         self.state, self.reason = state, reason
         self._since = self._unrefused = now
-        self._obedience = Obedience()
+        self._obedience, self._troubled = Obedience(), None
         if state not in ("moving", "returning"):
             self._request = next(self._ids) if state == "planning" else 0
 

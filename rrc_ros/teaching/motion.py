@@ -36,12 +36,13 @@ class Motion:
     Attributes:
         path: What the set point follows, on the task's clock. With none it comes to rest.
         beat: The newest state of the arm.
+        refusal: Why the guard refused the last piece, if it did. The one before runs on to rest.
     """
 
     def __init__(self, task: Task, beat: Heartbeat, speed: float, max_spring_torque: float) -> None:
         self.guard, self.arm = Guard(task), task.arm
         self.path: Trajectory | None = None
-        self.beat = beat
+        self.beat, self.refusal = beat, ""
         self._speed = speed
         self._fastest = _HEADROOM * speed * self.arm.max_velocity
         self._hardest = _HEADROOM * self.arm.max_acceleration
@@ -108,27 +109,24 @@ class Motion:
         times = self.rest.at + np.array([-STEP, 0.0])
         self.path = Trajectory(times, np.array([self.rest.position] * 2))
 
-    def follow(self, now: float, rate: float, guided: bool = False) -> list[str]:
-        """Make the next piece if one is due, with the clock heading for `rate`.
-
-        Returns the guard's objections. The piece before then runs on to rest.
-        """
+    def follow(self, now: float, rate: float, guided: bool = False) -> None:
+        """Make the next piece if one is due, with the clock heading for `rate`."""
         committed = self._piece.committed(now)
         until = min(now, self.beat.stamp) + LEASE
         free_from = committed.start + STEP * len(committed.knots)
         if now < self._piece.start or not self._planned_for + STEP / 2 < free_from <= until:
-            return []
-        self._planned_for = free_from
+            return
+        self._planned_for, self.refusal = free_from, ""
         advance = self._follow_hand if guided else partial(self._follow_path, self._speed * rate)
         piece = committed.continued(advance, until, self._hardest)
         if piece.moves or self._piece.moves:
             if violations := self.guard.violations(piece.trajectory):
                 if self.path is not None:
                     self._yielding.restart(self.rest.position - self.path.position(self.rest.at))
-                return violations
+                self.refusal = violations[0]
+                return
             self._command = piece.command
         self._piece = piece
-        return []
 
     def hold(self, now: float, release: bool) -> None:
         """Brake. With `release`, to where the arm is, so that it no longer presses on anything."""

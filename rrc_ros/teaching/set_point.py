@@ -68,7 +68,7 @@ class Piece:
     def trajectory(self) -> Trajectory:
         """Its times count from `start`."""
         positions, velocities, *_ = zip(*self.knots, strict=True)
-        times = STEP * np.arange(len(self.knots))
+        times = STEP * np.arange(len(self.knots), dtype=np.float64)
         return Trajectory(times, np.array(positions), np.array(velocities))
 
     @property

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.errors import RrcError
+from rrc_ros.planning.guard import Guard
 from rrc_ros.reward.scene import Thing
 from rrc_ros.reward.task import Task
 from rrc_ros.sim import controller
@@ -104,6 +105,11 @@ def changed(task, **keys):
     return Task(task.arm, task.scene.model_copy(update=keys))
 
 
+def with_ball(task, centre):
+    ball = Thing(shape="sphere", position=tuple(centre), size=(0.06, 0.06, 0.06))
+    return changed(task, objects=task.scene.objects | {"ball": ball})
+
+
 @pytest.fixture(scope="module")
 def task(tabletop):
     return changed(tabletop, duration=4.0)
@@ -189,6 +195,25 @@ def test_stop_is_one_point_with_no_stamp_and_nothing_follows(moving, kind, state
     assert len(moving.run(0.5).commands) == count
     with pytest.raises(RrcError, match="resume"):
         moving.ask("start")
+
+
+@pytest.mark.parametrize(("event", "state"), [("off", "stopped"), (None, "fault")])
+def test_drivers_stop_halts_at_its_heartbeat_and_is_classed_by_its_event(moving, event, state):
+    moving.trouble, count = "the driver reports a stop", len(moving.commands)
+    assert moving.run(2 * TICK).executor.state == "moving"
+    moving.trouble = ""
+    if event:
+        moving.event(event)
+    assert moving.run(0.2).executor.state == state
+    assert [command.is_hold for _, command in moving.commands[count:]] == [True]
+
+
+def test_commands_that_the_guard_keeps_refusing_become_a_hold(moving):
+    path = moving.executor.motion.path
+    hand = moving.task.arm.poses(path.position(2.4)).tool_position[0]
+    moving.executor.motion.guard = Guard(with_ball(moving.task, hand))
+    assert "guard refused a command" in moving.run(2.5).executor.reason
+    assert not moving.executor.motion.guard.collision(moving.set_point)
 
 
 def test_contact_slows_the_clock_and_caps_the_spring_and_a_hold_releases_it(task):
@@ -284,8 +309,7 @@ def test_failed_or_unsafe_plan_holds_and_says_why(task):
 def test_obstacle_put_in_the_way_is_avoided(moving):
     task, plan = moving.task, moving.executor.plan.trajectory
     hand = task.arm.poses(plan.position(2.6)).tool_position[0]
-    ball = Thing(shape="sphere", position=tuple(hand), size=(0.06, 0.06, 0.06))
-    crowded = changed(task, objects=task.scene.objects | {"ball": ball})
+    crowded = with_ball(task, hand)
     moving.replanner.set_task(crowded)
     moving.executor.set_task(crowded, moving.now)
     assert moving.executor.state == "planning"
@@ -311,6 +335,15 @@ def test_repeat_returns_without_teaching(task):
         states += [state] * (states[-1:] != [state])
     assert states == ["moving", "idle", "returning", "idle", "moving"]
     assert bench.set_point == pytest.approx(task.start, abs=2e-3)
+
+
+def test_pause_between_two_runs_does_not_shorten_the_next(task):
+    bench = Bench(task)
+    bench.controller.hold(task.start + 0.1)
+    bench.run(0.3).ask("start").run(2.6)
+    assert bench.executor.state == "idle"
+    bench.ask("hold", "paused", "so").ask("resume").run(0.1)
+    assert bench.executor.plan.trajectory.start_time == 0
 
 
 def test_continuous_joint_that_wraps_is_neither_astray_nor_sent_the_long_way(task):
