@@ -18,9 +18,10 @@ from rrc_ros.errors import InputError
 RATIONALITY_SPREAD = 1.0
 """The prior's standard deviation of log beta."""
 
-_ENOUGH = 0.4  # The effective share of particles below which they are renewed.
+# The effective share of particles below which they are renewed: lower as renewal grows costly.
+_ENOUGH = {10: 0.4, 60: 0.05}
 _MOVE_BUDGET = 160  # Likelihood evaluations for one update, which bound its time.
-_MAX_SWEEPS, _MAX_STAGES = 6, 5
+_MAX_SWEEPS, _MAX_STAGES = 4, 5
 
 
 class Belief:
@@ -104,10 +105,11 @@ class Belief:
             raise InputError(f"The {evidence.kinds[0]} feedback is too extreme to be scored.")
         rng = np.random.default_rng([self._seed, len(new.evidence)])
         taken, sweeps = 0.0, max(1, _MOVE_BUDGET // len(new.evidence))
+        enough = float(np.interp(len(new.evidence), [*_ENOUGH], [*_ENOUGH.values()]))
         for _ in range(_MAX_STAGES):
-            if not sweeps or _effective(new._log_mass + (1 - taken) * latest) >= _ENOUGH:
+            if not sweeps or _effective(new._log_mass + (1 - taken) * latest) >= enough:
                 break
-            step = _largest_step(new._log_mass, latest, 1 - taken)
+            step = _largest_step(new._log_mass, latest, 1 - taken, enough / 2)
             new._log_mass, taken = new._log_mass + step * latest, taken + step
             latest = new._renew(latest, taken, min(sweeps, _MAX_SWEEPS), rng)
             sweeps -= min(sweeps, _MAX_SWEEPS)
@@ -170,11 +172,11 @@ def _effective(log_mass: Array) -> float:
     return float(1 / (softmax(log_mass) ** 2).sum() / len(log_mass))
 
 
-def _largest_step(log_mass: Array, scores: Array, left: float) -> float:
-    """How much of `scores`, up to `left`, can be taken before half of enough particles remain."""
+def _largest_step(log_mass: Array, scores: Array, left: float, least: float) -> float:
+    """How much of `scores`, up to `left`, can be taken while the `least` share stays effective."""
 
     def spare(step: float) -> float:
-        return _effective(log_mass + step * scores) - _ENOUGH / 2
+        return _effective(log_mass + step * scores) - least
 
     if spare(left) >= 0 or spare(0) <= 0:
         return left

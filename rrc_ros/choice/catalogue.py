@@ -52,8 +52,10 @@ class Catalogue:
 
     @property
     def rationality(self) -> dict[str, float]:
-        """The prior median of each kind's beta [1/cost]."""
-        return {META: META_RATIONALITY} | {k: each.rationality for k, each in self.types.items()}
+        """The prior median of each kind's beta [1/cost], and of each trait."""
+        betas = {kind: each.rationality for kind, each in self.types.items()}
+        traits = {trait: 1.0 for each in self.types.values() for trait in each.traits}
+        return {META: META_RATIONALITY} | betas | traits
 
     def evidence(self, feedback: Feedback[Path], world: World[Path]) -> Evidence:
         """The likelihood of `feedback`, with that of its type where the person had a choice."""

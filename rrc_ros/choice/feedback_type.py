@@ -19,6 +19,7 @@ class FeedbackType(ABC):
     Attributes:
         kind: The name that feedback of this type carries.
         rationality: The median of the prior over its beta [1/cost], which is then learned.
+        traits: Further positive unknowns of the person that its evidence reads, each about 1.
         effort: What asking for it costs the person [s], or None if the robot never asks.
         prompt: How the robot asks.
         contents: How many trajectories to weigh asking about.
@@ -26,6 +27,7 @@ class FeedbackType(ABC):
 
     kind: ClassVar[str]
     rationality: ClassVar[float] = 3.0
+    traits: ClassVar[tuple[str, ...]] = ()
     effort: ClassVar[float | None] = None
     prompt: ClassVar[str] = ""
     contents: ClassVar[int] = 1

@@ -23,7 +23,7 @@ from rrc_ros.plugins import load_class
 from rrc_ros.reward.deformation import Deformation, whole
 from rrc_ros.reward.guided import retimed
 from rrc_ros.reward.past.feedback import ArmInitialState
-from rrc_ros.reward.push import Push
+from rrc_ros.reward.push import FIRMNESS, Push
 from rrc_ros.reward.task import Task
 
 MAX_WAYPOINTS = 200_000
@@ -37,6 +37,7 @@ class ArmCorrection(Correction):
     """The options are a continuum, so the normaliser is an integral."""
 
     rationality = 30.0
+    traits = (FIRMNESS,)
 
     def evidence(self, feedback: Feedback[Any], world: Any) -> Evidence:
         displacement = np.array(feedback.vector)

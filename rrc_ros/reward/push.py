@@ -26,7 +26,8 @@ class PushModel:
     """How people push. The defaults were tuned on other seeds than the benchmarks'.
 
     Attributes:
-        shares: Of the way to where they want the arm, all equally likely.
+        shares: Of the way to where they want the arm, all equally likely for a typical person.
+        firmness: The standard deviation between people of the log of their shares.
         freedom: Of the Student t that results when each push's own rationality is integrated out.
         least_rationality: Below this, a push is taken to be about something else.
         slip: The hand's error in each joint, over the size of the push.
@@ -37,25 +38,33 @@ class PushModel:
         expansion: The share of the push at which the cost is expanded.
     """
 
-    shares: tuple[float, ...] = (1.15, 0.8, 0.55, 0.38, 0.26)
+    shares: tuple[float, ...] = (1.05, 0.72, 0.45)
+    firmness: float = 0.3
     freedom: float = 6.0
     least_rationality: float = 20.0
     slip: float = 0.12
     indifference: float = 0.15
     lag: float = 0.6
+    drop: float = 0.0
+    across: float = 0.0
+    floor: float = 0.0
     at_the_hand: float = 0.3
     off_the_hand: float = 0.12
     expansion: float = 0.6
 
 
 PEOPLE = PushModel()
+FIRMNESS = "firmness"
+"""The trait that says how far this person pushes. It is learned beside their rationality."""
+
+_SMALL = 0.03  # Smaller pushes [rad] are not told apart.
 _SIZES = 4.0  # The range of the log of a push's size, if it is about nothing known.
 
 
 class Push:
     """Evidence from a `displacement` [rad], shape (joints,), at the deformation's moment."""
 
-    kinds = ("correction",)
+    kinds = ("correction", FIRMNESS)
 
     def __init__(
         self,
@@ -69,29 +78,40 @@ class Push:
         self._saved = task.costs(deformation(0 * displacement)) - task.costs(
             deformation(displacement)
         )
-        size = float(np.hypot(np.linalg.norm(displacement), 0.03))
+        size = float(np.hypot(np.linalg.norm(displacement), _SMALL))
         # Each way to push: its log chance, the wish that it suggests, and what it shows of one.
         ways = [(np.log1p(-model.at_the_hand), displacement, None)]
         if model.at_the_hand:
             ways.append(_through_the_hand(task, deformation, displacement, size, model))
-        self._ways = [
-            _Way(chance, Quadratic(task, deformation, model.expansion * wish), shown, wall)
-            for chance, wish, shown in ways
+        heading = deformation.plan.velocity(deformation.at)
+        self._ways = []
+        for chance, wish, shown in ways:
+            unit = heading / (np.linalg.norm(heading) + 1e-12)
+            about = model.expansion * (wish - model.drop * unit * (unit @ wish))
+            self._ways.append(
+                _Way(
+                    chance,
+                    Quadratic(task, deformation, about),
+                    shown,
+                    wall,
+                    displacement,
+                    heading,
+                    model,
+                )
+            )
+        anyhow = [
+            chance + _log_any_push(displacement if shown is None else shown @ displacement)
+            for chance, _, shown in ways
         ]
-        self._displacement, self._heading = displacement, deformation.plan.velocity(deformation.at)
-        anyhow = [chance + _log_any_push(size, joints if s is None else 3) for chance, _, s in ways]
         self.log_unexplained = float(np.logaddexp.reduce(anyhow))
 
     def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
         # Single precision halves the time of the belief's inner loop.
         columns = weights.T.astype(np.float32)
         beta = (rationality["correction"] + self._model.least_rationality).astype(np.float32)
-        scores = np.concatenate(
-            [
-                way.scores(self._displacement, self._heading, columns, beta, self._model)
-                for way in self._ways
-            ]
-        )
+        shares = np.outer(self._model.shares, rationality[FIRMNESS] ** self._model.firmness)
+        reach = 1 / shares.astype(np.float32)
+        scores = np.concatenate([way.scores(columns, beta, reach) for way in self._ways])
         best = scores.max(axis=0)
         return np.asarray(best + np.log(np.exp(scores - best).sum(axis=0)), dtype=float)
 
@@ -140,13 +160,14 @@ class _Way:
     cost: Quadratic
     shown: Array | None
     wall: Wall | None
+    displacement: Array
+    heading: Array
+    model: PushModel
 
-    def scores(
-        self, displacement: Array, heading: Array, weights: Array, beta: Array, model: PushModel
-    ) -> Array:
+    def scores(self, weights: Array, beta: Array, reach: Array) -> Array:
         """The joint log density of the push and each share, shape (shares, n)."""
         wish, give = self.cost.best(weights)
-        basis, single = self.cost.basis, np.float32
+        basis, single, model = self.cost.basis, np.float32, self.model
         if self.wall is not None:
             # What lies beyond a limit is no option: the best one left is on the wall.
             normal = (self.wall[0] @ basis).astype(single)
@@ -157,9 +178,9 @@ class _Way:
         else:
             view, noise = self.shown, np.tile(model.slip**2 + 1 / beta, (3, 1))
             wish = (view @ basis).astype(single) @ wish
-        seen, along = (view @ displacement).astype(single), view @ heading
+        seen, along = (view @ self.displacement).astype(single), view @ self.heading
         along = (model.lag * along / (np.linalg.norm(along) + 1e-12)).astype(single)
-        precision, reach = 1 / noise, 1 / np.array(model.shares, single)[:, None]
+        precision = 1 / noise
         weighted = precision * wish
         miss = reach * (reach * (seen**2 @ precision) - 2 * (seen @ weighted))
         miss += (weighted * wish).sum(axis=0)
@@ -168,6 +189,7 @@ class _Way:
         miss -= (reach * ((seen * along) @ precision) - along @ weighted) ** 2 / stretch
         # People are as sloppy, in proportion, about a large wish as about a small one.
         size, count = (wish * wish).sum(axis=0) + model.indifference**2, len(seen)
+        size = size - model.across * (along @ wish / model.lag) ** 2 + (model.floor * reach) ** 2
         scale = (np.log(precision.prod(axis=0) / stretch) - count * np.log(size)) / 2
         offsets = count * np.log(reach) + float(self.log_chance - np.log(len(reach)))
         return np.asarray(_log_t(miss / size, count, model.freedom) + offsets + scale)
@@ -197,7 +219,8 @@ def _log_t(squared: Array, dimensions: int, freedom: float) -> Array:
     return float(peak) - power * np.log(1 + np.maximum(squared, 0) / freedom)
 
 
-def _log_any_push(size: float, dimensions: int) -> float:
+def _log_any_push(push: Array) -> float:
     """The log density of a push of any direction and of log-uniform size."""
+    dimensions, size = len(push), np.hypot(np.linalg.norm(push), _SMALL)
     sphere = np.log(2) + dimensions / 2 * np.log(np.pi) - gammaln(dimensions / 2)
     return float(-sphere - dimensions * np.log(size) - np.log(_SIZES))

@@ -1,0 +1,204 @@
+"""Every kind of feedback on the arm."""
+
+import re
+import runpy
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.choice.feedback import Feedback
+from rrc_ros.errors import InputError
+from rrc_ros.planning.guard import Guard
+from rrc_ros.reward.scene import Scene, load_scene
+from rrc_ros.reward.task import Task
+from rrc_ros.sim.advisor import Advisor
+from rrc_ros.teaching.learner import Learner
+from rrc_ros.teaching.worlds import arm_world
+
+ROOT = Path(__file__).parents[2]
+WANTS = np.array([0.0, 0, 12, 0])
+
+
+@pytest.fixture(scope="module")
+def world(tabletop):
+    return arm_world(tabletop)
+
+
+@pytest.fixture
+def learner(world):
+    learner = Learner(world.task)
+    learner.world = world  # Shares the planned alternatives between tests.
+    return learner
+
+
+@pytest.fixture(scope="module")
+def plan(world):
+    return world.best(world.task.prior_weights)
+
+
+@pytest.fixture(scope="module")
+def push(world, plan):
+    return Advisor(world, np.array([9.0, 0, 0, 0])).give("correction", plan)
+
+
+def error(learner, wants=WANTS):
+    return np.linalg.norm(learner.estimate.mean - wants)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    "comparison demonstration correction improvement off language proxy reward credit".split(),  # noqa: SIM905
+)
+def test_each_kind_moves_the_belief_toward_the_truth(learner, world, kind):
+    advisor, before = Advisor(world, WANTS), error(learner)
+    paths = world.alternatives()
+    for i in range(6):
+        pair = (paths[i], paths[-1 - i]) if kind == "comparison" else ()
+        learner.learn(advisor.give(kind, paths[7 * i], pair))
+    assert error(learner) < 0.9 * before
+    assert learner.estimate.mean[2] > world.task.prior_weights[2] + 0.5
+
+
+def test_the_choice_of_a_kind_teaches_beyond_the_feedback_itself(learner, world, plan):
+    chosen = Advisor(world, WANTS).choose(["reward", "demonstration"], plan)
+    assert chosen.kind == "demonstration"
+    plain = learner.preview(replace(chosen, available=()))
+    learner.learn(chosen)
+    assert learner.estimate.mean[2] > plain.mean[2] > world.task.prior_weights[2]
+
+
+def test_the_alternatives_are_safe_and_varied(world):
+    paths = world.alternatives()
+    assert not any(Guard(world.task).violations(path) for path in paths)
+    hands = world.task.arm.poses(np.array([path.position(5) for path in paths])).tool_position
+    assert len(paths) > 30
+    assert np.ptp(hands, axis=0).min() > 0.2
+
+
+def test_a_stop_just_before_the_laptop_blames_it(learner, world, plan):
+    times = np.linspace(0, 10, 101)
+    over = times[np.argmax(world.task.values(world.task.arm.poses(plan.position(times)))[:, 2])]
+    learner.learn(Feedback("off", plan=plan, at=over - 1))
+    rise = learner.estimate.mean - world.task.prior_weights
+    assert rise.argmax() == 2
+    assert rise[2] > 0.5
+
+
+def test_chosen_questions_narrow_the_belief(learner, world):
+    advisor, before = Advisor(world, WANTS), learner.estimate.sd.sum()
+    for _ in range(8):
+        learner.learn(advisor.answer(learner.question()))
+    assert learner.estimate.sd.sum() < 0.75 * before
+    assert learner.estimate.mean.argmax() == 2
+
+
+def test_an_unexplained_push_barely_moves_the_weights(learner, plan):
+    twist = Feedback("correction", plan=plan, at=4, vector=(0, 0, 0, 0, 0, 0, 0.5))
+    update = learner.learn(twist)
+    assert update.confidence < 0.2
+    assert "a feature may be missing" in update.sentence
+    assert_allclose(update.estimate.mean, learner.task.prior_weights, atol=0.3)
+
+
+def test_preview_repeats_and_undo_leave_no_trace(learner, push):
+    said = Feedback("language", text="keep the cup upright")
+    previewed = learner.preview(push)
+    assert_array_equal(learner.learn(push).estimate.mean, previewed.mean)
+    assert "stay close to the table" in learner.learn(push).sentence
+    assert len(learner.updates) == 1
+    learner.reset()
+    learner.learn(said)
+    learner.learn(push)
+    learner.undo(said.id)
+    assert_array_equal(learner.estimate.mean, previewed.mean)
+
+
+def test_malformed_feedback_leaves_the_belief_untouched(learner, plan, push):
+    before = learner.learn(push).estimate
+    six = Trajectory(plan.times, plan.positions[:, :6])
+    degrees = Trajectory(plan.times, np.degrees(plan.positions))
+    for change, reason in [
+        ({"vector": (0.1,) * 6}, "7 joints"),
+        ({"vector": (np.nan,) * 7}, "NaN"),
+        ({"vector": (20.0,) * 7}, "radians"),
+        ({"vector": (0.0,) * 7}, "not zero"),
+        ({"plan": six}, "6 joints"),
+        ({"plan": degrees}, "radians"),
+        ({"at": 4000.0}, "lasts 10 s"),
+        ({"scene": "{"}, "not JSON"),
+        ({"kind": "demonstration", "paths": (plan.between(0, 2),)}, "start to its goal"),
+        ({"kind": "proxy", "values": {"cup": 1e9}}, "within"),
+    ]:
+        with pytest.raises(InputError, match=reason):
+            learner.learn(replace(push, id="other", **change))
+    assert learner.estimate is before
+    assert len(learner.updates) == 1
+
+
+def test_feedback_carries_over_to_other_features(learner, tabletop, push):
+    learner.learn(push)
+    scene = tabletop.scene.model_dump()
+    scene["objects"]["mug"] = scene["objects"].pop("laptop")
+    scene["features"] = {"mug": {"type": "proximity", "object": "mug"}, "low": {"type": "height"}}
+    learner.set_task(Task(tabletop.arm, Scene.model_validate(scene)))
+    mug, low = learner.estimate.mean - learner.task.prior_weights
+    assert abs(mug) < 0.4
+    assert low > 2
+
+
+def test_constraints_hold_and_a_contradiction_is_reported(world):
+    learner, low, high = Learner(world.task, "constraints"), *map(world.best, np.eye(4)[:2] * 9)
+    learner.learn(Feedback("comparison", paths=(low, high), id="first"))
+    gap = world.costs(high) - world.costs(low)
+    assert np.mean(gap[0] + learner.samples(500) @ gap[1:] > 0) > 0.98
+    before = learner.estimate.mean
+    update = learner.learn(Feedback("comparison", paths=(high, low), id="second"))
+    assert update.sentence == "Set aside: comparison second contradicts comparison first."
+    assert_array_equal(learner.estimate.mean, before)
+
+
+def test_the_published_learners_take_their_steps(world, plan, push):
+    task, start = world.task, np.full(4, 20.0)
+    saved = (task.costs(plan) - task.costs(world.deformed(plan, push.at, push.vector)))[1:]
+
+    def step(rule):
+        return Learner(task, rule, step=5.0, weights=start).learn(push).estimate.mean - start
+
+    assert_allclose(step("all-at-once"), 5 * saved, atol=0.01)
+    assert_allclose(step("one-at-a-time"), 5 * saved * (abs(saved) == abs(saved).max()), atol=0.01)
+    trust = step("confidence") / step("all-at-once")
+    assert 0 < trust.min() < 0.5 < trust[0] < 1
+    assert not step("none").any()
+    assert not step("deformation").any()
+    detour = Learner(task, "deformation").detour(push)
+    assert_allclose(detour.position(push.at), plan.position(push.at) + push.vector, atol=1e-9)
+
+
+@pytest.fixture
+def examples(tmp_path):
+    """The manual's examples, saved under the names in their first lines."""
+    for page in ("scenes.md", "feedback.md"):
+        text = (ROOT / "docs" / page).read_text()
+        for name, body in re.findall(r"```\w+\n# (\S+)\n(.*?)```", text, re.DOTALL):
+            (tmp_path / name).write_text(body)
+    return tmp_path
+
+
+def test_the_manual_s_python_example(examples):
+    learner = runpy.run_path(str(examples / "teach.py"))["learner"]
+    assert learner.updates[0].sentence.startswith("That sentence says: keep away from the laptop")
+    assert len(learner.updates) == 2
+
+
+def test_the_manual_s_own_feature_and_type(examples, panda):
+    with (examples / "desk.yaml").open("a") as scene:
+        scene.write('feedback: ["veto.py:Veto"]\n')
+    learner = Learner(Task(panda, load_scene(examples / "desk.yaml")))
+    high, low, lower = (learner.world.best(np.array([0, 0, w])) for w in (0.0, 6, 12))
+    assert learner.world.costs(lower)[3] < learner.world.costs(high)[3] - 0.02
+    learner.learn(Feedback("veto", paths=(high, low, lower)))
+    assert learner.estimate.mean[2] > learner.task.prior_weights[2] + 0.3
