@@ -7,8 +7,6 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from rrc_ros.settings import parse_weights as parse_weights
-
 RobotOption = Annotated[str, typer.Option(help="A shipped robot or a YAML profile.")]
 SceneOption = Annotated[str, typer.Option(help="A shipped scene or a YAML file.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

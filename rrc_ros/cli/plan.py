@@ -12,12 +12,11 @@ from rrc_ros.cli.options import (
     JsonOption,
     RobotOption,
     SceneOption,
-    parse_weights,
     print_json,
     terminal,
 )
 from rrc_ros.errors import InputError
-from rrc_ros.settings import validate
+from rrc_ros.settings import parse_weights, validate
 
 if TYPE_CHECKING:
     from rrc_ros.arm.trajectory import Trajectory
@@ -53,7 +52,8 @@ def plan(
     given = {"start": start, "goal": goal}
     ends = {name: _angles(name, text) for name, text in given.items() if text is not None}
     task = Task(load_arm(robot), validate(Scene, load_scene(scene).model_dump() | ends, scene))
-    vector = Learner(task).estimate.mean if weights is None else task.weights(parse_weights(weights))
+    named = None if weights is None else parse_weights(weights)
+    vector = Learner(task).estimate.mean if named is None else task.weights(named)
     trajectory = Planner(task).plan(vector)
     if as_json:
         print_json(plan_as_json(task.arm, trajectory) | {"cost": task.cost(trajectory, vector)})

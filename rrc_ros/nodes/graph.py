@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from rrc_ros.arm.model import load_arm
 from rrc_ros.arm.profile import load_profile
@@ -72,6 +73,13 @@ class GraphOptions(Settings):
     )
     local: bool = Field(True, description="Keep the nodes out of other machines' reach.")
     use_sim_time: bool = Field(False, description="Follow /clock.")
+
+    @field_validator("namespace")
+    @classmethod
+    def _is_ros_name(cls, name: str) -> str:
+        if not re.fullmatch(r"/?([A-Za-z_]\w*(/|$))*", name, re.ASCII):
+            raise ValueError("should be words of letters, digits and _, such as /lab/arm_1")
+        return name.strip("/")
 
     def verify(self) -> Task | None:
         """Refuse now what a node would refuse later. None if the model is the driver's to give."""

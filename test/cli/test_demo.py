@@ -44,7 +44,7 @@ def test_the_interactive_demo_serves_a_page_and_ends_cleanly_at_ctrl_c(tmp_path)
     [
         ({"wants": "lapotp=8"}, "the scene has table, cup, laptop"),
         ({"rule": "best"}, "choose from bayes"),
-        ({"record": str(Path(__file__).parent)}, "cli"),
+        ({"record": __file__}, "is taken"),
         ({"seed": -1}, "seed: should be greater"),
     ],
 )
