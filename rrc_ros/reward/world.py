@@ -86,7 +86,7 @@ class ArmWorld:
         return {float(t): _Part(**vars(plan.between(t, t + length))) for t in starts}
 
     def pasts(self) -> Mapping[str, Sequence[Trajectory]]:
-        raise InputError("The scene says nothing of the person's past; give it a `past`.")
+        raise InputError("An arm's pasts are too many to list; `reward.past` sums over them.")
 
     def _score(self, path: Trajectory) -> Array:
         costs = self.task.costs(path)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.choice.feedback import Feedback
-from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.task import Task
+
+if TYPE_CHECKING:  # Most nodes need no planner, and cvxpy is slow to load.
+    from rrc_ros.planning.planner import Planner
 
 _NOTABLE = 0.15  # A change of a weight worth telling, in prior standard deviations.
 
