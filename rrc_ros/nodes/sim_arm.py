@@ -61,6 +61,7 @@ class SimArmNode(RrcNode):
         driver.epoch = _CLOCK_START if simulated else self.now()
         self._origin, self._clocked = time.monotonic(), 0.0
         self._samples = self._rejected = 0
+        self._objection: str | None = None
 
     def spin(self, executor: SingleThreadedExecutor) -> None:
         """Poll: a timer for each step would cost more than the step."""
@@ -108,11 +109,12 @@ class SimArmNode(RrcNode):
 
     def _listen(self) -> None:
         for message in self._commands:
-            if objection := self._driver.command(_command(message)):
-                self._rejected += 1
+            objection = self._driver.command(_command(message))
+            self._rejected += objection is not None
+            if objection and objection != self._objection:
                 # Like the real controller, it tells the sender nothing.
-                text = f"Rejected a trajectory: {objection}."
-                self.get_logger().error(text, throttle_duration_sec=1.0)
+                self.get_logger().error(f"Rejected a trajectory: {objection}.")
+            self._objection = objection
         hands, now = self._robot.hands, self._robot.time
         for message in self._hands:
             hands.hold([_grip(g, max_force=g.max_force, speed=g.speed) for g in message.grips], now)

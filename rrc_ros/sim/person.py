@@ -19,13 +19,13 @@ from rrc_ros.sim.styles import DEFAULT_STYLE, style_named
 from rrc_ros.sim.touches import Grab, Guidance, Hold, Way
 from rrc_ros.teaching.progress import State
 
-TOLERANCE = (0.04, 0.15)
+TOLERANCE = (0.03, 0.12)
 """How far the hand [m] or the cup's tilt [rad] may stray before they push."""
 
 ALARM = 15.0
 """How much more than their own path the arm must be about to cost before they stop it."""
 
-FORESIGHT = 1.0
+FORESIGHT = 1.5
 """How far ahead they see where the arm is going [s]."""
 
 PUSH_TIME = (0.3, 1.8, 5.0)

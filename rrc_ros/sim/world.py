@@ -26,7 +26,7 @@ TOPPLED = np.radians(45)
 
 def _import_quietly() -> Any:
     """PyBullet's C code announces its build time on standard error."""
-    with Path(os.devnull).open("w") as void, open(os.dup(2), "w") as kept:
+    with Path(os.devnull).open("w") as void, os.fdopen(os.dup(2), "w") as kept:
         os.dup2(void.fileno(), 2)
         try:
             return import_module("pybullet")

@@ -16,7 +16,7 @@ END_MARGIN = 0.04
 """The share of the task at either end in which a push cannot bend a path whose ends are fixed."""
 
 SLIGHTEST = 0.01
-"""A touch that displaces the arm less is a brush, and says nothing about where it should be [rad]."""
+"""A touch that displaces the arm less is a brush, and says nothing [rad]."""
 
 
 @dataclass(frozen=True)

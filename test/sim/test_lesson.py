@@ -1,0 +1,132 @@
+"""Whole lessons: a person's forces go into PyBullet, and weights come out of the learner."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from rrc_ros.arm.model import Arm, load_arm
+from rrc_ros.errors import InputError
+from rrc_ros.planning.planner import Planner
+from rrc_ros.records.profiles import Profile
+from rrc_ros.reward.task import Task
+from rrc_ros.sim.lesson import Simulation
+from rrc_ros.sim.person import Person
+from rrc_ros.sim.styles import STYLES
+from rrc_ros.sim.touches import GRAB_FORCE
+from rrc_ros.teaching.learner import Learner
+from rrc_ros.teaching.lesson import regret
+
+
+def coarse(robot, scene):
+    """At 250 Hz at most, which is several times quicker to run."""
+    arm = load_arm(robot)
+    driver = arm.profile.driver.model_copy(update={"rate": min(arm.profile.driver.rate, 250)})
+    return Task(Arm(arm.profile.model_copy(update={"driver": driver}), arm.urdf), scene)
+
+
+@pytest.fixture(scope="module")
+def task(tabletop):
+    return coarse("panda", tabletop.scene)
+
+
+def rrc(*arguments):
+    command = [sys.executable, "-m", "rrc_ros", *arguments, "--json"]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def test_alone_the_arm_reaches_its_goal_and_learns_nothing(tabletop):
+    simulation = Simulation(Learner(tabletop))
+    simulation.teach()
+    assert simulation.loop.executor.runs == 1
+    assert simulation.robot.position == pytest.approx(tabletop.goal, abs=0.02)
+    assert not simulation.loop.learner.updates
+    assert simulation.loop.interpreter.effort.interaction_time == 0
+
+
+def test_a_person_who_gets_what_they_want_leaves_the_arm_alone(task):
+    simulation = Simulation(Learner(task), Person(task, task.prior_weights))
+    simulation.run()
+    assert simulation.loop.interpreter.effort.interaction_time == 0
+
+
+@pytest.mark.parametrize("robot", ["panda", "gen3", "iiwa"])
+def test_one_run_teaches_most_of_what_they_want(tabletop, robot):
+    task = coarse(robot, tabletop.scene)
+    wants, learner = task.weights({"table": 8}), Learner(task)
+    Simulation(learner, Person(task, wants)).run()
+    before, after = (
+        regret(Planner(task), wants, w) for w in (task.prior_weights, learner.estimate.mean)
+    )
+    assert after < before / 4
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_each_kind_of_person_presses_toward_their_path_with_bounded_force(task, style):
+    simulation = Simulation(Learner(task, "none"), Person(task, task.weights({"table": 8}), style))
+    simulation.start()
+    forces = []
+    while simulation.robot.time < 5:
+        simulation.step()
+        forces += simulation.robot.forces
+    assert {force.body for force in forces} == ({6} if style == "hand-only" else {3, 6})
+    assert max(np.linalg.norm(force.force) for force in forces) <= GRAB_FORCE + 1e-6
+    total = sum(force.force for force in forces)
+    assert -total[2] > 0.5 * np.linalg.norm(total)
+
+
+def test_the_plan_gives_way_while_a_push_lasts_and_it_is_learned_once(task):
+    simulation = Simulation(Learner(task), Person(task, task.weights({"table": 8})))
+    loop, plans = simulation.loop, {}
+    simulation.start()
+    while not loop.learner.updates:
+        if loop.detector.touching:
+            plans[loop.executor.plan.id] = loop.executor.plan.trajectory
+        simulation.step()
+    first, *_, last = plans.values()
+    (update,) = loop.learner.updates
+    assert update.feedback.plan is first
+    high, low = task.arm.poses(np.array([first.position(6), last.position(6)])).tool_position[:, 2]
+    assert low < high - 0.03
+
+
+def test_they_grab_an_arm_that_is_about_to_do_much_worse_and_then_resume_it(task):
+    simulation = Simulation(Learner(task), Person(task, task.weights({"laptop": 40})))
+    simulation.start()
+    states = []
+    while states[-2:] != ["planning", "moving"] or "stopped" not in states:
+        assert simulation.robot.time < 10
+        simulation.step()
+        if [simulation.loop.executor.state] != states[-1:]:
+            states.append(simulation.loop.executor.state)
+    assert simulation.loop.learner.updates[-1].feedback.kind == "off"
+
+
+def test_a_stop_just_before_the_laptop_raises_the_laptop_most(task):
+    simulation = Simulation(Learner(task))
+    simulation.start()
+    while task.arm.poses(simulation.robot.position).tool_position[0, 1] < -0.25:
+        simulation.step()
+    simulation.loop.stop(simulation.driver.now)
+    simulation.step(), simulation.step()
+    rise = simulation.loop.learner.estimate.mean - task.prior_weights
+    assert simulation.loop.executor.state == "stopped"
+    assert rise.max() > 0.5
+    assert task.names[rise.argmax()] == "laptop"
+
+
+def test_an_unknown_style_lists_the_known_ones(task):
+    with pytest.raises(InputError, match="two-handed"):
+        Person(task, task.prior_weights, "three-handed")
+
+
+def test_the_command_keeps_its_lesson_in_a_bag_and_a_profile(tmp_path):
+    bag, profile = tmp_path / "bag", tmp_path / "me.rrcprofile"
+    options = ["--wants", "table=8", "--robot", "iiwa", "--runs", "1"]
+    lesson = rrc("simulate", *options, "--record", str(bag), "--profile", str(profile))
+    assert lesson["regret_after"] < lesson["regret_before"] / 4
+    for name, weight in rrc("infer", str(bag))["weights"].items():
+        assert weight == pytest.approx(lesson["weights"][name])
+    assert [f.id for f in Profile(profile).feedback()] == [f["id"] for f in lesson["feedback"]]
