@@ -1,9 +1,9 @@
 """The entry points: what they import, and how they fail."""
 
 import json
+import shutil
 import subprocess
 import sys
-from importlib.metadata import entry_points
 from typing import Annotated
 
 import pytest
@@ -52,4 +52,4 @@ def test_a_benchmark_keeps_its_options_and_prints_json():
 def test_every_listed_node_is_an_installed_executable():
     graphs = Simulation(console=True, record="bag"), Hardware(robot="panda")
     needed = {spec.executable for graph in graphs for spec in graph.nodes()}
-    assert needed <= entry_points(group="console_scripts").names
+    assert [name for name in needed if not shutil.which(name)] == []
