@@ -81,7 +81,9 @@ class PlayerNode(RrcNode):
             replaced = (topics.STATUS, topics.ACTIVE_PLAN)
             routes = {name: topic for name, topic in routes.items() if topic not in replaced}
         every = {CLOCK, topics.STATUS, topics.ACTIVE_PLAN, *routes.values()}
-        self._send = {topic: self.sender(topic) for topic in every}
+        # A bag can bring several latched messages at once, and none may replace another unsent.
+        deep = {topic: topic._replace(qos="history") for topic in every if topic.qos == "latched"}
+        self._send = {topic: self.sender(deep.get(topic, topic)) for topic in every}
         self._await_listeners()
         due, ticked = time.monotonic(), 0
         for topic, arrival, data in self._playlist.bag.records({*routes, *self._followed}):

@@ -39,7 +39,7 @@ def restored(rig):
 def test_a_live_trial_is_inferred_again_from_its_bag(tmp_path, rrc_infer):
     bag = tmp_path / "trial"
     options = Simulation(record=str(bag), profile="p01", repeat=False, seed=5)
-    with live(options, (*CORE, "recorder", "study"), executor={"heartbeat_timeout": 5.0}) as rig:
+    with live(options, (*CORE, "recorder", "study"), patient=True) as rig:
         rig.wait(lambda: any(bag.glob("*.mcap")), "the recorder")
         assert not rig.call(topics.END_TRIAL).success
         rig.do(topics.START_TRIAL, participant="p01", condition="push")
