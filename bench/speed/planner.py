@@ -18,6 +18,7 @@ from rrc_ros.arm.model import load_arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.cli.options import terminal
+from rrc_ros.errors import RrcError
 from rrc_ros.planning.compiled import CompiledProgram
 from rrc_ros.planning.motion import Ends, Motion
 from rrc_ros.planning.planner import NoSafePlan, Planner
@@ -79,7 +80,7 @@ def run(count: int, seed: int, with_tesseract: bool, plot: Path | None) -> dict[
         "plan_ms": 1e3 * plan.median,
         "plan_success": (plan.success + results[FIRST_PLAN].success) / 2,
     }
-    if with_tesseract:
+    if TESSERACT in results:
         figures["plan_over_tesseract"] = plan.median / results[TESSERACT].median
         figures["plan_cost_over_tesseract"] = plan.cost_over(results[TESSERACT])
         figures["tesseract_success"] = results[TESSERACT].success
@@ -120,10 +121,13 @@ def _plans(count: int, seed: int, with_tesseract: bool) -> dict[str, Results]:
     weights = np.zeros(len(tasks[0].names))
     for task in tasks:
         results[PLAN].add(task, weights, *_timed(partial(Planner(task, WAYPOINTS).plan, weights)))
-    if with_tesseract:
-        results[TESSERACT] = Results()
-        for task, answer in zip(tasks, tesseract.solve(tasks, WAYPOINTS), strict=True):
-            results[TESSERACT].add(task, weights, *answer)
+    try:
+        answers = tesseract.solve(tasks, WAYPOINTS) if with_tesseract else []
+    except RrcError as error:
+        terminal(True).print(f"{error} Its figures are left out.")
+        answers = []
+    for task, answer in zip(tasks, answers, strict=False):
+        results.setdefault(TESSERACT, Results()).add(task, weights, *answer)
     return results
 
 

@@ -90,7 +90,7 @@ def _pose(arm: Arm, side: int, random: np.random.Generator) -> Array:
 
 def is_clear(task: Task, trajectory: Trajectory) -> bool:
     """Whether Pinocchio and Coal find no touch and no joint past its limits, in `DENSE` poses."""
-    arm, geometry = task.arm, _geometry(task.arm, task.scene)
+    arm, geometry = task.arm, collision_model(task.arm, task.scene)
     data, placed = arm.model.createData(), geometry.createData()
     path = trajectory.position(np.linspace(trajectory.start_time, trajectory.end_time, DENSE))
     return bool(
@@ -100,29 +100,32 @@ def is_clear(task: Task, trajectory: Trajectory) -> bool:
     )
 
 
-def _geometry(arm: Arm, scene: Scene) -> pin.GeometryModel:
+def collision_model(arm: Arm, scene: Scene) -> pin.GeometryModel:
+    """The arm's exact capsules, the solids, and the pairs of them that must not touch."""
     geometry = pin.GeometryModel()
 
-    def add(body: int, shape: coal.ShapeBase, rotation: Array, centre: Array) -> int:
+    def add(name: str, body: int, shape: coal.ShapeBase, rotation: Array, centre: Array) -> int:
         pose = pin.SE3(rotation, np.array(centre, dtype=float))
-        return geometry.addGeometryObject(pin.GeometryObject("", body + 1, pose, shape))
+        return geometry.addGeometryObject(pin.GeometryObject(name, body + 1, pose, shape))
 
     links = {}
     for capsule in capsules(arm):
         axis = capsule.ends[1] - capsule.ends[0]
         turn = pin.Quaternion.FromTwoVectors(np.array([0.0, 0, 1]), axis + 1e-12).matrix()
         shape = coal.Capsule(capsule.radius, np.linalg.norm(axis))
-        links[capsule] = add(capsule.body, shape, turn, capsule.ends.mean(axis=0))
+        links[capsule] = add(capsule.link, capsule.body, shape, turn, capsule.ends.mean(axis=0))
     pairs = [(links[a], links[b]) for a, b in shared_body(arm).pairs]
-    table = add(BASE, coal.Box(5, 5, 1), np.eye(3), (0, 0, scene.table.height - 0.5))
+    table = add("the table", BASE, coal.Box(5, 5, 1), np.eye(3), (0, 0, scene.table.height - 0.5))
     pairs += [(index, table) for capsule, index in links.items() if capsule.body > 0]
-    for thing in scene.obstacles.values():
+    for name, thing in scene.obstacles.items():
         shape = {
             "box": coal.Box(*thing.size),
             "cylinder": coal.Cylinder(thing.size[0] / 2, thing.size[2]),
             "sphere": coal.Sphere(thing.size[0] / 2),
         }[thing.shape]
-        solid = add(BASE, shape, pin.rpy.rpyToMatrix(0, 0, thing.yaw), thing.position)
+        solid = add(
+            f"the {name}", BASE, shape, pin.rpy.rpyToMatrix(0, 0, thing.yaw), thing.position
+        )
         pairs += [(index, solid) for capsule, index in links.items() if capsule.body != BASE]
     for pair in pairs:
         geometry.addCollisionPair(pin.CollisionPair(*pair))

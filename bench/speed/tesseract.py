@@ -78,7 +78,7 @@ def _run(*command: str | Path) -> None:
     if result.returncode:
         raise RrcError(
             f"Cannot run Tesseract: {result.stderr.strip()[-300:]}\n"
-            "On Debian 12 it needs micromamba, for a newer libstdc++; or pass --no-tesseract."
+            "On Debian 12 it needs micromamba, for a newer libstdc++."
         )
 
 

@@ -19,9 +19,16 @@ from rrc_ros.errors import InputError
 UNWRAPPED_LIMIT = 4 * np.pi
 """How far a continuous joint may turn either way [rad]."""
 
+_XACRO = ("{http://www.ros.org/wiki/xacro}", "{http://ros.org/wiki/xacro}")
+
 
 def read_description(path: Path, arguments: Mapping[str, object]) -> str:
-    """The URDF in a file, with any xacro in it expanded."""
+    """The URDF in a file, or the one that a `.xacro` file expands to with these arguments."""
+    if path.suffix != ".xacro":
+        try:
+            return ElementTree.tostring(ElementTree.parse(path).getroot(), encoding="unicode")
+        except (OSError, ElementTree.ParseError) as error:
+            raise InputError(f"Cannot read {path} as a URDF: {error}.") from error
     mappings = {
         name: str(value).lower() if isinstance(value, bool) else str(value)
         for name, value in arguments.items()
@@ -37,6 +44,8 @@ def read_description(path: Path, arguments: Mapping[str, object]) -> str:
 
 def keep_only(root: ElementTree.Element, names: tuple[str, ...]) -> NDArray[np.bool_]:
     """Lock all other joints and give continuous ones limits; return which were continuous."""
+    if any(element.tag.startswith(_XACRO) for element in root.iter()):
+        raise InputError("it is xacro; give its file the ending .xacro")
     joints = {joint.get("name", ""): joint for joint in root.findall("joint")}
     turning = [n for n, joint in joints.items() if joint.get("type") in ("revolute", "continuous")]
     for name in names:

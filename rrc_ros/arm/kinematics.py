@@ -14,7 +14,7 @@ _NEXT, _LAST = np.array([[1, 2, 0], [2, 0, 1]])
 
 def cross(a: Array, b: Array) -> Array:
     """The cross product along the last axis, without the overhead of `np.cross`."""
-    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
+    return np.asarray(a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1))
 
 
 class Chain:

@@ -14,6 +14,9 @@ from rrc_ros.arm.profile import RobotProfile, load_profile
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 
+LONGEST = 10.0
+"""Of an arm [m]."""
+
 
 class Arm:
     """A serial arm of revolute joints. Joints outside the profile, such as fingers, are locked.
@@ -102,6 +105,12 @@ def _chain(model: pin.Model, profile: RobotProfile) -> Chain:
         pin.computeJointJacobian(model, data, np.zeros(count), j + 1).reshape(6, count)[3:, j]
         for j in range(count)
     ]
+    for name, axis in zip(profile.joints, axes, strict=True):
+        if not abs(np.linalg.norm(axis) - 1) < 1e-6:
+            raise InputError(f"In the URDF of {profile.name}, the axis of {name} has no direction.")
+    length = sum(np.linalg.norm(pose.translation) for pose in model.jointPlacements[2:])
+    if length > LONGEST:
+        raise InputError(f"{profile.name} would be {length:.0f} m long; a URDF is in metres.")
     up = np.array(profile.tool.up, dtype=float)
     return Chain(
         placements=np.array([placement.homogeneous for placement in model.jointPlacements[1:]]),

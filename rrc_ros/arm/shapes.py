@@ -127,7 +127,9 @@ def _around(points: Array) -> tuple[Array, float]:
 def _skeleton(arm: Arm, body: int, members: list[pin.Frame]) -> list[Capsule]:
     """Capsules from a body's joint to the next, and to everything else that is fixed to it."""
     joints = [placement.translation for placement in arm.model.jointPlacements[1:]]
-    bounds = np.linalg.norm(joints, axis=1).sum() * np.array(SLENDERNESS)
+    bounds = np.linalg.norm([*joints[1:], arm.chain.tool[:3, 3]], axis=1).sum() * np.array(
+        SLENDERNESS
+    )
     radius = np.clip(GIRTH * np.cbrt(arm.model.effortLimit.max()), *bounds)
     if body == BASE:
         mount = arm.model.frames[arm.model.getFrameId(arm.joint_names[0])].parentFrame

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rrc_ros.arm.kinematics import Poses, cross
 from rrc_ros.arrays import Array
-from rrc_ros.planning.body import Placed, shared_body
+from rrc_ros.planning.body import Placed, Singles, shared_body
 from rrc_ros.planning.solids import Solids
 from rrc_ros.reward.task import Task
 
@@ -45,7 +45,7 @@ class Clearance:
             [spheres] * solids + [len(body.pairs)],
         )
 
-    def margins(self, ends: Array) -> Array:
+    def margins(self, ends: Singles) -> Singles:
         """The room to leave in each pair [m], from its distances at a motion's ends, (pairs, 2).
 
         A gap that is narrow at both ends may be so by design, and two of the arm's own links
@@ -99,7 +99,7 @@ class Gaps:
     """
 
     poses: Poses
-    distances: Array
+    distances: Singles
     placed: Placed
 
     @property

@@ -66,7 +66,9 @@ class CompiledProgram:
         settings.kkt_solver = piqp.KKTSolver.sparse_multistage
         settings.eps_abs, settings.eps_rel = 1e-5, 1e-7
         settings.eps_duality_gap_abs, settings.eps_duality_gap_rel = 1e-5, 1e-4
-        settings.preconditioner_iter, settings.max_iter = 2, 60
+        settings.max_iter = 60
+        # Scaling leaves rounding errors in the solver, so that one solve would affect the next.
+        settings.preconditioner_iter = 0
         self._solver.setup(self._hessian, zeros[1], None, None, self._rows, *zeros[3:])
 
     def solve(self, values: Sequence[Array | float]) -> tuple[Array, Array] | None:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from rrc_ros.arrays import Array
 from rrc_ros.reward.scene import Scene, Thing
+
+Floats = NDArray[np.floating[Any]]
 
 _PROBES = 1e-6 * np.hstack([np.zeros((3, 1)), np.eye(3)])[:, :, None]
 _VAST = 100.0  # Half the table's width and thickness [m].
@@ -20,14 +24,16 @@ class Solids:
 
     def __init__(self, scene: Scene) -> None:
         self._height = scene.table.height
-        table = Thing(shape="box", position=(0, 0, self._height - _VAST), size=(2 * _VAST,) * 3)
+        table = Thing.model_validate(
+            {"shape": "box", "position": (0, 0, self._height - _VAST), "size": (2 * _VAST,) * 3}
+        )
         things = [table, *scene.obstacles.values()]
         self.names = ("table", *scene.obstacles)
         self.roles = ("table", *(thing.role for thing in things[1:]))
         self._inverses = np.stack([_inverse(thing) for thing in things], axis=1)
         self._shapes = np.array([_shape(thing) for thing in things], dtype=float).T
 
-    def distances(self, points: Array, out: Array) -> None:
+    def distances(self, points: Floats, out: Floats) -> None:
         """From `points` [m], homogeneous and of shape (4, m), into `out`, shape (solids, m)."""
         np.subtract(points[2], self._height, out=out[0])
         local = self._inverses[:, 1:].reshape(-1, 4).astype(points.dtype) @ points
@@ -57,7 +63,7 @@ def _shape(thing: Thing) -> tuple[float, ...]:
     return shapes[thing.shape]
 
 
-def _field(local: Array, shapes: Array) -> Array:
+def _field(local: Floats, shapes: Floats) -> Floats:
     """This is the planner's inner loop, so it works in place, and spoils `local`."""
     np.abs(local, out=local)
     local -= shapes[:3]
@@ -68,7 +74,7 @@ def _field(local: Array, shapes: Array) -> Array:
     return field
 
 
-def _corner(both: Array) -> Array:
+def _corner(both: Floats) -> Floats:
     """The signed distance from points (2, ...) to the quadrant in which both are negative."""
     # Outside the corner the distance is the hypotenuse, and elsewhere the larger coordinate.
     larger, smaller = np.maximum(*both), np.minimum(*both)

@@ -54,7 +54,8 @@ class Subproblem:
         x = cp.Variable(size + spline.pieces)
         slacks = np.arange(spline.pieces) * (joints + 1)
         self._changes = changes = np.delete(np.arange(x.size), slacks)
-        change, slack = x[changes], x[slacks]
+        self.change = change = x[changes]
+        slack = x[slacks]
 
         blocks = cp.Parameter(free * SPAN * joints**2)
         gradient, lowest, highest = (cp.Parameter(size) for _ in range(3))
@@ -71,7 +72,7 @@ class Subproblem:
         self._in_band = np.zeros(self._band.shape)
         self._in_band[row, column - row] = 1
         cells = np.unique(np.hstack([[row, column, used], [column, row, used]]), axis=1)
-        hessian = _matrix((x.size, x.size), *changes[cells[:2]], blocks, cells[2])
+        hessian = _matrix((x.size, x.size), changes[cells[0]], changes[cells[1]], blocks, cells[2])
 
         row, within = np.indices((contacts, SPAN * joints)).reshape(2, -1)
         column = (row // CONTACTS - FREE.start) * joints + within

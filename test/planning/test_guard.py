@@ -1,0 +1,117 @@
+"""The guard against dense sampling, and on the faults that hide between waypoints."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.planning.guard import Guard
+
+
+def path(times, positions, velocities=None):
+    positions = np.array(positions, dtype=float)
+    velocities = 0 * positions if velocities is None else np.array(velocities, dtype=float)
+    return Trajectory(np.array(times, dtype=float), positions, velocities)
+
+
+def joint(index, value):
+    return value * np.eye(7)[index]
+
+
+@pytest.fixture(scope="module")
+def guard(tabletop):
+    return Guard(tabletop)
+
+
+@pytest.fixture(scope="module")
+def home(panda):
+    return np.array(panda.profile.home)
+
+
+@given(st.integers(0, 2**32 - 1))
+def test_the_verdict_is_that_of_dense_sampling(cluttered, seed):
+    arm, random, guard = cluttered.arm, np.random.default_rng(seed), Guard(cluttered)
+    moves = random.normal(0, 0.25, (3, 7)) * [[0], [1], [1]]
+    trajectory = path([0, 1.3, 2.5], cluttered.start + moves, random.normal(0, 0.2, (3, 7)))
+    times = np.linspace(0, 2.5, 1500)
+    q = trajectory.position(times)
+    safe = (
+        ((arm.lower <= q) & (q <= arm.upper)).all()
+        and (np.abs(trajectory.velocity(times)) <= arm.max_velocity).all()
+        and (np.abs(trajectory.acceleration(times)) <= arm.max_acceleration).all()
+        and guard.collision(q) is None
+    )
+    assert (not guard.violations(trajectory)) == safe
+
+
+@pytest.mark.parametrize(
+    ("seconds", "rise", "speeds", "fault"),
+    [
+        (1, 0.7, (0, 0), "velocity"),
+        (0.3, 0.05, (0, 0), "acceleration"),
+        (16, 0, (0.8, -0.8), "upper position"),
+        (16, 0, (-0.8, 0.8), "lower position"),
+    ],
+)
+def test_a_limit_is_found_between_waypoints(guard, home, seconds, rise, speeds, fault):
+    ends = [home, home + joint(0, rise)]
+    found = guard.violations(path([0, seconds], ends, [joint(0, speed) for speed in speeds]))
+    assert f"panda_joint1 passes its {fault} limit" in found[0]
+
+
+@pytest.mark.parametrize("bearing", np.linspace(-0.5, 0.5, 5))
+def test_a_graze_of_a_wire_is_found_wherever_it_is(changed, home, bearing):
+    sweep = path([0, 4], [home - joint(0, 1), home + joint(0, 1)])
+
+    def wired(radius):
+        position = (radius * np.cos(bearing), radius * np.sin(bearing), 1)
+        return Guard(
+            changed({"wire": {"shape": "cylinder", "position": position, "size": (1e-3, 1e-3, 2)}})
+        )
+
+    clearance = wired(0.6).clearance
+    gaps = clearance.measure(clearance.arm.poses(sweep.position(np.linspace(0, 4, 400)))).distances
+    wire = [clearance.names(pair)[1] == "the wire" for pair in range(len(gaps))]
+    touching = 0.6 - float(gaps[wire].min())
+    assert "hits the wire" in wired(touching - 5e-4).violations(sweep)[0]
+    assert not wired(touching + 5e-4).violations(sweep)
+
+
+def test_the_arm_may_not_fold_into_itself(guard, home):
+    (fault,) = guard.violations(path([0, 5], [home, [0, -0.3, 0, -3.05, 0, 0.8, 0.785]]))
+    assert fault.count("panda_") == 2
+
+
+def test_a_violation_may_be_left_but_not_deepened_or_returned_to(guard, panda, home):
+    beyond = home + joint(0, panda.upper[0] + 0.05)
+    down = next(
+        q for q in home + np.outer(np.arange(0, 1.5, 0.02), joint(1, 1)) if guard.collision(q)
+    )
+    for start, deeper in ((beyond, joint(0, 0.01)), (down + joint(1, 0.04), joint(1, 0.01))):
+        away = start - 30 * deeper
+        assert not guard.violations(path([0, 1], [start, start]))
+        assert not guard.violations(path([0, 1], [start, away]))
+        assert guard.violations(path([0, 1], [start, start + deeper]))
+        assert guard.violations(path([0, 1, 2], [start, away, start - deeper]))
+
+
+def test_a_start_that_is_too_fast_must_slow_down(guard, home):
+    fast = joint(0, 1.2)
+    assert not guard.violations(path([0, 0.5], [home, home + fast / 4], [fast, 0 * fast]))
+    assert guard.violations(path([0, 0.5], [home, home + fast / 2], [fast, fast]))
+
+
+def test_a_corner_between_lines_is_an_acceleration(guard, home):
+    corner = np.array([home, home + joint(0, 0.09), home])
+    assert "acceleration" in guard.violations(Trajectory(np.array([0, 0.1, 0.2]), corner))[0]
+    assert not guard.violations(Trajectory(np.array([0.0, 1, 2]), corner))
+
+
+def test_a_sliver_left_by_cutting_a_plan_is_no_fault(guard, home):
+    plan = path([0, 2, 4], [home, home + 0.3, home])
+    assert not guard.violations(plan.between(2 - 3e-9, 4))
+
+
+def test_another_arms_trajectory_is_refused(guard):
+    assert "6 joints" in guard.violations(path([0, 1], np.zeros((2, 6))))[0]
