@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pinocchio as pin
 
-from bench.speed.problems import _geometry as collision_model
+from bench.speed.problems import collision_model
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.reward.task import Task

@@ -162,7 +162,8 @@ class Injector:
         )
         stops = (at for at, e in rig.heard[topics.CONTACT] if at > since and e.kind != "correction")
         detected = detected or next(stops, np.inf)
-        if detected < hold:  # Otherwise the executor found the fault itself, and held at once.
+        before = [status.state for at, status in rig.heard[topics.STATUS] if at < detected]
+        if detected < hold and before[-1] not in HOLDS:  # Or the executor was first to find it.
             self.delays.append(hold - detected)
         self._bans.append(Ban(min(hold, detected + _IN_FLIGHT), time.time(), "a stop"))
 
