@@ -16,13 +16,12 @@ from rrc_ros.nodes.base import RrcNode
 from rrc_ros.records import topics
 from rrc_ros.records.messages import read_time, read_trajectory
 from rrc_ros.records.topics import Service, Topic
-from rrc_ros.sim.routine import PATIENCE, RUNS
+from rrc_ros.sim.routine import MAX_FAULTS, PATIENCE, RUNS
 
 TIME_LIMIT = 75.0
 """No further run begins unless it should end this long after the demo began [s]."""
 START_PATIENCE, ANSWER_PATIENCE = 120.0, 10.0
 """For the nodes to come up, and for a service or a fault to be over [s]."""
-MAX_FAULTS = 5
 
 _NAP = 0.05  # [s]
 _LAST_NEWS = 0.5  # For a push to become a lesson, or a lesson a plan [s].

@@ -31,12 +31,12 @@ _LONGEST_STALL = 1.0  # Time lost beyond this is skipped, as a real arm's sample
 class ArmSettings(Settings):
     """The node's own parameters."""
 
-    seed: int = Field(0, ge=0, description="Of the model error and the sensor noise.")
+    seed: int = Field(default=0, ge=0, description="Of the model error and the sensor noise.")
     distribution: Distribution = Field(
-        "jazzy", description="Whose trajectory controller it has: humble, jazzy or rolling."
+        default="jazzy", description="Whose trajectory controller it has: humble, jazzy or rolling."
     )
     deliver_stops: bool = Field(
-        False, description="Let Franka's or KUKA's driver report a stop before it fails."
+        default=False, description="Let Franka's or KUKA's driver report a stop before it fails."
     )
 
 

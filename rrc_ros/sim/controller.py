@@ -86,6 +86,7 @@ class TrajectoryController:
         self._arm, self.distribution, self._tolerance = arm, distribution, path_tolerance
         self._takes_effort = takes_effort and distribution == "rolling"
         self._rest = np.zeros(arm.dof)
+        self._piece, self._polynomial = -1, np.empty(0)  # The last one that was sampled.
         self.hold(position)
 
     def hold(self, position: Array) -> None:
@@ -158,7 +159,7 @@ class TrajectoryController:
 
     def _follow(self, knots: list[_Knot]) -> None:
         self._knots, self._times = knots, [knot.time for knot in knots]
-        self._piece, self._polynomial = -1, np.empty(0)
+        self._piece = -1
 
 
 def _state(point: Point) -> Array:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 import pinocchio as pin
@@ -15,7 +15,7 @@ from rrc_ros.sim.controller import Command
 from rrc_ros.sim.makers import maker_of
 from rrc_ros.sim.robot import SimulatedRobot
 
-Fault = Literal["none", "silent", "frozen", "nan", "clock_jump", "deaf"]
+FAULTS = ("none", "silent", "frozen", "nan", "clock_jump", "deaf")
 
 CLOCK_JUMP = -5.0
 """[s]"""
@@ -64,7 +64,7 @@ class Driver:
         self._maker = maker = maker_of(self._profile)
         self._loses_stops = maker.loses_stops and not deliver_stops
         self._names = (*maker.gripper, *robot.arm.joint_names)
-        self._fault: Fault = "none"
+        self._fault = "none"
         self._torque, self._external = robot.torque, 0 * robot.torque
         self._velocity = robot.velocity
         self._data = robot.arm.model.createData()
@@ -93,9 +93,9 @@ class Driver:
 
     def inject(self, fault: str) -> None:
         """Have `fault` until the next call. A clock jumps once, and stays shifted."""
-        if fault not in get_args(Fault):
-            raise InputError(f"No fault {fault!r}; choose from {', '.join(get_args(Fault))}.")
-        self._fault = fault  # type: ignore[assignment]
+        if fault not in FAULTS:
+            raise InputError(f"No fault {fault!r}; choose from {', '.join(FAULTS)}.")
+        self._fault = fault
         self.epoch += CLOCK_JUMP * (fault == "clock_jump")
 
     def step(self) -> Report | None:
@@ -145,7 +145,7 @@ class Driver:
     def _wrench(self) -> Array:
         """What a wrist sensor reads, in the profile's frame. It misses pushes on the links."""
         robot, model = self.robot, self.robot.arm.model
-        wrench = WRENCH_NOISE * robot.random.standard_normal(6)
+        wrench: Array = WRENCH_NOISE * robot.random.standard_normal(6)
         for body, point, force in robot.forces:
             if body == robot.arm.dof - 1:
                 pin.forwardKinematics(model, self._data, robot.position)

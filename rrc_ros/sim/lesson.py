@@ -10,7 +10,7 @@ from rrc_ros.sim.controller import Command, Distribution, Point
 from rrc_ros.sim.driver import Driver, Report
 from rrc_ros.sim.person import Action, Person
 from rrc_ros.sim.robot import SimulatedRobot
-from rrc_ros.sim.routine import PATIENCE, RUNS
+from rrc_ros.sim.routine import MAX_FAULTS, PATIENCE, RUNS
 from rrc_ros.teaching.executor import TICK, ExecutorSettings
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.loop import Loop, Recorder
@@ -36,7 +36,7 @@ class Simulation:
         self.robot = SimulatedRobot(self.task, seed, distribution)
         self.driver, self._intake = Driver(self.robot), Intake(self.task.arm)
         self.loop = Loop(learner, ExecutorSettings(enabled=True, speed=1.0), recorder)
-        self._next_tick = TICK
+        self._next_tick, self._faults = TICK, 0
 
     def teach(self, runs: int = RUNS) -> None:
         """Repeat the task until the person leaves a run alone, or `runs` times."""
@@ -48,14 +48,14 @@ class Simulation:
                 return
 
     def run(self) -> None:
-        """Go from the start to the goal once. Raises `RrcError` if a fault holds the arm."""
+        """Go from the start to the goal once. Raises `RrcError` if the arm cannot get there."""
         executor, runs = self.loop.executor, self.loop.executor.runs
         deadline = self.robot.time + PATIENCE * max(self.task.duration, 3.0)
         self.start()
         while executor.runs == runs or self.loop.detector.touching:
             self.step()
             if executor.state == "fault":
-                raise RrcError(f"The arm holds at {self.robot.time:.1f} s: {executor.reason}")
+                self._recover()
             if self.robot.time > deadline:
                 raise RrcError(f"The arm does not reach its goal: it is {executor.state}.")
         self.step()  # The last release waits for the next report.
@@ -81,6 +81,15 @@ class Simulation:
         if sent := loop.executor.take_command():
             points = list(map(Point, sent.times, sent.positions, sent.velocities))
             self.driver.command(Command(self.task.arm.joint_names, points, sent.start))
+
+    def _recover(self) -> None:
+        executor, self._faults = self.loop.executor, self._faults + 1
+        if self._faults > MAX_FAULTS:
+            raise RrcError(f"The arm keeps halting: {executor.reason}")
+        self.loop.listener(self.driver.now, f"The arm holds, and is resumed: {executor.reason}")
+        for _ in range(round(1 / TICK)):
+            self.step()
+        executor.resume(self.driver.now)
 
     def _hear(self, report: Report) -> None:
         for signal, value in report.signals.items():

@@ -1,7 +1,6 @@
 """What each maker's driver does that a profile does not say."""
 
 from dataclasses import dataclass, field
-from itertools import count
 from math import inf
 
 from rrc_ros.arm.profile import RobotProfile, Status, StopSignal
@@ -35,7 +34,8 @@ class Maker:
         stops = signal.person + signal.collision + signal.fault
         if stopped:
             return stops[0]
-        unlisted = next(value for value in map(type(stops[0]), count()) if value not in stops)
+        numbers = (bool(n) if isinstance(stops[0], bool) else n for n in range(len(stops) + 1))
+        unlisted = next((value for value in numbers if value not in stops), 0)
         return self.running.get(f"{signal.type.rpartition('/')[2]}.{signal.field}", unlisted)
 
 

@@ -145,7 +145,7 @@ class SimulatedRobot:
             world.step()
             return world.motor_torque + self._coulomb * np.tanh(world.velocity / 0.01) + viscous
         spring = self._stiffness * (position - world.position)
-        torque = spring + self._stable_damping() @ (velocity - world.velocity)
+        torque: Array = spring + self._stable_damping() @ (velocity - world.velocity)
         torque += self.dynamics.gravity(world.position)
         torque = np.maximum(np.minimum(torque, self._rated), -self._rated)
         world.drive(torque - viscous)

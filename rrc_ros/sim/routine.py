@@ -5,3 +5,6 @@ RUNS = 3
 
 PATIENCE = 10.0
 """A run that takes this many times the task's duration is stuck."""
+
+MAX_FAULTS = 5
+"""How often the arm is resumed after a fault, as an operator would, before the lesson fails."""

@@ -135,7 +135,9 @@ class World:
     def _read(self) -> None:
         states = bullet.getJointStates(self._arm, self._joints, self._id)
         position, velocity, _, torque = zip(*states, strict=True)
-        self.position, self.velocity, self.motor_torque = np.array([position, velocity, torque])
+        self.position: Array = np.array(position)
+        self.velocity: Array = np.array(velocity)
+        self.motor_torque: Array = np.array(torque)
 
     def _control(self, mode: int, **targets: list[float]) -> None:
         bullet.setJointMotorControlArray(

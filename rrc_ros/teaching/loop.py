@@ -43,7 +43,7 @@ class Loop:
 
     Attributes:
         estimate: The weights that it plans with, which are provisional during a push.
-        listener: Is told when each push or stop is read: its update, or why there is none.
+        listener: Is told the time, and an update or a sentence, such as why nothing was learned.
     """
 
     def __init__(

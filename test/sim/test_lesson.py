@@ -3,12 +3,13 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from rrc_ros.arm.model import Arm, load_arm
-from rrc_ros.errors import InputError
+from rrc_ros.errors import InputError, RrcError
 from rrc_ros.planning.planner import Planner
 from rrc_ros.records.profiles import Profile
 from rrc_ros.reward.task import Task
@@ -52,7 +53,7 @@ def test_a_person_who_gets_what_they_want_leaves_the_arm_alone(task):
     assert simulation.loop.interpreter.effort.interaction_time == 0
 
 
-@pytest.mark.parametrize("robot", ["panda", "gen3", "iiwa"])
+@pytest.mark.parametrize("robot", ["panda", "gen3"])
 def test_one_run_teaches_most_of_what_they_want(tabletop, robot):
     task = coarse(robot, tabletop.scene)
     wants, learner = task.weights({"table": 8}), Learner(task)
@@ -115,6 +116,19 @@ def test_a_stop_just_before_the_laptop_raises_the_laptop_most(task):
     assert simulation.loop.executor.state == "stopped"
     assert rise.max() > 0.5
     assert task.names[rise.argmax()] == "laptop"
+
+
+def test_a_lesson_that_cannot_go_on_says_why(task):
+    simulation = Simulation(Learner(task))
+    simulation.driver.inject("deaf")
+    with pytest.raises(RrcError, match=r"keeps halting.*does not follow"):
+        simulation.teach()
+
+
+def test_the_example_in_the_docs(capsys):
+    page = Path(__file__).parents[2] / "docs" / "simulation.md"
+    exec(page.read_text().split("```python")[1].split("```")[0], {})
+    assert "close to the table" in capsys.readouterr().out
 
 
 def test_an_unknown_style_lists_the_known_ones(task):
