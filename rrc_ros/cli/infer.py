@@ -17,7 +17,7 @@ from rrc_ros.cli.options import JsonOption, print_json, printable, terminal
 from rrc_ros.errors import InputError, RrcError
 
 if TYPE_CHECKING:
-    from rrc_ros.records.inference import Lesson
+    from rrc_ros.records.inference import Lesson, Study
 
 
 class _Source(str, Enum):
@@ -87,7 +87,11 @@ def infer(
     with Progress(console=errors, transient=True, auto_refresh=False, disable=quiet) as progress:
         bar = progress.add_task("Reading and learning", total=1.0)
         study = inference.infer(
-            *(recordings, setup, demonstration or [], separately, jobs or os.cpu_count() or 1),
+            recordings,
+            setup,
+            demonstrations=demonstration or [],
+            separately=separately,
+            jobs=jobs or os.cpu_count() or 1,
             advance=lambda share: progress.update(bar, advance=share, refresh=True),
         )
     if study.lessons:
@@ -143,7 +147,7 @@ def _check(
         raise InputError(f"No learner {rule!r}; choose from {', '.join(RULES)}.")
 
 
-def _save(study: Any, table: Path | None, report: Path | None) -> None:
+def _save(study: Study, table: Path | None, report: Path | None) -> None:
     if table:
         from rrc_ros.records.results import write_table
 

@@ -43,8 +43,8 @@ class Replay(GraphOptions):
     @classmethod
     def _apart_from_live_graphs(cls, namespace: str) -> str:
         """A live detector must never take replayed joint states for its arm's."""
-        inner = namespace.rstrip("/").rpartition("/")[2]
-        return namespace if inner == NAMESPACE else f"{namespace.rstrip('/')}/{NAMESPACE}"
+        inner = namespace.rpartition("/")[2]
+        return namespace if inner == NAMESPACE else f"{namespace}/{NAMESPACE}".lstrip("/")
 
     def verify(self) -> Task | None:
         """Refuse now what a node would refuse later."""

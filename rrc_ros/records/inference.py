@@ -146,8 +146,9 @@ def learn(runs: list[Run]) -> Lesson:
         plans = (planner.plan(untaught.mean), planner.plan(learner.estimate.mean))
     except NoSafePlan as error:
         notes.append(str(error))
-    learned = learner.lesson(), untaught, learner.estimate, learner.updates
-    return Lesson(runs, *learned, trials, plans, notes)
+    return Lesson(
+        runs, learner.lesson(), untaught, learner.estimate, learner.updates, trials, plans, notes
+    )
 
 
 class _Student:

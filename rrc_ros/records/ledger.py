@@ -54,14 +54,12 @@ class Ledger:
         scene, seed: The latest recorded.
         added: Objects to put into the recorded scene where it lacks them, for new features.
         events: The release of each push, stop and fault.
-        notes: Why some of them taught nothing.
     """
 
     def __init__(self, arm: Arm, scene: Scene, redetected: bool, rule: str | None) -> None:
         self.scene, self.seed = scene, 0
         self.added: dict[str, Thing] = {}
         self.events: list[Event] = []
-        self.notes: list[str] = []
         self._joints, self._redetected, self._chosen_rule = arm.joint_names, redetected, rule
         self._whole = Trial(math.nan, math.nan, rule or "bayes")
         self._in_force: dict[str, Feedback[Trajectory]] = {}
@@ -71,6 +69,18 @@ class Ledger:
         self._open: Trial | None = None
         self._touch: tuple[str, Trial | None] = ("", None)
         self._frozen = False
+        self._onsets: dict[str, float] = {}
+        self._untaught: dict[str, list[float]] = {}
+
+    @property
+    def notes(self) -> list[str]:
+        """Each reason why something taught nothing, after the times from the first sample."""
+        notes = []
+        for reason, stamps in self._untaught.items():
+            times = ", ".join(f"{stamp - self._whole.start:.1f}" for stamp in stamps[:5])
+            more = f", and {len(stamps) - 5} more times" if stamps[5:] else ""
+            notes.append(f"At {times} s{more}: {reason}")
+        return notes
 
     def tick(self, now: float) -> None:
         """Take the stamp of the next sample [s]."""
@@ -81,7 +91,7 @@ class Ledger:
     def add_event(self, event: Event) -> None:
         """Count the detector's next event."""
         if event.id != self._touch[0]:
-            self._touch = event.id, self._open
+            self._touch, self._onsets[event.id] = (event.id, self._open), event.start
         for trial in filter(None, (self._whole, self._touch[1])):
             trial.effort.add(event)
         if event.phase == "release":
@@ -91,9 +101,9 @@ class Ledger:
         """Take what the interpreter made of pushes and stops that were detected anew."""
         for reading in readings:
             if reading.status == "ignored":
-                self._note(reading.note)
+                self._note(reading.id, reading.note)
             elif reading.status == "final" and self._frozen:
-                self._note("Learning was frozen, so it teaches nothing.")
+                self._note(reading.id, "Learning was frozen, so it teaches nothing.")
             elif reading.status == "final" and reading.feedback:
                 self._felt.append(reading.feedback)
                 self._keep(reading.feedback)
@@ -128,7 +138,7 @@ class Ledger:
         if status == "reset":
             self._in_force.clear()
         elif status in ("ignored", "refused") and not self._redetected:
-            self._note(update.sentence)
+            self._note(update.feedback.id, update.sentence)
         elif status in ("learned", "restored", "undone") and update.feedback.source != "scene":
             feedback = read_feedback(update.feedback, self._joints)
             if self._redetected and status == "learned" and feedback.source == "detector":
@@ -162,8 +172,8 @@ class Ledger:
         if len(self._in_force) > MAX_FEEDBACK:
             raise InputError(f"It holds more than the limit of {MAX_FEEDBACK} pieces of feedback.")
 
-    def _note(self, text: str) -> None:
-        self.notes.append(f"At {self._whole.end - self._whole.start:.1f} s: {text}")
+    def _note(self, name: str, reason: str) -> None:
+        self._untaught.setdefault(reason, []).append(self._onsets.get(name, self._whole.end))
 
     def _end_trial(self) -> None:
         if trial := self._open:

@@ -79,11 +79,12 @@ class Recording:
         names, usable = {self.topic, effort_topic or self.topic, *signals, *others}, False
         for topic, arrival, data in bag.records(names):
             if topic.name == self.topic:
-                time, *state = decode(topic, data)
+                time, joints, position, velocity, effort = decode(topic, data)
                 if not time and arrival > _DATED:  # Some drivers leave the stamp at zero.
                     time = arrival * 1e-9
-                if sample := intake.joint_state(time, *state):
-                    usable = usable or bool(np.isfinite(sample.effort @ sample.position))
+                if sample := intake.joint_state(time, joints, position, velocity, effort):
+                    # Some publishers fill in zeros for efforts that they do not know.
+                    usable = usable or 0 < abs(sample.effort).sum() < np.inf
                     yield sample
             elif topic.name in others:
                 yield Message(others[topic.name], deserialize(topic, data))

@@ -123,9 +123,16 @@ def read_run(path: Path, setup: Setup) -> Run:
     listener.finish()
     whole, trials = ledger.close()
     return Run(
-        *(path, arm, setup.scene or shipped_only(ledger.scene), source),
-        *(ledger.seed if setup.seed is None else setup.seed, whole, trials),
-        *(ledger.events, trace, recording.notes + ledger.notes),
+        path=path,
+        arm=arm,
+        scene=setup.scene or shipped_only(ledger.scene),
+        source=source,
+        seed=ledger.seed if setup.seed is None else setup.seed,
+        whole=whole,
+        trials=trials,
+        events=ledger.events,
+        trace=trace,
+        notes=recording.notes + ledger.notes,
     )
 
 

@@ -34,8 +34,8 @@ class Ros1(Storage):
                     yield wanted[header[b"conn"]], seconds * 10**9 + nanoseconds, data
                 elif header[b"op"] == _CONNECTION:
                     about = _fields(data)
-                    described = header[b"topic"], about[b"type"], about[b"message_definition"]
-                    topic = Topic.of(*map(bytes.decode, described), "ros1")
+                    kind, text = about[b"type"].decode(), about[b"message_definition"].decode()
+                    topic = Topic.of(header[b"topic"].decode(), kind, text, "ros1")
                     if names is None or topic.name in names:
                         wanted[header[b"conn"]] = topic
                 elif header[b"op"] == _BAG_HEADER:

@@ -12,6 +12,7 @@ import pytest
 pytest.importorskip("launch_testing")
 
 import launch_testing
+import launch_testing.markers
 from launch import LaunchDescription
 from launch.actions import IncludeLaunchDescription, OpaqueFunction, RegisterEventHandler
 from launch.event_handlers import OnShutdown

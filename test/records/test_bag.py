@@ -182,8 +182,11 @@ def test_the_joint_state_topic_is_found_or_the_candidates_are_listed(
     assert len(times(foreign_bag([*two, *named], "named"), panda)) == 1
 
 
-def test_joint_states_without_efforts_are_an_error(lesson, panda, foreign_bag, joint_states):
-    bare = [sample._replace(effort=[]) for sample in lesson.samples[:5]]
+@pytest.mark.parametrize("effort", [[], [0.0] * 7, [np.nan] * 7])
+def test_joint_states_without_efforts_are_an_error(
+    lesson, panda, foreign_bag, joint_states, effort
+):
+    bare = [sample._replace(effort=effort) for sample in lesson.samples[:5]]
     with pytest.raises(InputError, match="no efforts"):
         times(foreign_bag(joint_states(bare)), panda)
 

@@ -1,6 +1,7 @@
 """`rrc infer`, on our own bags, on other people's, and on real people's pushes."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -92,7 +93,8 @@ def test_a_push_off_every_plan_is_reported_and_teaches_nothing(lesson, tabletop,
     )
     run = read_run(log, Setup(scene=swapped))
     assert run.whole.effort.pushes == 1 and not run.feedback
-    assert "never sets off along its plan" in " ".join(run.notes)
+    assert "never sets off along its plan" in run.notes[-2]
+    assert re.match(r"At 2\.\d s: The arm was not following a plan", run.notes[-1])
     assert read_run(log, Setup(start=0.35)).feedback
 
 

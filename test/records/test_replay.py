@@ -53,14 +53,14 @@ def test_a_replay_learns_as_the_run_did(lesson, commanded, tmp_path, monkeypatch
 
 def test_no_option_and_no_bag_brings_a_replay_near_a_live_graph(commanded, panda):
     options = Replay(bag=str(commanded), namespace="/lab/", player="ros2")
-    assert options.namespace == "/lab/rrc_replay"
+    assert options.namespace == "lab/rrc_replay"
     assert {spec.module for spec in options.nodes()} == {
         "detector",
         "learner",
         "visualizer",
         "player",
     }
-    command = Playlist(commanded, panda).ros2_command(options.namespace, 1.0)
+    command = Playlist(commanded, panda).ros2_command(f"/{options.namespace}", 1.0)
     assert command[command.index("--topics") :] == [
         *("--topics", "/joint_states", "--remap", "/joint_states:=/lab/rrc_replay/joint_states")
     ]
