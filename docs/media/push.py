@@ -105,7 +105,7 @@ def main() -> None:
     sheet = Image.new("RGB", (1000, 540 * 4))
     for row in range(4):
         sheet.paste(frames[(row + 1) * len(frames) // 5], (0, 540 * row))
-    palette = sheet.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
+    palette = sheet.quantize(255, Image.Quantize.MAXCOVERAGE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [round(1000 * TICK * TICKS_PER_FRAME)] * len(rest) + [2000]
     first.save(HERE / "push.gif", save_all=True, append_images=rest, duration=durations, loop=0)

@@ -22,9 +22,6 @@ from rrc_ros.console.stage import Stage
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.lesson import Estimate
 
-NOTICE = 6.0
-"""How long an answer stays in the bar [s]."""
-
 
 class Page:
     """Use it from one thread, and call `tick` about 20 times a second.
@@ -37,7 +34,7 @@ class Page:
         arm = task.arm
         self._robot, self._inbox = robot, Inbox()
         self._activity, self._reported, self._now = Activity(), -np.inf, 0.0
-        self._notice, self._noticed = "", -np.inf
+        self._notice, self._notice_ends = "", -np.inf
         self._bar = Bar(robot.stop, lambda: self._inbox.put(self._resume))
         self.server = server = PrivateServer(port, self._bar.serve)
         self._stage = Stage(server)
@@ -99,9 +96,9 @@ class Page:
         known = f"Saved: {', '.join(saved)}. " if saved else ""
         self._profiles.content = note_html(f"{known}A new name starts a new profile.")
 
-    def tell(self, text: str) -> None:
-        """Show an answer or a refusal in the bar for a few seconds."""
-        self._notice, self._noticed = text, self._now
+    def tell(self, text: str, seconds: float = 6.0) -> None:
+        """Show an answer or a refusal in the bar, until the next or for so long."""
+        self._notice, self._notice_ends = text, self._now + seconds
 
     def tick(self, now: float) -> None:
         """Act on what the person did, and move on to `now` [s, on a steady clock]."""
@@ -116,7 +113,7 @@ class Page:
         self._dragging.tick()
         if self.server.get_clients():
             self.controls.rehearsal.tick(now)
-        notice = self._notice if now - self._noticed < NOTICE else ""
+        notice = self._notice if now < self._notice_ends else ""
         detail = " ".join(filter(None, [activity.reason, notice])) or activity.hint
         self._bar.show(*activity.headline, detail, activity.simulated and activity.state in HELD)
 

@@ -106,7 +106,7 @@ class Stage:
 
 def _fit(camera: viser.CameraHandle) -> None:
     """Widen the view in a narrow window, so that the whole table stays in it."""
-    fov = 2 * np.arctan(np.tan(FOV / 2) * max(1.0, 1.15 / camera.aspect))
+    fov = 2 * np.arctan(np.tan(FOV / 2) * max(1.0, 1.3 / camera.aspect))
     if abs(camera.fov - fov) > 0.01:
         camera.fov = fov
 

@@ -26,6 +26,7 @@ from rrc_ros.reward.scene import Scene
 from rrc_ros.teaching.plans import NEAR_START
 
 _PERIOD = 0.04  # [s]
+_THINKING = 120.0  # The longest that the learner is said to be thinking [s].
 _SERVICES = (
     *(topics.STOP, topics.RESUME, topics.START, topics.RETURN_TO_START, topics.GUIDE),
     *(topics.GIVE_FEEDBACK, topics.UNDO, topics.GET_QUESTION, topics.GET_LESSON),
@@ -80,7 +81,7 @@ class ConsoleNode(RrcNode):
         self._hand.let_go()
 
     def teach(self, feedback: Feedback[Trajectory]) -> None:
-        self.page.tell("Thinking about that.")
+        self.page.tell("Thinking about that.", _THINKING)
         self._call(topics.GIVE_FEEDBACK, feedback=messages.feedback_fields(feedback, self.joints))
 
     def undo(self) -> None:
@@ -91,7 +92,7 @@ class ConsoleNode(RrcNode):
             self.page.tell(response.question.prompt)
             self.page.controls.pose(messages.read_question(response.question, self.joints))
 
-        self.page.tell("Thinking of a question.")
+        self.page.tell("Thinking of a question.", _THINKING)
         self._call(topics.GET_QUESTION, pose, kinds=list(kinds))
 
     def guide(self, on: bool) -> None:

@@ -158,7 +158,7 @@ def test_each_control_asks_for_what_it_says(rig, tab, on_screen, tabletop):
     expect(tab.locator("#resume")).to_be_disabled()
     expect(tab.get_by_role("button", name="Guide")).to_be_disabled()
     tab.evaluate("resume.disabled = false; resume.click()")
-    rig.after(robot.stop, lambda: tab.keyboard.press("Escape"))
+    rig.after(robot.stop, tab.locator("#stop").click)
     laptop = np.add(tabletop.scene.objects["laptop"].position, [0, 0, 0.015])
     for point in (hand, laptop):
         drag(point, point - [0, 0.2, 0])

@@ -1,0 +1,120 @@
+"""Chromium, and RViz's side of the marker protocol, on the live graph."""
+
+import time
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+pytest.importorskip("rrc_msgs.msg")
+from visualization_msgs.msg import InteractiveMarkerFeedback as Event
+
+from bench._rig import CORE, live
+from rrc_ros.nodes.graph import Simulation
+from rrc_ros.nodes.markers import point, shapes_of, xyz
+from rrc_ros.records import topics
+
+PATHS = topics.MARKERS["paths"]
+
+
+@pytest.fixture(scope="module")
+def rig():
+    options = Simulation(console=True, person=False, repeat=False)
+    modules = (*CORE, "visualizer", "console")
+    with live(options, modules, patient=True, executor={"speed": 0.6}, console={"port": 0}) as rig:
+        rig.ask(topics.GET_QUESTION, kinds=["comparison"])  # The first is slow.
+        for topic in (topics.CONSOLE_ADDRESS, topics.HANDLE_UPDATE, topics.DRAG, PATHS):
+            rig.listen(topic)
+        yield rig
+
+
+def hand(rig):
+    return rig.task.arm.poses(rig.position).tool_position[0]
+
+
+def drawn(rig):
+    """The points of the first shape of each name among the paths."""
+    return {shape.name: np.array(shape.points) for shape in shapes_of(rig.last(PATHS))[::-1]}
+
+
+def uncertainty(tab):
+    """The summed width of the intervals on the page."""
+    texts = tab.locator(".interval").all_text_contents()
+    return sum(np.ptp([float(end) for end in text.split(" to ")]) for text in texts)
+
+
+def test_a_person_pushes_stops_and_answers_in_the_browser(rig, tab, on_screen):
+    lessons = tab.locator(".lessons li")
+    tab.goto(rig.wait(lambda: rig.last(topics.CONSOLE_ADDRESS), "the address").data)
+    expect(tab.locator(".mean")).to_have_count(4)
+    expect(tab.locator("#state")).to_have_text("At rest")
+
+    # It is grabbed while paused, because a slow browser shows a moving arm too late to aim at.
+    weights = tab.locator(".mean").all_text_contents()
+    rig.run_task(until=2.0)
+    rig.do(topics.PAUSE)
+    expect(tab.locator("#state")).to_have_text("Paused")
+    rig.wait(lambda: "plan" in drawn(rig), "the plan to be drawn")
+    rig.sleep(0.5)
+    before, since = drawn(rig)["plan"], time.time()
+    tab.mouse.move(*on_screen(hand(rig)))
+    tab.mouse.down()
+    rig.do(topics.RESUME)
+    rig.wait_state("moving")
+    tab.mouse.move(*on_screen(hand(rig) - [0.25, 0, 0]), steps=2)
+    rig.wait_for(topics.CONTACT, since, kind="correction", phase="ongoing")
+    rig.sleep(0.7)
+    tab.mouse.up()
+    learned = rig.wait_for(topics.UPDATES, since, status="learned")
+    assert (learned.feedback.kind, learned.feedback.source) == ("correction", "detector")
+    rig.wait(lambda: {"deformed", "previous plan"} <= set(drawn(rig)), "the push to be drawn")
+    assert np.abs(drawn(rig)["plan"] - before).max() > 0.01
+
+    tab.keyboard.press("Escape")
+    rig.wait_state("stopped")
+    expect(lessons.last).to_have_text(learned.sentence)
+    assert tab.locator(".mean").all_text_contents() != weights
+    expect(tab.locator("#state")).to_have_text("Stopped")
+    rig.sleep(0.5)
+    held = rig.position
+    rig.sleep(0.5)
+    assert rig.position == pytest.approx(held, abs=0.005)
+
+    # Undoing every lesson leaves the prior, which an answer narrows.
+    for left in reversed(range(len(rig.call(topics.GET_LESSON).updates))):
+        tab.get_by_role("button", name="Undo").click()
+        expect(lessons).to_have_count(left)
+    assert tab.locator(".mean").all_text_contents() == weights
+    prior = uncertainty(tab)
+    tab.get_by_role("button", name="A or B").click()
+    tab.get_by_role("button", name="I prefer A").click()
+    expect(lessons).to_have_count(1)
+    assert uncertainty(tab) < prior
+
+    tab.locator("#resume").click()
+    rig.wait_state("moving", "idle")
+
+
+def test_rviz_pushes_and_stops_through_its_handles(rig):
+    def feed(name, event, at=(0, 0, 0)):
+        pose = {"position": point(at)}
+        rig.send(topics.HANDLE_FEEDBACK, marker_name=name, event_type=event, pose=pose)
+
+    rig.wait_for(topics.HANDLE_UPDATE, time.time(), lambda update: update.poses)
+    handles = {each.name: each for each in rig.call(topics.GET_HANDLES).markers}
+    assert set(handles) == {"push", "stop", "resume"}
+
+    feed("stop", Event.BUTTON_CLICK)
+    rig.wait_state("stopped")
+    rig.sleep(0.5)
+    since, held = time.time(), hand(rig)
+    assert xyz(rig.last(topics.HANDLE_UPDATE).poses[0].pose.position) == pytest.approx(
+        held, abs=0.02
+    )
+    feed("push", Event.POSE_UPDATE, held - [0, 0, 0.1])
+    rig.wait_for(topics.HEARTBEAT, since, touching=True)
+    feed("push", Event.MOUSE_UP)
+    rig.wait_for(topics.DRAG, since, active=False)
+
+    numbers = [update.seq_num for update in rig.since(since, topics.HANDLE_UPDATE)]
+    assert set(np.diff(numbers)) == {1}
