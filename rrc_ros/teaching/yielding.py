@@ -8,6 +8,11 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
 from rrc_ros.teaching.heartbeat import Heartbeat
 
+_LEAD = 0.5  # The share of the admittance's velocity fed forward. Both none and all of it ring.
+_SWING = 1.0  # A smaller net torque has no direction worth noting [N m].
+_CAUTION_STEP, _MOST_CAUTION = 2.5, 10.0
+_CALMING = 0.5  # How soon the damping is the profile's again, once untouched [s].
+
 
 class Spring:
     """For an arm whose controller yields. The set point trails it, which caps the spring's force.
@@ -56,6 +61,9 @@ class Spring:
 class Admittance:
     """For a stiff arm: damping * x' + stiffness * x = torque, for a bounded offset x from the plan.
 
+    The arm answers a torque a tenth of a second late, so against a firm hand it would ring. Each
+    time the net torque swings round under one touch, the damping therefore grows.
+
     Its methods are those of `Spring`.
     """
 
@@ -64,28 +72,42 @@ class Admittance:
         self._stiffness = profile.per_joint(profile.compliance.stiffness)
         self._damping = profile.per_joint(profile.compliance.damping)
         self._bound = profile.compliance.max_deflection
-        self._offset = self._torque = np.zeros(arm.dof)
+        self._offset = self._torque = self._swing = np.zeros(arm.dof)
+        self._caution = 1.0  # What the profile's damping is multiplied by.
         self._stamp: float | None = None
 
     def feel(self, beat: Heartbeat) -> None:
         elapsed = 0.0 if self._stamp is None else max(beat.stamp - self._stamp, 0.0)
-        kept = np.exp(-elapsed * self._stiffness / self._damping)
+        kept = np.exp(-elapsed * self._rate)
         self._offset = kept * self._offset + (1 - kept) * self._settled
         self._stamp, self._torque = beat.stamp, beat.torque
+        if not beat.touching:
+            calm = np.exp(-elapsed / _CALMING)
+            self._caution, self._swing = 1 + calm * (self._caution - 1), calm * self._swing
+        elif np.linalg.norm(net := self._stiffness * (self._settled - self._offset)) > _SWING:
+            if net @ self._swing < -(_SWING**2) / 2:
+                self._caution = min(_CAUTION_STEP * self._caution, _MOST_CAUTION)
+            self._swing = net
 
     def target(self, position: Array, velocity: Array) -> tuple[Array, Array]:
-        return position + self._offset, velocity
+        lead = _LEAD * self._rate * (self._settled - self._offset)
+        return position + self._offset, velocity + lead
 
     def origin(self, position: Array) -> Array:
         # The offset stays outside the plan, or each replan would renew its bound.
         return position
 
     def guided(self, set_point: Array) -> tuple[Array, Array]:
-        return set_point, self._torque / self._damping
+        return set_point, self._torque / (self._caution * self._damping)
 
     def restart(self, offset: Array) -> None:
         """Go on from this `offset` [rad], which is as far as the set point could follow."""
         self._offset = np.clip(offset, -self._bound, self._bound)
+
+    @property
+    def _rate(self) -> Array:
+        """Of the offset's approach to where it settles [1/s]."""
+        return self._stiffness / (self._caution * self._damping)
 
     @property
     def _settled(self) -> Array:

@@ -240,6 +240,16 @@ def test_admittance_settles_at_torque_over_stiffness_within_its_bound(stiff):
     assert bench.run(2.0).set_point == pytest.approx(stiff.start, abs=2e-3)
 
 
+def test_admittance_comes_to_rest_in_a_firm_hand_that_it_feels_late(stiff):
+    bench, hand, firmness = Bench(stiff), stiff.start[0] + 0.02, 500.0
+    torques = [0.0, 0.0]
+    for _ in range(200):
+        torques.append(firmness * (hand - bench.run(TICK).set_point[0]))
+        bench.torque = np.eye(7)[0] * torques[-3]
+    in_series = 0.02 / (1 / firmness + 1 / 80)
+    assert torques[-25:] == pytest.approx([in_series] * 25, abs=0.2)
+
+
 def test_replans_do_not_renew_the_admittances_bound(stiff):
     bench = Bench(stiff).ask("start").run(0.5)
     bench.torque, first = np.array([0, 0, 0, 0, 0, 0, 50.0]), bench.executor.plan.trajectory
