@@ -26,6 +26,7 @@ from rrc_ros.planning.spline import shared_spline
 from rrc_ros.reward.task import Task
 
 WAYPOINTS = 20
+TICKS = (5, 10, 20, 50, 100, 200)
 
 REPLAN, SLSQP, PRECONDITIONED = "rrc replan", "SLSQP", "SLSQP with our Hessian"
 PLAN, TESSERACT = "rrc plan", "Tesseract TrajOpt"
@@ -56,8 +57,8 @@ class Results:
         return float(np.isfinite(self.costs).mean())
 
     def cost_over(self, other: "Results") -> float:
-        """The median ratio, on the problems that both solved."""
-        return float(np.nanmedian(np.divide(self.costs, other.costs)))
+        """The geometric mean of the ratio, on the problems that both solved."""
+        return float(np.exp(np.nanmean(np.log(np.divide(self.costs, other.costs)))))
 
 
 def run(count: int, seed: int, with_tesseract: bool, plot: Path | None) -> dict[str, float]:
@@ -166,16 +167,16 @@ def _solver_times(seconds: list[float]) -> Iterator[None]:
 
 
 def _show(results: dict[str, Results]) -> None:
-    table = Table("planner", "median [ms]", "95% [ms]", "success", "median cost", box=None)
+    table = Table("planner", "median [ms]", "95% [ms]", "success", "mean cost", box=None)
     for name, result in results.items():
         median, slow = 1e3 * np.quantile(result.seconds, [0.5, 0.95])
-        cost = np.nanmedian(result.costs)
+        cost = np.nanmean(result.costs)
         table.add_row(name, f"{median:.1f}", f"{slow:.1f}", f"{result.success:.2f}", f"{cost:.3f}")
     terminal(True).print(table)
 
 
 def _draw(results: dict[str, Results], path: Path) -> None:
-    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    figure = Figure(figsize=(9.5, 3.5), layout="constrained")
     panels = {
         "Panda: a warm replan": (REPLAN, SLSQP, PRECONDITIONED),
         "iiwa: a plan from nothing": (PLAN, TESSERACT),
@@ -190,7 +191,9 @@ def _draw(results: dict[str, Results], path: Path) -> None:
                 solved, np.arange(1, len(solved) + 1) / len(seconds), where="post", label=name
             )
         axes.set(title=title, xscale="log", xlabel="CPU time [ms]", ylim=(0, 1.02))
-        axes.legend(loc="lower right", frameon=False, fontsize="small")
+        axes.set_xticks(TICKS, map(str, TICKS))
+        axes.minorticks_off()
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, frameon=False)
         axes.grid(alpha=0.3)
     figure.axes[0].set_ylabel("share of problems solved")
     figure.savefig(path, dpi=110)

@@ -19,7 +19,7 @@ from rrc_ros.errors import InputError
 UNWRAPPED_LIMIT = 4 * np.pi
 """How far a continuous joint may turn either way [rad]."""
 
-_XACRO = ("{http://www.ros.org/wiki/xacro}", "{http://ros.org/wiki/xacro}")
+_XACRO = re.compile(r"\{.*ros\.org.*xacro\}")
 
 
 def read_description(path: Path, arguments: Mapping[str, object]) -> str:
@@ -44,7 +44,7 @@ def read_description(path: Path, arguments: Mapping[str, object]) -> str:
 
 def keep_only(root: ElementTree.Element, names: tuple[str, ...]) -> NDArray[np.bool_]:
     """Lock all other joints and give continuous ones limits; return which were continuous."""
-    if any(element.tag.startswith(_XACRO) for element in root.iter()):
+    if any(_XACRO.match(element.tag) for element in root.iter()):
         raise InputError("it is xacro; give its file the ending .xacro")
     joints = {joint.get("name", ""): joint for joint in root.findall("joint")}
     turning = [n for n, joint in joints.items() if joint.get("type") in ("revolute", "continuous")]

@@ -74,7 +74,7 @@ class Trajectory:
 
     def _inside(self, times: ArrayLike) -> Array:
         t = np.asarray(times, dtype=float)[..., None]
-        return ((t >= self.times[0]) & (t <= self.times[-1])).astype(float)
+        return np.asarray((t >= self.times[0]) & (t <= self.times[-1]), dtype=float)
 
     def _pieces(self, times: ArrayLike) -> tuple[Array, Array, tuple[Array, Array, Array, Array]]:
         """Each time's share of its piece, the piece's length [s], and its coefficients."""

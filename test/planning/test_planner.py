@@ -194,3 +194,10 @@ def test_bad_numbers_are_refused(tabletop, monkeypatch):
     monkeypatch.setattr(Height, "value", lambda _, poses, scene: np.full(len(poses.q), np.nan))
     with pytest.raises(InputError, match="feature is NaN"):
         planner.plan(np.ones(4))
+
+
+def test_the_example_in_the_docs_lowers_the_hand():
+    page = (Path(__file__).parents[2] / "docs/method/planner.md").read_text(encoding="utf-8")
+    names = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    assert hands(names["task"], names["plan"])[:, 2].min() < 0.25
