@@ -95,6 +95,8 @@ class LearnerNode(RrcNode):
         if rejoin and Session.exists(folder):
             inbox = self.inbox(topics.STATUS._replace(qos="stream"))
             status = inbox.wait(_DISCOVERY)
+            if status is None and self.count_publishers(inbox.subscription.topic_name):
+                status = inbox.wait(6 * _DISCOVERY)  # It is there, but busy or still starting.
             self.destroy_subscription(inbox.subscription)
             if status and (session := Session.rejoin(folder, status.session, self.task_of)):
                 return session
@@ -144,7 +146,7 @@ class LearnerNode(RrcNode):
             return self._set_aside("ignored", feedback, _FROZEN)
         began = time.perf_counter()
         try:
-            update, new = self._session.learn(feedback)
+            update, new = self._session.learn(feedback, self._announce.belief)
         except RrcError as error:
             bare = replace(feedback, plan=None, paths=(), scene="")
             return self._set_aside("refused", bare, str(error))
@@ -152,7 +154,6 @@ class LearnerNode(RrcNode):
             fields = messages.update_fields(update, "learned", self.joints, self.now())
             return {"message": f"It was already counted. {update.sentence}", "update": fields}
         self._previewed = None
-        self._announce.belief(update.feedback)
         took = {"update_ms": f"{1000 * (time.perf_counter() - began):.1f}"}
         self._health = Health("OK" if update.confidence >= 0.5 else "WARN", update.sentence, took)
         self.get_logger().info(update.sentence)

@@ -66,15 +66,22 @@ class Session:
         """Whether `folder` holds any session."""
         return (folder / _STATE).is_file()
 
-    def learn(self, feedback: Feedback[Trajectory]) -> tuple[Update, bool]:
-        """The update, and whether the feedback was new."""
+    def learn(
+        self, feedback: Feedback[Trajectory], act: Callable[[Feedback[Trajectory] | None], None]
+    ) -> tuple[Update, bool]:
+        """The update, and whether the feedback was new.
+
+        `act` is told of new feedback before the disk is waited for, and of None if that fails.
+        """
         count = len(self.learner.updates)
         update = self.learner.learn(feedback)
         if new := len(self.learner.updates) > count:
+            act(update.feedback)
             try:
                 self._profile.add(update.feedback)
             except InputError:
                 self.learner.undo(feedback.id)
+                act(None)
                 raise
         return update, new
 

@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.choice.feedback import Feedback
+from rrc_ros.errors import InputError
+from rrc_ros.records.session import Session
+
+
+@pytest.fixture
+def stop(tabletop):
+    plan = Trajectory(np.array([0, 10.0]), np.array([tabletop.start, tabletop.goal]))
+    return Feedback("off", plan, at=3.0)
+
+
+def test_only_the_same_session_is_rejoined(tmp_path, tabletop, stop):
+    first = Session.begin(tmp_path, tabletop, "bayes", "", seed=3)
+    first.learn(stop, lambda _: None)
+    first.freeze(True)
+    again = Session.rejoin(tmp_path, first.state.id, lambda _: tabletop)
+    assert (again.state, again.learner.lesson()) == (first.state, first.learner.lesson())
+    assert Session.rejoin(tmp_path, "another", lambda _: tabletop) is None
+    assert not Session.begin(tmp_path, tabletop, "bayes", "", seed=3).learner.updates
+
+
+def test_feedback_that_cannot_be_kept_is_taken_back(tmp_path, tabletop, stop):
+    session, told = Session.begin(tmp_path, tabletop, "bayes", "", seed=0), []
+    next(tmp_path.glob("unnamed*")).write_text("no database")
+    with pytest.raises(InputError, match="Cannot use the profile"):
+        session.learn(stop, told.append)
+    assert (told[0].id, told[1], session.learner.updates) == (stop.id, None, [])
