@@ -119,7 +119,7 @@ class Person:
         self._must_resume = False
         ahead = seen + FORESIGHT * (seen - earlier) / (then - first)
         actual = self._task.arm.poses(np.array([seen, ahead]))
-        here, there = map(way.nearest, actual.tool_position)
+        here, there = map(way.nearest, actual.q)
         if not WINDOW[0] < here / len(way.poses.q) < WINDOW[1]:
             return None
         wished = self._task.arm.poses(way.poses.q[[here, there]])

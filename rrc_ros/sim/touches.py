@@ -25,6 +25,9 @@ SHORTEST_PUSH, YIELDED = 0.5, 5.0
 GRAB_FORCE, HAND_SPEED = 40.0, 0.5
 """At each held point [N], [m/s]."""
 
+ABREAST = 0.1
+"""Two poses are about as far along if their progress differs by less than this."""
+
 
 class Way:
     """The path that a person would like, with no clock: only its shape matters to them.
@@ -35,10 +38,22 @@ class Way:
 
     def __init__(self, arm: Arm, plan: Trajectory) -> None:
         self.poses = arm.poses(plan.position(np.linspace(0, plan.end_time, 1000)))
+        self._arm, self._progress = arm, self._covered(self.poses.q)
 
-    def nearest(self, tool: Array) -> int:
-        """The pose whose tool is nearest `tool` [m]."""
-        return int(((self.poses.tool_position - tool) ** 2).sum(axis=1).argmin())
+    def nearest(self, position: Array) -> int:
+        """Of the poses about as far along as `position` [rad], the one with the nearest tool.
+
+        From an arm that is far off, the nearest of all would be an end, which both ways share.
+        """
+        tool = self._arm.poses(position).tool_position
+        distance = np.linalg.norm(self.poses.tool_position - tool, axis=1)
+        lag = np.abs(self._progress - self._covered(position))
+        return int(np.where(lag <= lag.min() + ABREAST, distance, np.inf).argmin())
+
+    def _covered(self, q: Array) -> Array:
+        """From 0 at the start to 1 at the goal."""
+        done, left = (np.linalg.norm(q - end, axis=-1) for end in self.poses.q[[0, -1]])
+        return np.asarray(done / (done + left + 1e-9))
 
 
 class Hold:
@@ -93,7 +108,7 @@ class Guidance:
     def grips(self, now: float, position: Array) -> tuple[Grip, ...]:
         """What the hands do at `now` [s], with the arm at `position` [rad]."""
         hold, path, held = self._hold, self._way.poses.q, self._hold.points(position)
-        index = self._way.nearest(held[0])
+        index = self._way.nearest(position)
         behind, ahead = map(hold.points, path[np.clip([index - 5, index + 5], 0, len(path) - 1)])
         gap = hold.points(path[index] + self._offset) + self._style.bias - held
         growth, self._last = INSISTENCE * min(now - self._last, EASING) * gap, now

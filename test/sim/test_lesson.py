@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from rrc_ros.arm.model import Arm, load_arm
+from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.planning.planner import Planner
 from rrc_ros.records.profiles import Profile
@@ -16,7 +17,7 @@ from rrc_ros.reward.task import Task
 from rrc_ros.sim.lesson import Simulation
 from rrc_ros.sim.person import Person
 from rrc_ros.sim.styles import STYLES
-from rrc_ros.sim.touches import GRAB_FORCE
+from rrc_ros.sim.touches import GRAB_FORCE, Way
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.lesson import regret
 
@@ -76,6 +77,18 @@ def test_each_kind_of_person_presses_toward_their_path_with_bounded_force(task, 
     assert max(np.linalg.norm(force.force) for force in forces) <= GRAB_FORCE + 1e-6
     total = sum(force.force for force in forces)
     assert -total[2] > 0.5 * np.linalg.norm(total)
+
+
+def test_they_judge_an_arm_that_is_far_off_by_how_far_along_it_is(task):
+    # This way dips far below the arm's, so that its start is nearer the arm than its middle is.
+    middle = (task.start + task.goal) / 2
+    dip = Trajectory(
+        np.array([0.0, 5, 10]), np.array([task.start, middle + np.eye(7)[1], task.goal])
+    )
+    way, raised = Way(task.arm, dip), middle - 0.3 * np.eye(7)[1]
+    apart = np.linalg.norm(way.poses.tool_position - task.arm.poses(raised).tool_position, axis=1)
+    assert not 200 < apart.argmin() < 800
+    assert 200 < way.nearest(raised) < 800
 
 
 def test_the_plan_gives_way_while_a_push_lasts_and_it_is_learned_once(task):
