@@ -70,7 +70,8 @@ class Choice:
         return np.asarray(chances[self.chosen])
 
     def constraints(self) -> Array:
-        return np.delete(self.options - self.options[self.chosen], self.chosen, axis=0)
+        excess: Array = self.options - self.options[self.chosen]
+        return np.delete(excess, self.chosen, axis=0)
 
 
 @dataclass(frozen=True, eq=False)

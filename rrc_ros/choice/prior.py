@@ -14,8 +14,8 @@ class WeightPrior(Settings):
     """Zero with some chance, since most people care about few features; else half-normal."""
 
     sign: Literal["positive", "negative", "any"] = "positive"
-    scale: PositiveFloat = Field(8.0, description="Root mean square of a non-zero weight.")
-    zero: float = Field(0.5, ge=0, lt=1, description="The chance that the weight is zero.")
+    scale: PositiveFloat = Field(default=8.0, description="Root mean square of a non-zero weight.")
+    zero: float = Field(default=0.5, ge=0, lt=1, description="The chance that the weight is zero.")
 
     @property
     def mean(self) -> float:

@@ -20,13 +20,14 @@ def console(
 ) -> None:
     """Serve the page that shows a running arm and lets you teach it, until Ctrl-C."""
     require_ros("console")
-    from rrc_ros.nodes.graph import NODE_ENVIRONMENT, Hardware, Simulation
+    from rrc_ros.nodes.console import main
+    from rrc_ros.nodes.graph import Hardware, Simulation
     from rrc_ros.nodes.network import loopback
 
     given = {"robot": robot, "scene": scene, "port": port}
     given |= {"namespace": namespace} if namespace else {}
     options = validate(Simulation if sim else Hardware, given, "The options")
-    arguments = options.node("console", port=port).ros_arguments(options.namespace)
-    network = loopback(os.environ.get("RMW_IMPLEMENTATION", "")) if options.local else {}
-    command = [sys.executable, "-m", "rrc_ros.nodes.console", *arguments]
-    os.execve(sys.executable, command, os.environ | NODE_ENVIRONMENT | network)
+    if options.local:
+        os.environ.update(loopback(os.environ.get("RMW_IMPLEMENTATION", "")))
+    sys.argv[1:] = options.node("console", port=port).ros_arguments(options.namespace)
+    main()

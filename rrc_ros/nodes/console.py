@@ -56,6 +56,7 @@ class ConsoleNode(RrcNode):
         for layer in topics.MARKERS.keys() - {"weights"}:  # The panel has a better chart.
             self.listen(topics.MARKERS[layer], partial(self._on_markers, layer))
         self.create_timer(_PERIOD, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self._tick()  # The page has no time until then.
         self.sender(topics.CONSOLE_ADDRESS)({"data": self.page.server.address})
         self.get_logger().info(f"Console at {self.page.server.address}")
 

@@ -43,7 +43,7 @@ class Narrator(RrcNode):
             topics.CONTACT: self._on_event,
             topics.UPDATES: self._on_update,
             topics.ACTIVE_PLAN: self._on_plan,
-            topics.CONSOLE_ADDRESS: lambda address: self._tell(f"Open {address.data}"),
+            topics.CONSOLE_ADDRESS: lambda address: say(0.0, f"Open {address.data}"),
         }
         self._readers = [(self.inbox(topic), reader) for topic, reader in readers.items()]
         calls = (topics.START, topics.RESUME, topics.GET_LESSON)
@@ -120,7 +120,8 @@ class Narrator(RrcNode):
         raise RrcError(f"The service {service.name} does not answer.")
 
     def _tell(self, line: str) -> None:
-        self._say(self._stamp - (self._first_stamp or self._stamp), line)
+        if self._first_stamp:  # Stalls while the nodes start are no part of the story.
+            self._say(self._stamp - self._first_stamp, line)
 
     def _on_status(self, status: Any) -> None:
         self._stamp = read_time(status.header.stamp)

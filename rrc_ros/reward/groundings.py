@@ -47,7 +47,11 @@ class ArmCorrection(Correction):
         wall = world.wall(deformation.plan.position(feedback.at) + displacement)
         if wall is not None:
             wall = wall[0], float(wall[1] + wall[0] @ displacement)
-        return Push(world.task, deformation, displacement, wall)
+        # A felt deflection is measured from a plan that runs on under the hand. A stiff arm's
+        # torque shows only that it was resisted, which may be all that holding it does.
+        resisted = displacement @ deformation.plan.velocity(feedback.at) < 0
+        lagged = bool(feedback.torque) and (world.task.arm.profile.compliance.yields or resisted)
+        return Push(world.task, deformation, displacement, wall, bool(lagged))
 
 
 class ArmDemonstration(Demonstration):

@@ -8,6 +8,7 @@ the weights. Pushing takes effort, so a person covers only some share of d.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from scipy.special import gammaln
@@ -31,23 +32,20 @@ class PushModel:
         freedom: Of the Student t that results when each push's own rationality is integrated out.
         least_rationality: Below this, a push is taken to be about something else.
         slip: The hand's error in each joint, over the size of the push.
-        indifference: A wish smaller than this [rad] is no more exact than one of this size.
-        lag: The error along the arm's way, over the size of the wish: a hand holds it back.
+        small: A smaller push [rad] is no more exact than one of this size.
+        lag: The error along the arm's way, over the size of a push that can have lagged.
         at_the_hand: The chance that they only move the hand, and let the joints follow.
         off_the_hand: How far such a push strays from a pure force there, over its size.
         expansion: The share of the push at which the cost is expanded.
     """
 
-    shares: tuple[float, ...] = (1.05, 0.72, 0.45)
-    firmness: float = 0.3
+    shares: tuple[float, ...] = (1.3, 0.92, 0.64, 0.42)
+    firmness: float = 0.15
     freedom: float = 6.0
     least_rationality: float = 20.0
-    slip: float = 0.12
-    indifference: float = 0.15
-    lag: float = 0.6
-    drop: float = 0.0
-    across: float = 0.0
-    floor: float = 0.0
+    slip: float = 0.14
+    small: float = 0.12
+    lag: float = 0.8
     at_the_hand: float = 0.3
     off_the_hand: float = 0.12
     expansion: float = 0.6
@@ -57,12 +55,15 @@ PEOPLE = PushModel()
 FIRMNESS = "firmness"
 """The trait that says how far this person pushes. It is learned beside their rationality."""
 
-_SMALL = 0.03  # Smaller pushes [rad] are not told apart.
 _SIZES = 4.0  # The range of the log of a push's size, if it is about nothing known.
 
 
 class Push:
-    """Evidence from a `displacement` [rad], shape (joints,), at the deformation's moment."""
+    """Evidence from a `displacement` [rad], shape (joints,), at the deformation's moment.
+
+    Args:
+        lagged: Whether a hand may have held the moving arm back without meaning to.
+    """
 
     kinds = ("correction", FIRMNESS)
 
@@ -72,52 +73,61 @@ class Push:
         deformation: Deformation,
         displacement: Array,
         wall: Wall | None = None,
+        lagged: bool = False,
         model: PushModel = PEOPLE,
     ) -> None:
-        self._model, joints = model, len(displacement)
-        self._saved = task.costs(deformation(0 * displacement)) - task.costs(
-            deformation(displacement)
-        )
-        size = float(np.hypot(np.linalg.norm(displacement), _SMALL))
-        # Each way to push: its log chance, the wish that it suggests, and what it shows of one.
-        ways = [(np.log1p(-model.at_the_hand), displacement, None)]
+        self._model, self._displacement, self._wall = model, displacement, wall
+        self._heading = deformation.plan.velocity(deformation.at) * lagged
+        before, after = (task.costs(deformation(share * displacement)) for share in (0, 1))
+        self._saved = before - after
+        cost = Quadratic(task, deformation, model.expansion * displacement)
+        self._ways = [_Way(float(np.log1p(-model.at_the_hand)), cost)]
         if model.at_the_hand:
-            ways.append(_through_the_hand(task, deformation, displacement, size, model))
-        heading = deformation.plan.velocity(deformation.at)
-        self._ways = []
-        for chance, wish, shown in ways:
-            unit = heading / (np.linalg.norm(heading) + 1e-12)
-            about = model.expansion * (wish - model.drop * unit * (unit @ wish))
-            self._ways.append(
-                _Way(
-                    chance,
-                    Quadratic(task, deformation, about),
-                    shown,
-                    wall,
-                    displacement,
-                    heading,
-                    model,
-                )
-            )
-        anyhow = [
-            chance + _log_any_push(displacement if shown is None else shown @ displacement)
-            for chance, _, shown in ways
-        ]
+            self._ways.append(_through_the_hand(task, deformation, displacement, model))
+        anyhow = [way.log_chance + _log_any_push(way.view @ displacement) for way in self._ways]
         self.log_unexplained = float(np.logaddexp.reduce(anyhow))
 
     def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
-        # Single precision halves the time of the belief's inner loop.
-        columns = weights.T.astype(np.float32)
-        beta = (rationality["correction"] + self._model.least_rationality).astype(np.float32)
-        shares = np.outer(self._model.shares, rationality[FIRMNESS] ** self._model.firmness)
-        reach = 1 / shares.astype(np.float32)
-        scores = np.concatenate([way.scores(columns, beta, reach) for way in self._ways])
+        model, columns = self._model, _single(weights.T)
+        beta = _single(rationality["correction"] + model.least_rationality)
+        reach = _single(1 / np.outer(model.shares, rationality[FIRMNESS] ** model.firmness))
+        scores = np.concatenate([self._scores(way, columns, beta, reach) for way in self._ways])
         best = scores.max(axis=0)
         return np.asarray(best + np.log(np.exp(scores - best).sum(axis=0)), dtype=float)
 
     def constraints(self) -> Array:
         """The push beats no push. No real one beats every other, as equation 4 would have it."""
         return self._saved[None]
+
+    def _scores(self, way: _Way, weights: Array, beta: Array, reach: Array) -> Array:
+        """The log density of the push, that way, and each share; `reach` is 1/share (shares, n)."""
+        model, basis = self._model, way.cost.basis
+        wish, give = way.cost.best(weights)
+        if self._wall is not None:
+            # What lies beyond a limit is no option: the best one left is on the wall.
+            normal = _single(self._wall[0] @ basis)
+            depth = np.maximum(self._wall[1] - normal @ wish, 0)
+            wish = wish + normal[:, None] * give * (depth / (normal**2 @ give))
+        if way.shown is None:
+            precision = 1 / (model.slip**2 + give * (way.cost.stiffness / beta))
+        else:
+            precision = np.tile(1 / (model.slip**2 + 1 / beta), (3, 1))
+            wish = _single(way.shown @ basis) @ wish
+        seen, weighted = _single(way.view @ self._displacement), precision * wish
+        miss = reach * (reach * (seen**2 @ precision) - 2 * (seen @ weighted))
+        miss += (weighted * wish).sum(axis=0)
+        volume, heading = precision.prod(axis=0), way.view @ self._heading
+        if heading.any():
+            # A lag adds one direction to the covariance (Sherman and Morrison).
+            lag = _single(model.lag * heading / np.linalg.norm(heading))
+            stretch = 1 + lag**2 @ precision
+            miss -= (reach * ((seen * lag) @ precision) - lag @ weighted) ** 2 / stretch
+            volume /= stretch
+        # People are as sloppy, in proportion, about a large push as about a small one.
+        size, count = (wish * wish).sum(axis=0) + (model.small * reach) ** 2, len(seen)
+        scale = (np.log(volume) + count * np.log(reach**2 / size)) / 2
+        chance = way.log_chance - float(np.log(len(reach)))
+        return np.asarray(chance + scale + _log_t(miss / size, count, model.freedom))
 
 
 class Quadratic:
@@ -139,11 +149,11 @@ class Quadratic:
         curves = np.tensordot(widths * shape**2, task.curvatures(poses), 1)
         self.basis: Array = np.linalg.eigh(curves.sum(axis=0))[1]
         self.stiffness = float(pull @ shape)
-        self._fixed = (self.basis.T @ (pull @ deformation.positions))[:, None].astype(np.float32)
-        self._slopes = (self.basis.T @ slopes.T).astype(np.float32)
+        self._fixed = _single((self.basis.T @ (pull @ deformation.positions))[:, None])
+        self._slopes = _single(self.basis.T @ slopes.T)
         diagonals = np.einsum("ia,kij,ja->ak", self.basis, curves, self.basis)
-        self._curves = np.maximum(diagonals, 0).astype(np.float32)
-        self._about = (self.basis.T @ about)[:, None].astype(np.float32)
+        self._curves = _single(np.maximum(diagonals, 0))
+        self._about = _single((self.basis.T @ about)[:, None])
 
     def best(self, weights: Array) -> tuple[Array, Array]:
         """-H^-1 g and the diagonal of H^-1, each (joints, n), for `weights` (features, n)."""
@@ -158,58 +168,41 @@ class _Way:
 
     log_chance: float
     cost: Quadratic
-    shown: Array | None
-    wall: Wall | None
-    displacement: Array
-    heading: Array
-    model: PushModel
+    shown: Array | None = None
 
-    def scores(self, weights: Array, beta: Array, reach: Array) -> Array:
-        """The joint log density of the push and each share, shape (shares, n)."""
-        wish, give = self.cost.best(weights)
-        basis, single, model = self.cost.basis, np.float32, self.model
-        if self.wall is not None:
-            # What lies beyond a limit is no option: the best one left is on the wall.
-            normal = (self.wall[0] @ basis).astype(single)
-            depth = np.maximum(self.wall[1] - normal @ wish, 0)
-            wish = wish + normal[:, None] * give * (depth / (normal**2 @ give))
-        if self.shown is None:
-            view, noise = basis.T, model.slip**2 + give * (self.cost.stiffness / beta)
-        else:
-            view, noise = self.shown, np.tile(model.slip**2 + 1 / beta, (3, 1))
-            wish = (view @ basis).astype(single) @ wish
-        seen, along = (view @ self.displacement).astype(single), view @ self.heading
-        along = (model.lag * along / (np.linalg.norm(along) + 1e-12)).astype(single)
-        precision = 1 / noise
-        weighted = precision * wish
-        miss = reach * (reach * (seen**2 @ precision) - 2 * (seen @ weighted))
-        miss += (weighted * wish).sum(axis=0)
-        # The lag adds one direction to the covariance (Sherman and Morrison).
-        stretch = 1 + along**2 @ precision
-        miss -= (reach * ((seen * along) @ precision) - along @ weighted) ** 2 / stretch
-        # People are as sloppy, in proportion, about a large wish as about a small one.
-        size, count = (wish * wish).sum(axis=0) + model.indifference**2, len(seen)
-        size = size - model.across * (along @ wish / model.lag) ** 2 + (model.floor * reach) ** 2
-        scale = (np.log(precision.prod(axis=0) / stretch) - count * np.log(size)) / 2
-        offsets = count * np.log(reach) + float(self.log_chance - np.log(len(reach)))
-        return np.asarray(_log_t(miss / size, count, model.freedom) + offsets + scale)
+    @property
+    def view(self) -> Array:
+        """Takes a displacement to the coordinates in which it is scored."""
+        return self.cost.basis.T if self.shown is None else self.shown
 
 
 def _through_the_hand(
-    task: Task, deformation: Deformation, displacement: Array, size: float, model: PushModel
-) -> tuple[float, Array, Array]:
+    task: Task, deformation: Deformation, displacement: Array, model: PushModel
+) -> _Way:
     """A force at the hand bends the joints within three dimensions, and says only where it goes."""
     profile = task.arm.profile
     jacobian = task.arm.poses(deformation.plan.position(deformation.at)).tool_jacobian[0]
     reachable = np.linalg.qr((jacobian / profile.per_joint(profile.compliance.stiffness)).T)[0]
-    stray = (displacement - reachable @ (reachable.T @ displacement)) / (model.off_the_hand * size)
+    allowed = model.off_the_hand * _size(displacement)
+    stray = (displacement - reachable @ (reachable.T @ displacement)) / allowed
     others = len(displacement) - 3
-    chance = np.log(model.at_the_hand) - others * np.log(model.off_the_hand * size)
-    return (
-        float(chance + _log_t(stray @ stray, others, 4.0)),
-        np.linalg.pinv(jacobian, 1e-2) @ jacobian @ displacement,
+    fit = _log_t(stray @ stray, others, 4.0) - others * np.log(allowed)
+    least_wish = np.linalg.pinv(jacobian, 1e-2) @ jacobian @ displacement
+    return _Way(
+        float(np.log(model.at_the_hand) + fit),
+        Quadratic(task, deformation, model.expansion * least_wish),
         np.linalg.pinv(jacobian @ reachable, 1e-2) @ jacobian,
     )
+
+
+def _single(array: Array) -> Array:
+    """Single precision halves the time of the belief's inner loop."""
+    return cast(Array, np.ascontiguousarray(array, dtype=np.float32))
+
+
+def _size(push: Array) -> float:
+    """[rad], and never quite zero."""
+    return float(np.hypot(np.linalg.norm(push), 0.03))
 
 
 def _log_t(squared: Array, dimensions: int, freedom: float) -> Array:
@@ -221,6 +214,6 @@ def _log_t(squared: Array, dimensions: int, freedom: float) -> Array:
 
 def _log_any_push(push: Array) -> float:
     """The log density of a push of any direction and of log-uniform size."""
-    dimensions, size = len(push), np.hypot(np.linalg.norm(push), _SMALL)
+    dimensions, size = len(push), _size(push)
     sphere = np.log(2) + dimensions / 2 * np.log(np.pi) - gammaln(dimensions / 2)
     return float(-sphere - dimensions * np.log(size) - np.log(_SIZES))

@@ -20,13 +20,15 @@ class HandPose(Settings):
     """A pose that any arm can take, in the base frame."""
 
     hand: Vector3 = Field(description="The tool's position [m].")
-    tilt: tuple[float, float] = Field((0, 0), description="The cup's lean about x and y [rad].")
+    tilt: tuple[float, float] = Field(
+        default=(0, 0), description="The cup's lean about x and y [rad]."
+    )
 
 
 class Table(Settings):
     """A level top that no moving link may go below."""
 
-    height: float = Field(0.0, description="Along the base frame's z axis [m].")
+    height: float = Field(default=0.0, description="Along the base frame's z axis [m].")
 
 
 class Thing(Settings):
@@ -37,10 +39,11 @@ class Thing(Settings):
     size: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = Field(
         description="Full extents [m]. The first is the diameter of a cylinder or sphere."
     )
-    yaw: float = Field(0.0, description="About the z axis [rad].")
+    yaw: float = Field(default=0.0, description="About the z axis [rad].")
     role: Literal["obstacle", "movable", "person"] = "obstacle"
     state: Literal["upright", "fallen"] = Field(
-        "upright", description="A fallen thing lies on its side where it stood, along its x axis."
+        default="upright",
+        description="A fallen thing lies on its side where it stood, along its x axis.",
     )
 
     @model_validator(mode="after")
@@ -81,12 +84,17 @@ class Groundings(Settings):
     """How pushes and stops are read."""
 
     norm: Literal["smoothness", "velocity", "acceleration"] = Field(
-        "smoothness", description="A of equation 5; the first is the planner's own."
+        default="smoothness", description="A of equation 5; the first is the planner's own."
     )
     look_ahead: float = Field(
-        0.2, gt=0, le=1, description="The share of the task that a stop is about; 1 is all of it."
+        default=0.2,
+        gt=0,
+        le=1,
+        description="The share of the task that a stop is about; 1 is all of it.",
     )
-    reaction: float = Field(0.4, ge=0, le=5, description="How late a person stops the arm [s].")
+    reaction: float = Field(
+        default=0.4, ge=0, le=5, description="How late a person stops the arm [s]."
+    )
 
 
 class Scene(Settings):
@@ -95,15 +103,19 @@ class Scene(Settings):
     name: str
     start: tuple[float, ...] | HandPose = Field(description="Joint angles [rad] or a hand pose.")
     goal: tuple[float, ...] | HandPose
-    duration: PositiveFloat = Field(10.0, description="From start to goal [s].")
+    duration: PositiveFloat = Field(default=10.0, description="From start to goal [s].")
     table: Table = Table()
     objects: dict[str, Thing] = Field(default_factory=dict, max_length=100)
     features: dict[str, FeatureEntry] = Field(min_length=1, max_length=32)
-    smoothness: PositiveFloat = Field(4.0, description="The fixed weight of smooth motion.")
-    progress: PositiveFloat = Field(5.0, description="The fixed weight of nearing the goal.")
+    smoothness: PositiveFloat = Field(default=4.0, description="The fixed weight of smooth motion.")
+    progress: PositiveFloat = Field(
+        default=5.0, description="The fixed weight of nearing the goal."
+    )
     groundings: Groundings = Groundings()
     past: Past | None = None
-    feedback: tuple[str, ...] = Field((), description="Your feedback types, as `file.py:Class`.")
+    feedback: tuple[str, ...] = Field(
+        default=(), description="Your feedback types, as `file.py:Class`."
+    )
 
     @property
     def obstacles(self) -> dict[str, Thing]:

@@ -50,6 +50,11 @@ class Learner:
         updates: All that has been learned from, in order. Each feedback carries its scene.
     """
 
+    task: Task
+    estimate: Estimate
+    _state: Rule
+    _scene: str
+
     def __init__(self, task: Task, rule: str = "bayes", seed: int = 0, **tuning: Any) -> None:
         if rule not in RULES:
             raise InputError(f"No learner {rule!r}; choose from {', '.join(RULES)}.")
@@ -137,8 +142,7 @@ class Learner:
         self.task, self.world, self.catalogue = task, arm_world(task), arm_catalogue(task)
         self._scene = task.scene.to_json()
         self._world_of = lru_cache(8)(lambda scene: earlier_world(task, Scene.from_json(scene)))
-        self._state: Rule
-        tuning = {"weights": task.prior_weights} | self._tuning
+        tuning: dict[str, Any] = {"weights": task.prior_weights} | self._tuning
         if self.rule in _RIVALS:
             self._state = _RIVALS[self.rule](task.names, task.priors, **tuning)
         elif self.rule == "bayes":
