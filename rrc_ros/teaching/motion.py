@@ -22,8 +22,9 @@ _HEADROOM = 0.98  # The share of each limit that is used, so that rounding never
 _RATE_CHANGE = 2.0  # Of the task's clock [1/s].
 _SHORTEST_HOLD = 0.1  # [s]
 _ARRIVED = 1e-3  # [rad]
-# How far from its set point an arm can rest, untouched and touched [rad].
-_SPRING_SLACK, _STIFF_SLACK = (0.05, 0.35), (0.01, 0.01)
+# How far from its set point an arm can rest, untouched and touched [rad]. An untouched stiff arm
+# is at its set point: if its brakes cut a command short, going on from ours would jerk it.
+_SPRING_SLACK, _STIFF_SLACK = (0.05, 0.35), (0.0, 0.01)
 
 
 class Motion:

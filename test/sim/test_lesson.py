@@ -157,3 +157,25 @@ def test_the_command_keeps_its_lesson_in_a_bag_and_a_profile(tmp_path):
     for name, weight in rrc("infer", str(bag))["weights"].items():
         assert weight == pytest.approx(lesson["weights"][name])
     assert [f.id for f in Profile(profile).feedback()] == [f["id"] for f in lesson["feedback"]]
+
+
+@pytest.mark.parametrize("moment", [0.8, 1.2, 2.0])
+def test_a_stiff_arm_goes_on_from_where_its_brakes_left_it(tabletop, moment):
+    simulation = Simulation(Learner(coarse("gen3", tabletop.scene)))
+    robot, driver, executor = simulation.robot, simulation.driver, simulation.loop.executor
+
+    def run(seconds):
+        for _ in range(round(seconds / 0.02)):
+            simulation.step()
+            yield robot.set_point[0]
+
+    simulation.start()
+    list(run(moment))
+    for pressed in (True, False):
+        driver.press_stop(pressed)
+        held = list(run(0.5))[-1]
+    assert executor.state == "fault"
+    executor.resume(driver.now)
+    assert np.abs(np.array(list(run(0.06))) - held).max() < 1e-3
+    list(run(0.5))
+    assert executor.state == "moving"
