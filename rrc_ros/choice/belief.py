@@ -48,7 +48,7 @@ class Belief:
         rationality: Mapping[str, float],
         seed: int = 0,
         particles: int = 4096,
-        unexplained: float = 0.05,
+        unexplained: float = 0.1,
     ) -> None:
         self.priors, self._medians = tuple(priors), dict(rationality)
         self._seed, self._unexplained = seed, unexplained

@@ -41,7 +41,7 @@ class PushModel:
 
     shares: tuple[float, ...] = (1.3, 0.92, 0.64, 0.42)
     firmness: float = 0.15
-    freedom: float = 6.0
+    freedom: float = 12.0
     least_rationality: float = 20.0
     slip: float = 0.14
     small: float = 0.12
@@ -186,7 +186,8 @@ def _through_the_hand(
     allowed = model.off_the_hand * _size(displacement)
     stray = (displacement - reachable @ (reachable.T @ displacement)) / allowed
     others = len(displacement) - 3
-    fit = _log_t(stray @ stray, others, 4.0) - others * np.log(allowed)
+    # Light tails, or a twist of the wrist would pass for a faint force at the hand.
+    fit = _log_t(stray @ stray, others, 30.0) - others * np.log(allowed)
     least_wish = np.linalg.pinv(jacobian, 1e-2) @ jacobian @ displacement
     return _Way(
         float(np.log(model.at_the_hand) + fit),

@@ -36,8 +36,8 @@ def test_posterior_equals_a_brute_force_grid(count):
     w1, w2, beta = np.meshgrid(first, second, np.exp(RATIONALITY_SPREAD * z), indexing="ij")
     for each in evidence:
         fixed, a, b = each.options[1]
-        explained = 0.95 * expit(beta * (fixed + a * w1 + b * w2))
-        confident, mass = mass * explained, mass * (explained + 0.05 / 2)
+        explained = 0.9 * expit(beta * (fixed + a * w1 + b * w2))
+        confident, mass = mass * explained, mass * (explained + 0.1 / 2)
     confidence, mass = confident.sum() / mass.sum(), mass / mass.sum()
     mean = np.array([(mass * w).sum() for w in (w1, w2)])
     sd = np.sqrt([(mass * w**2).sum() for w in (w1, w2)] - mean**2)

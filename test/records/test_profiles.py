@@ -52,7 +52,7 @@ def test_a_profile_improves_the_first_plan_in_another_scene(taught, tabletop):
     ends = {"start": {"hand": [0.4, 0.4, 0.45]}, "goal": {"hand": [0.3, -0.5, 0.4]}}
     elsewhere = changed(tabletop, name="desk", objects=objects, **ends)
     learner, planner = Learner(elsewhere), Planner(elsewhere)
-    wanted = elsewhere.weights({"table": 10})  # The push was toward the table.
+    wanted = elsewhere.weights({"table": 10, "laptop": 6})  # As the push and the stop said.
     untaught = regret(planner, wanted, learner.estimate.mean)
     Profile("p01").teach(learner)
     assert regret(planner, wanted, learner.estimate.mean) < 0.5 * untaught
