@@ -104,9 +104,13 @@ class Stage:
                 return scene.add_label(path, shape.name, position=at, anchor="center-center")
 
 
+def field_of_view(aspect: float) -> float:
+    """The vertical angle [rad] that keeps the whole table in a view of this width over height."""
+    return float(2 * np.arctan(np.tan(FOV / 2) * max(1.0, 1.3 / aspect)))
+
+
 def _fit(camera: viser.CameraHandle) -> None:
-    """Widen the view in a narrow window, so that the whole table stays in it."""
-    fov = 2 * np.arctan(np.tan(FOV / 2) * max(1.0, 1.3 / camera.aspect))
+    fov = field_of_view(camera.aspect)
     if abs(camera.fov - fov) > 0.01:
         camera.fov = fov
 

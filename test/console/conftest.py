@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from rrc_ros.console.stage import EYE, FOCUS, FOV
+from rrc_ros.console.stage import EYE, FOCUS, field_of_view
 
 FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
 
@@ -42,7 +42,7 @@ def on_screen(tab):
         right = np.cross(ahead, [0, 0, 1])
         right /= np.linalg.norm(right)
         x, y, depth = np.array([right, np.cross(ahead, right), ahead]) @ (point - FOCUS - EYE)
-        scale = box["height"] / 2 / np.tan(FOV / 2) / depth
+        scale = box["height"] / 2 / np.tan(field_of_view(box["width"] / box["height"]) / 2) / depth
         return box["x"] + box["width"] / 2 + scale * x, box["y"] + box["height"] / 2 + scale * y
 
     return project

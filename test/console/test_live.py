@@ -32,6 +32,11 @@ def hand(rig):
     return rig.task.arm.poses(rig.position).tool_position[0]
 
 
+def at_rest(rig):
+    recent = [beat.position for beat in rig.since(time.time() - 0.4, topics.HEARTBEAT)]
+    return len(recent) > 10 and np.ptp(recent, axis=0).max() < 0.002
+
+
 def drawn(rig):
     """The points of the first shape of each name among the paths."""
     return {shape.name: np.array(shape.points) for shape in shapes_of(rig.last(PATHS))[::-1]}
@@ -75,10 +80,11 @@ def test_a_person_pushes_stops_and_answers_in_the_browser(rig, tab, on_screen):
     expect(lessons.last).to_have_text(learned.sentence)
     assert tab.locator(".mean").all_text_contents() != weights
     expect(tab.locator("#state")).to_have_text("Stopped")
-    rig.sleep(0.5)
+    rig.wait(lambda: at_rest(rig), "the arm to swing out")
     held = rig.position
     rig.sleep(0.5)
     assert rig.position == pytest.approx(held, abs=0.005)
+    assert rig.status.state == "stopped" and rig.status.at < rig.task.duration
 
     # Undoing every lesson leaves the prior, which an answer narrows.
     for left in reversed(range(len(rig.call(topics.GET_LESSON).updates))):
@@ -106,7 +112,7 @@ def test_rviz_pushes_and_stops_through_its_handles(rig):
 
     feed("stop", Event.BUTTON_CLICK)
     rig.wait_state("stopped")
-    rig.sleep(0.5)
+    rig.wait(lambda: at_rest(rig), "the arm to brake")
     since, held = time.time(), hand(rig)
     assert xyz(rig.last(topics.HANDLE_UPDATE).poses[0].pose.position) == pytest.approx(
         held, abs=0.02
