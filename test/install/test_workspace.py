@@ -1,4 +1,4 @@
-"""A colcon workspace, by the steps in docs/install.md."""
+"""A colcon workspace, by the steps in the README."""
 
 import json
 import re
@@ -12,8 +12,8 @@ install/rrc_ros/lib/rrc_ros/rrc_planner --ros-args -p scene:=nowhere 2>refusal |
 
 
 def test_the_installed_nodes_learn(shell, clone, tmp_path):
-    page = (clone / "docs" / "install.md").read_text()
-    steps = re.search(r"## A colcon workspace.*?```sh\n(.*?)```", page, re.DOTALL)[1]
+    page = (clone / "README.md").read_text()
+    steps = re.search(r"In a colcon workspace.*?```sh\n(.*?)```", page, re.DOTALL)[1]
     steps = steps.replace("REPOSITORY", str(clone)).partition("ros2 launch")[0]
     # The lines after `run bash` are typed into that shell.
     outside, _, inside = re.split(r"(src/rrc/run bash).*\n", steps)
