@@ -143,8 +143,8 @@ class SimulatedRobot:
         if not self.arm.profile.compliance.yields:
             world.servo(position, velocity, self._rated)
             world.step()
-            dry: Array = self._coulomb * np.tanh(world.velocity / 0.01)
-            return world.motor_torque + dry + viscous
+            dry = self._coulomb * np.tanh(world.velocity / 0.01)
+            return np.asarray(world.motor_torque + dry + viscous)
         spring = self._stiffness * (position - world.position)
         torque: Array = spring + self._stable_damping() @ (velocity - world.velocity)
         torque += self.dynamics.gravity(world.position)

@@ -15,7 +15,7 @@ class RewardOrPunishment(FeedbackType):
     """
 
     kind = "reward"
-    effort = 3.0
+    effort = 5.0  # Most of it goes on watching, as in a comparison.
     prompt = "Is this better than you expected?"
     contents = 24
 
