@@ -19,7 +19,8 @@ RATIONALITY_SPREAD = 1.0
 """The prior's standard deviation of log beta."""
 
 # The effective share of particles below which they are renewed: lower as renewal grows costly.
-_ENOUGH = {10: 0.4, 60: 0.05}
+_ENOUGH = {10: 0.4, 60: 0.1}
+_URGENT = 0.04  # Below this share, renewal cannot wait until the estimate has been given.
 _MOVE_BUDGET = 160  # Likelihood evaluations for one update, which bound its time.
 _MAX_SWEEPS, _MAX_STAGES = 4, 5
 
@@ -61,6 +62,7 @@ class Belief:
         self.weights, self.rationality = self._decode(self._points)
         self._log_mass: Array = np.zeros(particles)
         self._log_likelihood: Array = np.zeros(particles)
+        self._prepared: Belief | None = None
 
     @property
     def mass(self) -> Array:
@@ -98,18 +100,17 @@ class Belief:
         Evidence that would leave too few particles is taken in stages, with resampling and
         Metropolis moves after each.
         """
-        new = copy(self)
-        new.evidence = (*self.evidence, evidence)
-        latest = self._score(evidence, self.weights, self.rationality)
+        new = copy(self.prepared())
+        new.evidence, new._prepared = (*self.evidence, evidence), None
+        latest = self._score(evidence, new.weights, new.rationality)
         if not np.isfinite(latest).all():
             raise InputError(f"The {evidence.kinds[0]} feedback is too extreme to be scored.")
         rng = np.random.default_rng([self._seed, len(new.evidence)])
-        taken, sweeps = 0.0, max(1, _MOVE_BUDGET // len(new.evidence))
-        enough = float(np.interp(len(new.evidence), [*_ENOUGH], [*_ENOUGH.values()]))
+        taken, sweeps = 0.0, new._sweeps
         for _ in range(_MAX_STAGES):
-            if not sweeps or _effective(new._log_mass + (1 - taken) * latest) >= enough:
+            if not sweeps or _effective(new._log_mass + (1 - taken) * latest) >= _URGENT:
                 break
-            step = _largest_step(new._log_mass, latest, 1 - taken, enough / 2)
+            step = _largest_step(new._log_mass, latest, 1 - taken, new._enough / 2)
             new._log_mass, taken = new._log_mass + step * latest, taken + step
             latest = new._renew(latest, taken, min(sweeps, _MAX_SWEEPS), rng)
             sweeps -= min(sweeps, _MAX_SWEEPS)
@@ -118,6 +119,28 @@ class Belief:
         by_chance = self._unexplained * np.exp(np.minimum(evidence.log_unexplained - latest, 700))
         new.confidence = float(np.clip(1 - new.mass @ by_chance, 0, 1))
         return new
+
+    def prepared(self) -> Belief:
+        """The same posterior, with its particles renewed if they are worn.
+
+        The next update begins with this. It is kept, so asking in an idle moment saves time then.
+        """
+        if self._prepared is None and _effective(self._log_mass) < self._enough:
+            new, rng = copy(self), np.random.default_rng([self._seed, len(self.evidence), 1])
+            latest = self._score(self.evidence[-1], self.weights, self.rationality)
+            new._log_likelihood = self._log_likelihood - latest
+            latest = new._renew(latest, 1.0, min(self._sweeps, _MAX_SWEEPS), rng)
+            new._log_likelihood += latest
+            self._prepared = new
+        return self._prepared or self
+
+    @property
+    def _enough(self) -> float:
+        return float(np.interp(len(self.evidence), [*_ENOUGH], [*_ENOUGH.values()]))
+
+    @property
+    def _sweeps(self) -> int:
+        return max(1, _MOVE_BUDGET // len(self.evidence))
 
     def _decode(self, points: Array) -> tuple[Array, Rationality]:
         count = len(self.priors)

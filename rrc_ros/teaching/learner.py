@@ -82,6 +82,11 @@ class Learner:
         """The weights if `feedback`, such as a push that still lasts, were final."""
         return self._after(feedback).estimate(self.task.names)
 
+    def prepare(self) -> None:
+        """Do now what the next update would begin with. It changes no result."""
+        if isinstance(self._state, Bayes):
+            self._state.belief.prepared()
+
     def detour(self, feedback: Feedback[Trajectory]) -> Trajectory | None:
         """Under the rule "deformation", what to follow after a push in place of a new plan."""
         if self.rule != "deformation" or feedback.kind != "correction" or feedback.plan is None:

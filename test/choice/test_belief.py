@@ -60,6 +60,17 @@ def test_an_update_leaves_the_old_belief_alone_and_repeats_exactly():
     assert_array_equal(belief.mean, before)
 
 
+def test_preparing_renews_worn_particles_and_changes_no_result():
+    idle = busy = taught([])
+    renewals = 0
+    for each in comparisons(12):
+        renewals += idle.prepared() is not idle
+        idle, busy = idle.updated(each), busy.updated(each)
+        assert_array_equal(idle.mean, busy.mean)
+        assert_allclose((idle.prepared().mean - idle.mean) / idle.sd, 0, atol=0.2)
+    assert renewals
+
+
 def test_each_type_learns_its_own_rationality():
     tosses = [
         Choice("coin", each.options, chosen=i % 2) for i, each in enumerate(comparisons(30, seed=1))
