@@ -333,6 +333,8 @@ class Executor:
         if trouble := self.trouble(now):
             raise RrcError(f"The arm must not move: {trouble}")
         assert self.motion is not None
+        if self.motion.swinging(now):
+            raise RrcError("The arm is still swinging; let it come to rest first.")
         return self.motion
 
     def _free(self, now: float) -> Motion:

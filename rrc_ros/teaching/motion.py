@@ -22,6 +22,7 @@ _HEADROOM = 0.98  # The share of each limit that is used, so that rounding never
 _RATE_CHANGE = 2.0  # Of the task's clock [1/s].
 _SHORTEST_HOLD = 0.1  # [s]
 _ARRIVED = 1e-3  # [rad]
+_STILL_SPEED, _STILL_TIME = 0.05, 0.2  # An arm rests once it is this slow [rad/s] this long [s].
 # How far from its set point an arm can rest, untouched and touched [rad]. An untouched stiff arm
 # is at its set point: if its brakes cut a command short, going on from ours would jerk it.
 _SPRING_SLACK, _STIFF_SLACK = (0.05, 0.35), (0.0, 0.01)
@@ -51,13 +52,15 @@ class Motion:
         self._yielding = Spring(self.arm, max_spring_torque) if yields else Admittance(self.arm)
         self._slack = _SPRING_SLACK if yields else _STIFF_SLACK
         self._piece = Piece.resting(beat.position, beat.stamp)
-        self._planned_for = -np.inf
+        self._planned_for = self._stirred = -np.inf
         self._command: Command | None = None
 
     def feel(self, beat: Heartbeat) -> None:
         """Take the arm's newest state, whose continuous joints may have wrapped."""
         self.beat = replace(beat, position=self.arm.nearest_turn(beat.position, self.beat.position))
         self._yielding.feel(self.beat)
+        if np.abs(beat.velocity).max() > _STILL_SPEED:
+            self._stirred = beat.sampled
         if self.path is None:
             self._anchor(beat.stamp)
 
@@ -83,6 +86,14 @@ class Motion:
         return (
             self.beat.touching or np.abs(here.position - self.path.positions[-1]).max() < _ARRIVED
         )
+
+    def swinging(self, now: float) -> bool:
+        """Whether a spring is still in motion, untouched and far from its resting set point.
+
+        Only once it rests does it show whether it came back, or was moved by something else.
+        """
+        loose = self.arm.profile.compliance.yields and not self.beat.touching
+        return loose and self._astray(now) and 0 <= self.beat.sampled - self._stirred < _STILL_TIME
 
     def origin(self, now: float) -> Knot:
         """The state from which a new path would be followed; its velocity is the path's own."""
@@ -145,7 +156,7 @@ class Motion:
             # Only the arm's own motion needs a braking distance; that of a blow does not.
             own = np.clip(self.beat.velocity, *np.sort([0 * here.velocity, here.velocity], axis=0))
             ahead = self.beat.position + own * (now - self.beat.sampled + braking / 2)
-            targets.insert(0, np.clip(ahead, self.arm.lower, self.arm.upper))
+            targets.insert(0, self._allowed(ahead))
         ways = (self._way_to(here, target, braking) for target in targets)
         way = next((way for way in ways if not self.guard.violations(way)), None)
         if way is None:  # The last piece passed the guard, and ends at rest by itself.
@@ -156,10 +167,16 @@ class Motion:
 
     def _anchor(self, now: float) -> None:
         """If something else has moved the resting arm, such as a pendant, never send it back."""
-        beat, rest = self.beat, self.rest
-        astray = np.abs(beat.position - rest.position).max() > self._slack[beat.touching]
-        if astray and min(now, beat.sampled) >= self._piece.end:
-            self._piece = Piece.resting(beat.position, self._piece.end, rest.at)
+        if self._astray(now) and not self.swinging(now):
+            self._piece = Piece.resting(self.beat.position, self._piece.end, self.rest.at)
+
+    def _astray(self, now: float) -> bool:
+        beat = self.beat
+        far = np.abs(beat.position - self.rest.position).max() > self._slack[beat.touching]
+        return bool(far) and min(now, beat.sampled) >= self._piece.end
+
+    def _allowed(self, position: Array) -> Array:
+        return np.clip(position, self.arm.lower, self.arm.upper)
 
     def _way_to(self, here: Knot, target: Array, duration: float) -> Trajectory:
         """The cubic to rest at `target`, made to last long enough to keep within the limits."""
@@ -189,6 +206,6 @@ class Motion:
         return self._toward(knot, *self._yielding.guided(knot.position), 0.0)
 
     def _toward(self, knot: Knot, position: Array, velocity: Array, rate: float) -> Knot:
-        allowed = np.clip(position, self.arm.lower, self.arm.upper)
+        allowed = self._allowed(position)
         velocity = np.where(allowed == position, velocity, 0.0)
         return stepped(knot, pursue(knot, allowed, velocity, self._fastest, self._hardest), rate)

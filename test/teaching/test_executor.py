@@ -280,6 +280,20 @@ def test_hold_of_an_arm_pushed_past_a_limit_stays_inside_and_it_can_go_on(moving
     moving.assert_within_limits()
 
 
+def test_spring_that_swings_past_a_limit_is_not_taken_to_have_been_moved(moving):
+    held, executor = moving.event("off").run(1.0).set_point, moving.executor
+    swung, none = held.copy(), np.zeros(7)
+    swung[6] = moving.task.arm.upper[6] + 0.1
+    for speed in (1.0, 0.0):  # On its way out, and at the turn.
+        moving.now += TICK
+        executor.on_heartbeat(Heartbeat(moving.now, moving.now, swung, none + speed, none, False))
+        with pytest.raises(RrcError, match="still swinging"):
+            executor.resume(moving.now)
+    assert executor.motion.rest.position == pytest.approx(held)
+    assert moving.run(0.1).ask("resume").run(10.0).executor.runs == 1
+    moving.assert_within_limits()
+
+
 @pytest.mark.parametrize("deed", ["stop", "touch", "start"])
 def test_arm_jogged_while_disabled_is_never_sent_back(stiff, deed):
     bench = Bench(stiff, enabled=False)
