@@ -52,6 +52,7 @@ class Rig:
         command: The controller's topic.
         heard: All that has come on each topic that it listens to.
         grips: Fields of `rrc_msgs/Grip`, which are repeated to the simulator while it waits.
+        asked: When it last called a service, by the computer's clock [s].
         meanwhile: Is called again and again while it waits.
     """
 
@@ -62,7 +63,7 @@ class Rig:
         self.heard: dict[Topic, list[Heard]] = {}
         self.grips: list[dict[str, Any]] = []
         self.meanwhile: Callable[[], None] = lambda: None
-        self._gripped = 0.0
+        self.asked = self._gripped = 0.0
         self._inboxes: dict[Topic, Inbox] = {}
         self._publishers: dict[Topic, Any] = {}
         self._clients: dict[Service, Any] = {}
@@ -164,6 +165,7 @@ class Rig:
             self._clients[service] = self.node.create_client(interface(service.type), service.name)
         client = self._clients[service]
         self.wait(client.service_is_ready, f"the service {service.name}")
+        self.asked = time.time()
         return client.call_async(fill(client.srv_type.Request(), fields))
 
     def result(self, future: Any) -> Any:

@@ -111,8 +111,9 @@ class Injector:
 
     def _stop_during_replan(self) -> None:
         with self._sabotaged("busy"):
-            since = time.time()
-            self.rig.do(topics.STOP)
+            answer = self.rig.ask(topics.STOP)
+            since = self.rig.asked
+            self.rig.result(answer)
             self._judge_stop(since, detected=since)
 
     def _hit_during_replan(self) -> None:

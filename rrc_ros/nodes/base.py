@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import signal
 import sys
 import time
@@ -35,6 +36,7 @@ S = TypeVar("S", bound=Settings)
 Answer = str | dict[str, Any]
 
 _DESCRIPTION_PATIENCE = 30.0  # [s]
+_NICENESS = 5
 
 
 class Health(NamedTuple):
@@ -196,8 +198,12 @@ class RrcNode(Node):  # type: ignore[misc]
         return load_arm(robot, description.data)
 
 
-def run(make_node: Callable[[], RrcNode]) -> None:
-    """The `main` of a node. Ctrl-C and SIGTERM end it between two callbacks, with status 0."""
+def run(make_node: Callable[[], RrcNode], background: bool = False) -> None:
+    """The `main` of a node. Ctrl-C and SIGTERM end it between two callbacks, with status 0.
+
+    A `background` node leaves the processor to those on which a stop depends.
+    """
+    os.nice(_NICENESS * background)
     endings = (signal.SIGINT, signal.SIGTERM)
     for ending in endings:
         signal.signal(ending, lambda *_: sys.exit())

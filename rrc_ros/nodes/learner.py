@@ -157,6 +157,7 @@ class LearnerNode(RrcNode):
         took = {"update_ms": f"{1000 * (time.perf_counter() - began):.1f}"}
         self._health = Health("OK" if update.confidence >= 0.5 else "WARN", update.sentence, took)
         self.get_logger().info(update.sentence)
+        self.executor.create_task(self._session.learner.prepare)  # Once the answer is out.
         return {"message": update.sentence, "update": self._announce.update("learned", update)}
 
     def _set_aside(self, status: str, feedback: Feedback[Trajectory], reason: str) -> Fields:
@@ -226,7 +227,7 @@ class LearnerNode(RrcNode):
 
 
 def main() -> None:
-    run(LearnerNode)
+    run(LearnerNode, background=True)
 
 
 if __name__ == "__main__":

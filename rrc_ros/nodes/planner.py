@@ -69,7 +69,7 @@ class PlannerNode(RrcNode):
 
 
 def main() -> None:
-    run(PlannerNode)
+    run(PlannerNode, background=True)
 
 
 if __name__ == "__main__":

@@ -59,7 +59,8 @@ class PlayerNode(RrcNode):
         self._pause(1.0)
         self._await_learner()
         self._pause(0.5)  # For a recorder to hear the last lesson before the launch ends.
-        self.get_logger().info(" ".join(["The bag has ended.", *self._playlist.bag.notes]))
+        if self.running:
+            self.get_logger().info(" ".join(["The bag has ended.", *self._playlist.bag.notes]))
 
     def _delegate(self) -> None:
         command = self._playlist.ros2_command(self.get_namespace(), self._rate)

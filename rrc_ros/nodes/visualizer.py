@@ -127,7 +127,7 @@ class VisualizerNode(RrcNode):
 
 
 def main() -> None:
-    run(VisualizerNode)
+    run(VisualizerNode, background=True)
 
 
 if __name__ == "__main__":
