@@ -54,7 +54,7 @@ class ExecutorNode(RrcNode):
         self._send_stop = self.sender(topics.STOP_REQUEST)
         self._action = GoToServer(self, core, self._act)
         self._heartbeats = Inbox(self.listen(topics.HEARTBEAT, self._on_heartbeat))
-        self.listen(topics.CONTACT, self._on_event)
+        self._events = Inbox(self.listen(topics.CONTACT, self._on_event))
         self.listen(topics.PLAN, self._on_plan)
         self.follow_scene(lambda task: self._act(lambda now: core.set_task(task, now)))
         self._watchdog = self.create_timer(2 * TICK, self._tick)
@@ -91,6 +91,8 @@ class ExecutorNode(RrcNode):
 
     def _on_heartbeat(self, message: Any) -> None:
         self._hear(message)
+        for event in self._events:  # A stop that has come meanwhile goes before more motion.
+            self._on_event(event)
         self._watchdog.reset()
         self._tick()
 
