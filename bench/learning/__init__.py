@@ -8,7 +8,7 @@ from rich.table import Table
 from scipy.stats import bootstrap
 
 from bench import claims
-from bench.learning import questions
+from bench.learning import missing, questions
 from bench.learning.people import KINDS
 from bench.learning.pushes import Setting, outcome
 from rrc_ros.arrays import Array
@@ -30,6 +30,7 @@ def run(tasks: int = 100, physical: int = 20, asked: int = 40, seed: int = 0) ->
             table.add_row("rrc", _WHERE[kind], "shipped", *_means(rows))
         rivals = [_tuned(pool, rule, groups, table) for rule in RIVALS]
         answers = np.array(list(pool.map(questions.regrets, range(seed, seed + asked))))
+        doubts = np.nanmean(list(pool.map(missing.pushes, groups[False], chunksize=5)), axis=0)
     terminal(True).print(table, _by_person(ours, groups))
     rows = np.vstack(list(ours.values()))
     figures = {}
@@ -42,10 +43,12 @@ def run(tasks: int = 100, physical: int = 20, asked: int = 40, seed: int = 0) ->
         | _ratio("interval_width", rows[:, WIDTH], rows[:, WEIGHTS])
         | _ratio("active_over_random", answers[:, 0], answers[:, 1])
         | _ratio("active_over_random_comparisons", answers[:, 0], answers[:, 2])
+        | dict(zip(_DOUBTS, doubts, strict=True))
         | claimed.result()
     )
 
 
+_DOUBTS = ("doubted_missing", "moved_missing", "doubted_known", "moved_known")
 _WHERE = {False: "without physics", True: "in PyBullet"}
 
 

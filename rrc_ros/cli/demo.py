@@ -14,6 +14,7 @@ from rrc_ros.cli import _lesson
 from rrc_ros.cli._ros import require_ros
 from rrc_ros.cli.options import JsonOption, RobotOption, SceneOption, printable, terminal
 from rrc_ros.settings import parse_weights, validate
+from rrc_ros.sim.routine import WANTS
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def demo(
-    wants: _lesson.WantsOption = "laptop=8,cup=3",
+    wants: _lesson.WantsOption = WANTS,
     interactive: Annotated[
         bool, typer.Option("--interactive", help="Teach it yourself, in a browser, until Ctrl-C.")
     ] = False,

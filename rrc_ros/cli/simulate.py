@@ -11,12 +11,12 @@ import typer
 from rrc_ros.cli import _lesson
 from rrc_ros.cli.options import JsonOption, RobotOption, SceneOption, printable, terminal
 from rrc_ros.settings import parse_weights
-from rrc_ros.sim.routine import RUNS
+from rrc_ros.sim.routine import RUNS, WANTS, hidden_weights
 from rrc_ros.sim.styles import DEFAULT_STYLE, STYLES
 
 
 def simulate(
-    wants: _lesson.WantsOption = "laptop=8,cup=3",
+    wants: _lesson.WantsOption = WANTS,
     style: Annotated[
         str, typer.Option(help=f"How the person pushes: {', '.join(STYLES)}.")
     ] = DEFAULT_STYLE,
@@ -42,10 +42,9 @@ def simulate(
     from rrc_ros.teaching.lesson import Update
 
     task, console = Task(load_arm(robot), load_scene(scene)), terminal(as_json)
-    named = parse_weights(wants)
-    hidden, learner, planner = task.weights(named), Learner(task, rule, seed), Planner(task)
+    hidden, learner, planner = hidden_weights(task, wants), Learner(task, rule, seed), Planner(task)
     planner.plan(learner.estimate.mean)  # If there is no safe plan, say so before anything starts.
-    person = Person(task, hidden, style, seed) if named else None
+    person = Person(task, hidden, style, seed) if parse_weights(wants) else None
     who = f"A simulated person wants {wants}. The arm does not know that."
     console.print(printable(who if person else "Nobody is there."))
     memory = Profile(profile, task.arm.joint_names) if profile else None

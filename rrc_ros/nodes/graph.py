@@ -17,7 +17,8 @@ from rrc_ros.records.profiles import profile_path
 from rrc_ros.records.writer import check_unused
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
-from rrc_ros.settings import Settings, parse_weights
+from rrc_ros.settings import Settings
+from rrc_ros.sim.routine import WANTS, hidden_weights
 from rrc_ros.teaching.learner import RULES
 
 NODE_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONUNBUFFERED": "1"}
@@ -123,7 +124,7 @@ class Simulation(GraphOptions):
 
     namespace: str = Field("rrc_sim", description="Keeps its commands from a real arm's driver.")
     person: bool = Field(True, description="Whether a simulated person teaches.")
-    wants: str = Field("laptop=8,cup=3", description="That person's hidden weights.")
+    wants: str = Field(WANTS, description="That person's hidden weights.")
     repeat: bool = Field(True, description="Return to the start after each run, and go again.")
     autostart: bool = Field(True, description="Run the task as soon as the nodes are up.")
 
@@ -132,7 +133,7 @@ class Simulation(GraphOptions):
         task = super().verify()
         assert task is not None
         if self.person:
-            task.weights(parse_weights(self.wants))
+            hidden_weights(task, self.wants)
         return task
 
     def nodes(self) -> list[NodeSpec]:

@@ -9,9 +9,9 @@ import numpy as np
 from rrc_ros.nodes.base import RrcNode, run
 from rrc_ros.records import topics
 from rrc_ros.records.messages import read_progress, read_time
-from rrc_ros.settings import parse_weights
 from rrc_ros.sim.hands import Grip
 from rrc_ros.sim.person import Person
+from rrc_ros.sim.routine import WANTS, hidden_weights
 from rrc_ros.sim.styles import DEFAULT_STYLE, STYLES
 from rrc_ros.teaching.progress import State
 
@@ -21,10 +21,10 @@ class SimPersonNode(RrcNode):
 
     def __init__(self) -> None:
         super().__init__("sim_person")
-        wants = self.parameter("wants", "laptop=8,cup=3", "Hidden weights; the rest are zero.")
+        wants = self.parameter("wants", WANTS, "Hidden weights; the rest are zero.")
         style = self.parameter("style", DEFAULT_STYLE, f"One of {', '.join(STYLES)}.")
         seed = self.parameter("seed", 0, "Of how long and how well they push.")
-        self._person = Person(self.task, self.task.weights(parse_weights(wants)), style, seed)
+        self._person = Person(self.task, hidden_weights(self.task, wants), style, seed)
         self._send_hands = self.sender(topics.HANDS)
         self._buttons = {"stop": self.client(topics.STOP), "resume": self.client(topics.RESUME)}
         self._state: State = "idle"
