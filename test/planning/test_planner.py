@@ -201,3 +201,10 @@ def test_the_example_in_the_docs_lowers_the_hand():
     names = {}
     exec(page.split("```python")[1].split("```")[0], names)
     assert hands(names["task"], names["plan"])[:, 2].min() < 0.25
+
+
+def test_nothing_is_compiled_once_the_planner_is_made(tabletop, monkeypatch):
+    planner = Planner(tabletop, waypoints=13)
+    monkeypatch.delattr("cvxpy.Problem.get_problem_data")
+    plan, low = planner.plan(NONE), np.array([30.0, 0, 0, 0])  # So low that the table binds.
+    assert_safe(tabletop, planner.replan(low, 2.0, plan.position(2.0), plan.velocity(2.0), plan))
