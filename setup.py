@@ -34,7 +34,6 @@ setup(
         "lz4>=4",
         "mcap>=1.6",
         "numpy>=1.26",
-        "osqp>=1",
         "pin>=3",
         "piqp>=0.6",
         "pyarrow>=15",

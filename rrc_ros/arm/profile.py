@@ -68,11 +68,6 @@ class Driver(Settings):
         """The topic of `JointTrajectory` commands."""
         return f"{self.controller}/joint_trajectory"
 
-    @property
-    def controller_state(self) -> str:
-        """The topic on which the controller reports its set point."""
-        return f"{self.controller}/controller_state"
-
 
 class Effort(Settings):
     """How the arm feels a push.

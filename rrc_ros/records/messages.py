@@ -152,12 +152,6 @@ def update_fields(update: Update, status: str, joints: Joints, stamp: float) -> 
     }
 
 
-def read_update(message: Any, joints: Joints) -> Update:
-    """An `Update`, less its status."""
-    feedback, estimate = read_feedback(message.feedback, joints), read_estimate(message.estimate)
-    return Update(feedback, estimate, message.confidence, message.sentence)
-
-
 def question_fields(question: Question[Trajectory], joints: Joints) -> Fields:
     """A `Question`."""
     return flat_fields(question) | {
