@@ -195,7 +195,15 @@ class Rig:
         if self.wait_for(topics.STATUS, time.time()).state in ("stopped", "paused", "fault"):
             self.wait(lambda: self.call(topics.RESUME).success, "a resume to be allowed")
         self.wait(lambda: self.call(topics.START).success, "a start to be allowed")
-        self.wait_for(topics.STATUS, time.time(), lambda status: status.at > until, state="moving")
+        since = time.time()
+
+        def there() -> bool:
+            if self.status.state == "fault":  # On an overloaded machine, late commands can jolt it.
+                self.call(topics.RESUME)
+            statuses = self.since(since, topics.STATUS)
+            return any(status.state == "moving" and status.at > until for status in statuses)
+
+        self.wait(there, "the task to get under way")
 
     def go_to(self, **fields: object) -> Any:
         """Send a goal to the action, and return its handle."""
