@@ -146,6 +146,7 @@ class Rig:
             )
 
         self.wait(ready, "the nodes to start", 2 * PATIENCE)
+        self.lesson()  # The learner sends the scene before it listens for pushes.
 
     def advertise(self, topic: Topic) -> Any:
         """Make the publisher of `topic` now, so that `send` waits for no subscriber."""
