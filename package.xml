@@ -6,6 +6,8 @@
   <maintainer email="maintainers@example.org">The rrc maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <build_depend>python3-dev</build_depend>
+
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>

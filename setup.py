@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from pybind11.setup_helpers import Pybind11Extension
 from setuptools import find_packages, setup
 
 SHIPPED = [
@@ -14,6 +15,14 @@ NODES = [
     for file in sorted(Path("rrc_ros/nodes").glob("*.py"))
     if b"\ndef main(" in file.read_bytes()
 ]
+NATIVE = Pybind11Extension(
+    "rrc_ros._native",
+    ["native/module.cpp"],
+    depends=sorted(map(str, Path("native").glob("*.hpp"))),
+    cxx_std=17,
+    # The last two let loops with square roots and comparisons run on several numbers at once.
+    extra_compile_args=["-Wall", "-Wextra", "-O3", "-fno-math-errno", "-fno-trapping-math"],
+)
 
 setup(
     name="rrc_ros",
@@ -22,7 +31,8 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=["rrc_ros*"]),
-    package_data={"": ["*.html", "*.jinja", "*.txt", "*.yaml"]},
+    package_data={"": ["*.html", "*.jinja", "*.pyi", "*.txt", "*.yaml"]},
+    ext_modules=[NATIVE],
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/rrc_ros"]),
         *((str("share/rrc_ros" / file.parent), [str(file)]) for file in SHIPPED),

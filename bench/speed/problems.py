@@ -4,6 +4,7 @@ import coal
 import numpy as np
 import pinocchio as pin
 
+from rrc_ros._native import Geometry
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.reach import reach
 from rrc_ros.arm.shapes import BASE, capsules
@@ -11,8 +12,8 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.planning.body import shared_body
+from rrc_ros.planning.clearance import solid
 from rrc_ros.planning.guard import Guard
-from rrc_ros.planning.solids import Solids
 from rrc_ros.reward.scene import Scene, Thing, load_scene
 from rrc_ros.reward.task import Task
 
@@ -74,11 +75,9 @@ def _draw(arm: Arm, hard: bool, random: np.random.Generator) -> Task | None:
 
 
 def _room(arm: Arm, thing: Thing, path: Array) -> float:
-    body = shared_body(arm)
-    centres = body.place(arm.poses(path)).centres.reshape(4, -1)
-    distances = np.empty((2, centres.shape[1]))
-    Solids(_TABLETOP.model_copy(update={"objects": {"": thing}})).distances(centres, distances)
-    return float((distances[1].reshape(len(body.radii), -1) - body.radii[:, None]).min())
+    spheres = shared_body(arm).spheres
+    geometry = Geometry(arm.dof, spheres, 0.0, [solid(thing)], [])
+    return float(geometry.distances(arm.poses(path).frames)[len(spheres) :].min())
 
 
 def _pose(arm: Arm, side: int, random: np.random.Generator) -> Array:

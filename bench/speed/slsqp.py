@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
 
@@ -28,6 +29,7 @@ def replan(motion: Motion, previous: Trajectory, preconditioned: bool) -> Trajec
     root = np.linalg.cholesky(stiffness if preconditioned else np.diag(stiffness.diagonal()))
     spread = np.zeros((len(start), len(root)))
     spread[FREE] = solve_triangular(root.T, np.eye(len(root)))
+    windows = sliding_window_view(spread, SPAN, axis=0)
 
     def control(x: Array) -> Array:
         return start + spread @ x.reshape(-1, joints)
@@ -42,12 +44,10 @@ def replan(motion: Motion, previous: Trajectory, preconditioned: bool) -> Trajec
 
     @lru_cache(maxsize=1)
     def contacts(x: bytes) -> tuple[Array, Array]:
-        room, slopes = evaluate(x).contacts(GAPS)
-        pieces = np.arange(len(room)) // GAPS
-        order = np.lexsort((room, pieces))  # SLSQP needs each row to be continuous.
-        windows = spread[pieces[:, None] + np.arange(SPAN)]
-        rows = windows.transpose(0, 2, 1) @ slopes[order]
-        return room[order].astype(float), rows.reshape(len(room), -1)
+        here = evaluate(x)  # Its gaps are in order, so each row is continuous, as SLSQP needs.
+        room, slopes = here.room[:, :GAPS], here.slopes()[:, :GAPS]
+        rows = windows[:, None] @ slopes
+        return room.ravel(), rows.reshape(room.size, -1)
 
     bounded = np.vstack([np.eye(len(start))[FREE], spline.rates])
     middle = (bounded @ start).ravel()

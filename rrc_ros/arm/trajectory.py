@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,7 @@ class Trajectory:
 
     A plan's times are on the task's clock: 0 at the start pose, the scene's duration at the
     goal. A replan therefore begins later than 0. Outside its times a trajectory is at rest.
+    Its arrays must not be changed in place.
 
     Attributes:
         times: [s], strictly increasing, shape (n,), n >= 2.
@@ -37,7 +39,7 @@ class Trajectory:
             raise InputError("A trajectory needs one value for each joint at each time.")
         if not all(np.isfinite(array).all() for array in (self.times, *given)):
             raise InputError("The trajectory holds NaN or infinity.")
-        if (np.diff(self.times) <= 0).any():
+        if self.steps.min() <= 0:
             raise InputError("A trajectory's times must strictly increase.")
 
     @property
@@ -49,6 +51,21 @@ class Trajectory:
     def end_time(self) -> float:
         """[s]"""
         return float(self.times[-1])
+
+    @cached_property
+    def steps(self) -> Array:
+        """The length of each piece [s], shape (n - 1,)."""
+        return self.times[1:] - self.times[:-1]
+
+    @cached_property
+    def cubics(self) -> Array:
+        """Each piece's coefficients of 1, s, s^2 and s^3, for s in 0 to 1: (4, n - 1, joints)."""
+        first, rise = self.positions[:-1], self.positions[1:] - self.positions[:-1]
+        if self.velocities is None:
+            return np.array([first, rise, 0 * rise, 0 * rise])
+        step = self.steps[:, None]
+        v0, v1 = self.velocities[:-1] * step, self.velocities[1:] * step
+        return np.array([first, v0, 3 * rise - 2 * v0 - v1, v0 + v1 - 2 * rise])
 
     def position(self, times: ArrayLike) -> Array:
         """[rad], shape (joints,) for one time and (m, joints) for m."""
@@ -76,14 +93,10 @@ class Trajectory:
         t = np.asarray(times, dtype=float)[..., None]
         return np.asarray((t >= self.times[0]) & (t <= self.times[-1]), dtype=float)
 
-    def _pieces(self, times: ArrayLike) -> tuple[Array, Array, tuple[Array, Array, Array, Array]]:
+    def _pieces(self, times: ArrayLike) -> tuple[Array, Array, tuple[Array, ...]]:
         """Each time's share of its piece, the piece's length [s], and its coefficients."""
-        t = np.clip(np.asarray(times, dtype=float), self.times[0], self.times[-1])
-        i = np.minimum(np.searchsorted(self.times, t, side="right"), len(self.times) - 1) - 1
-        step = (self.times[i + 1] - self.times[i])[..., None]
-        share = (t - self.times[i])[..., None] / step
-        first, rise = self.positions[i], self.positions[i + 1] - self.positions[i]
-        if self.velocities is None:
-            return share, step, (first, rise, 0 * rise, 0 * rise)
-        v0, v1 = self.velocities[i] * step, self.velocities[i + 1] * step
-        return share, step, (first, v0, 3 * rise - 2 * v0 - v1, v0 + v1 - 2 * rise)
+        t = np.minimum(np.maximum(times, self.times[0]), self.times[-1])
+        piece = self.times[1:-1].searchsorted(t, side="right")
+        step = self.steps.take(piece)[..., None]
+        share = (t - self.times.take(piece))[..., None] / step
+        return share, step, tuple(self.cubics.take(piece, axis=1))

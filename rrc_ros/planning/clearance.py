@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
-from numpy.typing import NDArray
 
-from rrc_ros.arm.kinematics import Poses, cross
-from rrc_ros.arrays import Array
-from rrc_ros.planning.body import Placed, Singles, shared_body
-from rrc_ros.planning.solids import Solids
+from rrc_ros._native import Geometry, Solid
+from rrc_ros.arm.kinematics import Poses
+from rrc_ros.arrays import Array, Indices, Singles
+from rrc_ros.planning.body import compiled_pairs, shared_body
+from rrc_ros.reward.scene import Thing
 from rrc_ros.reward.task import Task
 
 MARGINS = {"table": 0.015, "obstacle": 0.02, "person": 0.08, "itself": 0.01}
@@ -26,12 +24,17 @@ class Clearance:
     """
 
     def __init__(self, task: Task) -> None:
-        self.arm, self.body, self.solids = task.arm, shared_body(task.arm), Solids(task.scene)
-        body, spheres, solids = self.body, len(self.body.radii), len(self.solids.names)
+        arm, body, things = task.arm, shared_body(task.arm), task.scene.obstacles
+        self.arm, self._body, self._solids = arm, body, ("table", *things)
+        self._geometry = Geometry(
+            arm.dof,
+            body.spheres,
+            task.scene.table.height,
+            [solid(thing) for thing in things.values()],
+            compiled_pairs(body.pairs),
+        )
+        spheres, solids = len(body.spheres), len(self._solids)
         self._scene_pairs = spheres * solids
-        # A body that only turns on the table may stand in it, and can get no deeper.
-        self._radii = np.tile(body.radii, solids)[:, None].astype(np.float32)
-        self._radii[np.flatnonzero(body.level)] = -1e3
         links = np.unique(body.links, return_inverse=True)[1]
         self.groups = np.concatenate(
             [
@@ -40,9 +43,9 @@ class Clearance:
             ]
         )
         self.reach: Array = np.vstack([*[body.reach] * solids, body.pair_reach])
+        roles = ("table", *(thing.role for thing in things.values()), "itself")
         self._margins = np.repeat(
-            [MARGINS[role] for role in (*self.solids.roles, "itself")],
-            [spheres] * solids + [len(body.pairs)],
+            [MARGINS[role] for role in roles], [spheres] * solids + [len(body.pairs)]
         )
 
     def margins(self, ends: Singles) -> Singles:
@@ -51,58 +54,33 @@ class Clearance:
         A gap that is narrow at both ends may be so by design, and two of the arm's own links
         that are close at either end may not be able to part.
         """
-        usual = ends.max(axis=1)
+        usual = np.maximum(*ends.T)
         usual[self._scene_pairs :] = np.maximum(ends[self._scene_pairs :].min(axis=1), 0.002)
         return np.asarray(np.minimum(usual, self._margins, dtype=ends.dtype))
 
-    def measure(self, poses: Poses) -> Gaps:
-        """The distance in every pair."""
-        placed = self.body.place(poses)
-        distances = np.empty((len(self.reach), len(poses.q)), dtype=np.float32)
-        to_scene = distances[: self._scene_pairs]
-        self.solids.distances(
-            placed.centres.reshape(4, -1), to_scene.reshape(len(self.solids.names), -1)
-        )
-        to_scene -= self._radii
-        distances[self._scene_pairs :] = placed.distances
-        return Gaps(poses, distances, placed)
+    def distances(self, poses: Poses) -> Singles:
+        """In every pair [m], negative in collision, shape (pairs, n)."""
+        return self._geometry.distances(poses.frames)
 
-    def gradients(self, gaps: Gaps, pairs: NDArray[np.intp], poses: NDArray[np.intp]) -> Array:
-        """Of `gaps.distances[pairs, poses]` [m/rad], shape (m, joints)."""
-        solid, sphere = np.divmod(np.minimum(pairs, self._scene_pairs - 1), len(self.body.radii))
-        centres = gaps.placed.centres[:, sphere, poses].astype(float)
-        points, normals = centres[:3], self.solids.normals(centres, solid)
-        own = np.flatnonzero(pairs >= self._scene_pairs)
-        cells = (slice(None), pairs[own] - self._scene_pairs, poses[own])
-        points[:, own], normals[:, own] = gaps.placed.points[cells], gaps.placed.apart[cells]
-        normals /= np.sqrt((normals * normals).sum(axis=0)) + 1e-12
-        wrenches = np.hstack([cross(points.T, normals.T), normals.T])
-        return np.asarray(
-            (gaps.twists[poses] @ wrenches[:, :, None])[..., 0] * (self.reach[pairs] > 0)
-        )
+    def gradients(self, poses: Poses, pairs: Indices, nodes: Indices) -> Array:
+        """Of `distances(poses)[pairs, nodes]` [m/rad], shape (m, joints)."""
+        return self._geometry.gradients(poses.frames, poses.axes, pairs, nodes)
 
     def names(self, pair: int) -> tuple[str, str]:
         """The link, and what it must not touch."""
         if pair >= self._scene_pairs:
-            first, second = self.body.pairs[pair - self._scene_pairs]
+            first, second = self._body.pairs[pair - self._scene_pairs]
             return first.link, second.link
-        solid, sphere = divmod(pair, len(self.body.radii))
-        return self.body.links[sphere], f"the {self.solids.names[solid]}"
+        thing, sphere = divmod(pair, len(self._body.spheres))
+        return self._body.links[sphere], f"the {self._solids[thing]}"
 
 
-@dataclass(frozen=True, eq=False)
-class Gaps:
-    """The arm's clearance in n poses.
-
-    Attributes:
-        distances: [m], negative in collision, shape (pairs, n).
-    """
-
-    poses: Poses
-    distances: Singles
-    placed: Placed
-
-    @property
-    def twists(self) -> Array:
-        """Each joint's axis and its moment about the base's origin, shape (n, joints, 6)."""
-        return np.concatenate([self.poses.axes, cross(self.poses.origins, self.poses.axes)], axis=2)
+def solid(thing: Thing) -> Solid:
+    """`thing` as a signed distance field."""
+    x, y, z = (extent / 2 for extent in thing.size)
+    half, rim, ball = {
+        "box": ((x, y, z), 0.0, 0.0),
+        "cylinder": ((0.0, 0.0, z), x, 0.0),
+        "sphere": ((0.0, 0.0, 0.0), 0.0, x),
+    }[thing.shape]
+    return Solid(thing.position, thing.yaw, half, rim, ball)

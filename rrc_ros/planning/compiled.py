@@ -9,10 +9,9 @@ from threading import Lock
 import cvxpy as cp
 import numpy as np
 import piqp
-from numpy.typing import NDArray
 from scipy import sparse
 
-from rrc_ros.arrays import Array
+from rrc_ros.arrays import Array, Indices
 
 _UNBOUNDED = 1e31  # PIQP's infinity is 1e30.
 
@@ -74,13 +73,15 @@ class CompiledProgram:
     def solve(self, values: Sequence[Array | float]) -> tuple[Array, Array] | None:
         """The variables and the multipliers of the rows that are no bounds; None if it fails."""
         entries = np.concatenate(values, axis=None).take(self._sources)
-        entries = self._constants + self._factors * entries
+        entries *= self._factors
+        entries += self._constants
         hessian, cost, rows, *bounds = (entries[part] for part in self._parts)
         with self._lock:
             self._hessian.data, self._rows.data = hessian, rows
             if not self.run_solver(cost, bounds):
                 return None
-            return self._solver.result.x.copy(), self._solver.result.z_u.copy()
+            result = self._solver.result
+            return result.x.copy(), result.z_u.copy()
 
     def run_solver(self, cost: Array, bounds: list[Array]) -> bool:
         """All the work that is the solver's own."""
@@ -88,7 +89,7 @@ class CompiledProgram:
         return bool(self._solver.solve() == piqp.PIQP_SOLVED)
 
 
-def _two_sided(rows: sparse.csr_matrix) -> list[NDArray[np.intp]]:
+def _two_sided(rows: sparse.csr_matrix) -> list[Indices]:
     """Pair up cvxpy's one-sided rows, which halves the solver's work.
 
     Returns:

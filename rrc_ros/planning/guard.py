@@ -8,8 +8,7 @@ import numpy as np
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
-from rrc_ros.arrays import Array
-from rrc_ros.planning.body import Singles
+from rrc_ros.arrays import Array, Singles
 from rrc_ros.planning.clearance import Clearance
 from rrc_ros.reward.task import Task
 
@@ -85,39 +84,38 @@ class Guard:
 
     def _collisions(self, trajectory: Trajectory, extremes: _Extremes) -> list[str]:
         """No gap closes faster than its links move, so only narrow ones need a closer look."""
-        rates = (self.clearance.reach @ extremes.speed.T).astype(np.float32)
-        lengths = np.diff(trajectory.times)
-        strides = np.ceil(rates.max(axis=0) * lengths / STRIDE + 1e-9).astype(int)
+        rates = self.clearance.reach @ extremes.speed.T
+        strides = np.ceil(rates.max(axis=0) * trajectory.steps / STRIDE + 1e-9).astype(int)
         if strides.sum() > MAX_STRIDES:
             return ["it is too long to check"]
-        marks = np.append(0, np.cumsum(strides))
-        times = np.interp(np.arange(marks[-1] + 1), marks, trajectory.times)
-        room = self._distances(trajectory.position(times))
-        excuse = self._excuse(trajectory, times, room)
-        room = room + excuse(times)
-        starts, steps, left, right = times[:-1], np.diff(times), room[:, :-1], room[:, 1:]
-        travel = np.repeat(rates * (lengths / strides).astype(np.float32), strides, axis=1)
-        while room.min() >= -ROUNDING:
-            unsure = (travel > np.maximum(left + right, RESOLUTION)).any(axis=0)
-            if not unsure.any():
+        steps = (trajectory.steps / strides).repeat(strides)
+        times = np.interp(np.arange(len(steps) + 1), [0, *strides.cumsum()], trajectory.times)
+        distances = self._distances(trajectory.position(times))
+        excuse = self._excuse(trajectory, times, distances)
+        near = np.flatnonzero(~(distances.min(axis=1) > STRIDE / 2))  # No stride closes the others.
+        room = excuse(distances, times)[near]
+        starts, left, right = times[:-1], room[:, :-1], room[:, 1:]
+        travel = rates[near].repeat(strides, axis=1) * steps
+        while room.min(initial=0) >= -ROUNDING:
+            unsure = (travel > np.maximum(left + right, RESOLUTION)).any(axis=0).nonzero()[0]
+            if not len(unsure):
                 return []
-            starts, steps = np.tile(starts[unsure], SPLIT), np.tile(steps[unsure] / SPLIT, SPLIT)
-            count = np.count_nonzero(unsure)
-            starts += steps * (np.arange(len(starts)) // count)
-            times = starts[count:]
-            room = self._distances(trajectory.position(times)) + excuse(times)
+            parts = np.concatenate([unsure] * SPLIT)
+            steps, travel = steps[parts] / SPLIT, travel[:, parts] / SPLIT
+            starts = starts[parts] + steps * (np.arange(len(parts)) // len(unsure))
+            times = starts[len(unsure) :]
+            room = excuse(self._distances(trajectory.position(times)), times)[near]
             left, right = np.hstack([left[:, unsure], room]), np.hstack([room, right[:, unsure]])
-            travel = np.tile(travel[:, unsure] / SPLIT, SPLIT)
         first = np.where(room.min(axis=0) < -ROUNDING, times, np.inf).argmin()
-        link, other = self.clearance.names(int(room[:, first].argmin()))
+        link, other = self.clearance.names(int(near[room[:, first].argmin()]))
         return [f"{link} hits {other} at {times[first]:.2f} s"]
 
     def _excuse(
         self, trajectory: Trajectory, times: Array, distances: Singles
-    ) -> Callable[[Array], Array | float]:
-        """How deep each pair may be at given times because it starts so [m]."""
+    ) -> Callable[[Singles, Array], Singles]:
+        """Adds to distances at given times how deep each pair may be because it starts so [m]."""
         if distances[:, 0].min() >= 0:
-            return lambda _: 0.0
+            return lambda measured, _: measured
         # One link in one solid is one violation, though it spans several spheres.
         groups = self.clearance.groups
         brake = self._braking(trajectory)
@@ -127,7 +125,7 @@ class Guard:
             members = groups == group
             depth[members] = -braking[members].min()
             until[members] = times[distances[members].min(axis=0) >= 0].min(initial=np.inf)
-        return lambda at: depth * (at < until)
+        return lambda measured, at: measured + (depth * (at < until)).astype(np.float32)
 
     def _braking(self, trajectory: Trajectory) -> Array:
         """The start, and where the arm would rest if it braked hard there; shape (2, joints)."""
@@ -136,7 +134,7 @@ class Guard:
         return np.array([start, start + velocity * braking_time(self.arm, velocity) / 2])
 
     def _distances(self, q: Array) -> Singles:
-        return self.clearance.measure(self.arm.poses(q)).distances
+        return self.clearance.distances(self.arm.poses(q))
 
 
 def braking_time(arm: Arm, velocity: Array) -> float:
@@ -148,12 +146,7 @@ class _Extremes:
     """The exact extremes of each piece of a trajectory, each of shape (pieces, joints)."""
 
     def __init__(self, trajectory: Trajectory) -> None:
-        step = np.diff(trajectory.times)[:, None]
-        first, rise = trajectory.positions[:-1], np.diff(trajectory.positions, axis=0)
-        v0 = v1 = rise
-        if trajectory.velocities is not None:
-            v0, v1 = trajectory.velocities[:-1] * step, trajectory.velocities[1:] * step
-        c2, c3 = 3 * rise - 2 * v0 - v1, v0 + v1 - 2 * rise
+        step, (first, v0, c2, c3) = trajectory.steps[:, None], trajectory.cubics
         with np.errstate(all="ignore"):
             # The stable form of the roots of the velocity, a quadratic.
             half = -c2 - np.copysign(np.sqrt(np.abs(c2 * c2 - 3 * c3 * v0)), c2)
@@ -168,5 +161,5 @@ class _Extremes:
         self.acceleration = 2 * (np.maximum(np.abs(c2), np.abs(c2 + 3 * c3)) - noise) / step**2
         if trajectory.velocities is None:
             # Lines have no acceleration of their own: judge each corner by the time around it.
-            corners = np.abs(np.diff(rise / step, axis=0)) / (step[:-1] + step[1:]) * 2
-            self.acceleration = np.vstack([np.zeros_like(rise[:1]), corners])
+            corners = np.abs(np.diff(v0 / step, axis=0)) / (step[:-1] + step[1:]) * 2
+            self.acceleration = np.vstack([np.zeros_like(v0[:1]), corners])

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 
+from rrc_ros._native import tightest
 from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
-from rrc_ros.arrays import Array
-from rrc_ros.planning.clearance import Clearance, Gaps
+from rrc_ros.arrays import Array, Indices
+from rrc_ros.planning.clearance import Clearance
 from rrc_ros.planning.spline import FREE, Spline
+from rrc_ros.planning.subproblem import CONTACTS
 from rrc_ros.reward.task import EASING, Task
 
 HEADROOM = 0.98
@@ -23,9 +26,6 @@ JOINT_MARGIN = 0.02
 
 RETREAT = 0.1
 """How briskly a plan regains a margin that it starts or ends without [m/s^2]."""
-
-NEAR_PAIRS = 48
-"""How many of the whole motion's tightest pairs the contacts are taken from."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,40 +68,28 @@ class Iterate:
     poses: Poses
 
     @cached_property
-    def gaps(self) -> Gaps:
-        """At the nodes."""
-        return self.motion.clearance.measure(self.poses)
+    def _contacts(self) -> tuple[Array, Indices]:
+        motion = self.motion
+        distances = motion.clearance.distances(self.poses)
+        return tightest(distances, motion.margins, motion.spline.pieces, CONTACTS)
 
-    @cached_property
+    @property
     def room(self) -> Array:
-        """Each gap beyond its margin [m], shape (pairs, nodes)."""
-        return np.asarray(self.gaps.distances - self.motion.margins)
-
-    @cached_property
-    def tightest(self) -> Array:
-        """The least room in each piece [m], shape (pieces,)."""
-        return np.asarray(self.room.min(axis=0).reshape(self.motion.spline.pieces, -1).min(axis=1))
+        """Of each piece's tightest gaps beyond their margins [m], rising: (pieces, CONTACTS)."""
+        return self._contacts[0]
 
     @cached_property
     def shortfall(self) -> float:
         """The sum over the pieces of the worst lack of room [m]."""
-        return -float(np.minimum(self.tightest, 0).sum())
+        return -float(np.minimum(self.room[:, 0], 0).sum())
 
-    def contacts(self, count: int) -> tuple[Array, Array]:
-        """Each piece's `count` tightest gaps.
-
-        Returns:
-            Their room [m], shape (pieces * count,), and its slopes in the control points of
-            that piece [m/rad], shape (pieces * count, SPAN, joints).
-        """
-        spline = self.motion.spline
-        near = self.room.min(axis=1).argsort()[:NEAR_PAIRS]
-        room = self.room[near].T.reshape(spline.pieces, -1)
-        smallest = room.argpartition(count - 1)[:, :count]
-        cells = (smallest + room.shape[1] * np.arange(spline.pieces)[:, None]).ravel()
-        nodes, pairs = np.divmod(cells, len(near))
-        slopes = self.motion.clearance.gradients(self.gaps, near[pairs], nodes)
-        return room.take(cells), spline.local[nodes, :, None] * slopes[:, None]
+    def slopes(self) -> Array:
+        """Of `room` in its piece's control points [m/rad], (pieces, CONTACTS, SPAN, joints)."""
+        motion = self.motion
+        pairs, nodes = np.divmod(self._contacts[1].ravel(), len(self.poses.q))
+        gradients = motion.clearance.gradients(self.poses, pairs, nodes)
+        slopes = motion.spline.local[nodes, :, None] * gradients[:, None]
+        return slopes.reshape(*self.room.shape, *slopes.shape[1:])
 
 
 class Motion:
@@ -139,11 +127,13 @@ class Motion:
             np.maximum(arm.upper - JOINT_MARGIN, ends.goal), ends.position - back
         )
 
-        gaps = clearance.measure(arm.poses(np.array([ends.position, ends.goal]))).distances
-        elapsed = spline.nodes * seconds
-        first = gaps[:, :1] + (RETREAT * elapsed**2).astype(gaps.dtype)
-        last = gaps[:, 1:] + (RETREAT * (seconds - elapsed) ** 2).astype(gaps.dtype)
-        self.margins = np.minimum(np.minimum(first, last), clearance.margins(gaps)[:, None])
+        gaps = clearance.distances(arm.poses(np.array([ends.position, ends.goal])))
+        usual, elapsed = clearance.margins(gaps)[:, None], spline.nodes * seconds
+        self.margins = usual.repeat(len(elapsed), axis=1)
+        short = np.flatnonzero(np.minimum(*gaps.T) < usual[:, 0])
+        first = gaps[short, :1] + RETREAT * elapsed**2
+        last = gaps[short, 1:] + RETREAT * (seconds - elapsed) ** 2
+        self.margins[short] = np.minimum(np.minimum(first, last), usual[short])
 
     @cached_property
     def straight(self) -> Array:
@@ -163,7 +153,7 @@ class Motion:
         bent = control.copy()
         bent[fixed] = ends.position, second, ends.goal, ends.goal
         pull = self.stiffness[FREE] @ (bent - control)
-        bent[FREE] -= np.linalg.solve(self.stiffness[FREE, FREE], pull)
+        bent[FREE] -= dposv(self.stiffness[FREE, FREE], pull)[1]
         return bent
 
     def evaluate(self, control: Array) -> Iterate:

@@ -10,7 +10,7 @@ from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.planning.motion import Iterate, Motion
 from rrc_ros.planning.spline import FREE, SPAN
-from rrc_ros.planning.subproblem import CONTACTS, Step, shared_subproblem
+from rrc_ros.planning.subproblem import Step, shared_subproblem
 
 MAX_STEPS = 60
 
@@ -68,7 +68,7 @@ class Optimizer:
             if control is None:
                 return None
             start = self.motion.evaluate(control)
-        if not self._crowded and start.tightest.min() > NEAR:
+        if not self._crowded and start.room.min() > NEAR:
             # In open space no gap need be measured until the end.
             optimum = self._descend(start, tolerance, rivals, avoid=False)
             if optimum is None or not optimum.shortfall:
@@ -146,7 +146,7 @@ class Optimizer:
             raise InputError("A feature is NaN or infinite along the way; mend its `value`.")
         hessian = self._smoothness + motion.spline.hessian(curvature)
         if avoid:
-            return self._solve(here.control, hessian, gradient, radius, *here.contacts(CONTACTS))
+            return self._solve(here.control, hessian, gradient, radius, here.room, here.slopes())
         change = self._subproblem.newton(hessian, gradient)
         if change is not None:
             change *= radius / max(np.abs(change).max(), radius)

@@ -87,10 +87,10 @@ class Planner:
         end, near, unchanged = task.duration, position, False
         if previous is not None:
             unchanged = np.array_equal(self._planned_for.get(previous, ()), weights)
-            # The driver and the plan may count a continuous joint's turns differently.
-            planned = previous.position(time)
-            turns = arm.nearest_turn(planned, position) - planned
-            previous = replace(previous, positions=previous.positions + turns)
+            if arm.continuous.any():  # The driver and the plan may count its turns differently.
+                planned = previous.position(time)
+                turns = arm.nearest_turn(planned, position) - planned
+                previous = replace(previous, positions=previous.positions + turns)
             end, near = max(end, previous.end_time), previous.positions[-1]
         goal = arm.nearest_turn(task.goal, np.clip(near, arm.lower + np.pi, arm.upper - np.pi))
         ends = Ends(time, end, position, velocity, goal)

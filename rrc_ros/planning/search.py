@@ -40,7 +40,7 @@ class Search:
         """The plan that begins as `previous`, bent to meet the ends."""
         motion = self._motion
         optimum = self._optimizer.descend(motion.evaluate(motion.like(previous)), self._fine)
-        if optimum and optimum.tightest.min() > NEAR:  # With nothing to lean on, it may be a ridge.
+        if optimum and optimum.room.min() > NEAR:  # With nothing to lean on, it may be a ridge.
             for nudged in map(motion.evaluate, swerves(motion, optimum.control, NUDGE)[:2]):
                 if nudged.cost < optimum.cost:
                     lower = self._optimizer.descend(nudged, self._fine)

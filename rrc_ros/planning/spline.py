@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import lru_cache
 
 import numpy as np
-from scipy import sparse
 from scipy.interpolate import BSpline
 
 from rrc_ros.arm.trajectory import Trajectory
@@ -59,7 +58,11 @@ class Spline:
         free = self.basis[:, FREE].T
         later = np.pad(free, ((0, SPAN), (0, 0)))
         products = [free * later[gap : gap + len(free)] * self.shares for gap in range(SPAN)]
-        self._products = sparse.csr_array(np.stack(products, axis=1).reshape(-1, len(self.nodes)))
+        # A control point reaches only the nodes of its own pieces.
+        reached = min(3 * density * SPAN, len(self.nodes))
+        firsts = np.minimum((free > 0).argmax(axis=1), len(self.nodes) - reached)
+        self._reached = firsts[:, None] + np.arange(reached)
+        self._products = np.take_along_axis(np.stack(products, axis=1), self._reached[:, None], 2)
 
     def fit(self, positions: Array) -> Array:
         """The control points nearest to `positions` at the nodes, shape (nodes, joints)."""
@@ -71,13 +74,15 @@ class Spline:
 
         Entry [i, gap] is the block of control points i and i + gap: (free, SPAN, joints, joints).
         """
-        blocks: Array = self._products @ curvature.reshape(len(curvature), -1)
+        blocks: Array = self._products @ curvature.reshape(len(curvature), -1).take(
+            self._reached, 0
+        )
         return blocks.reshape(-1, SPAN, *curvature.shape[1:])
 
     def trajectory(self, control: Array, start: float, end: float) -> Trajectory:
         """The same curve from time `start` to time `end` [s]."""
         return Trajectory(
-            np.linspace(start, end, len(self.times)),
+            start * (1 - self.times) + end * self.times,
             self._positions @ control,
             self._velocities @ control / (end - start),
         )

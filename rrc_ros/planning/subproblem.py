@@ -7,15 +7,12 @@ from functools import lru_cache
 
 import cvxpy as cp
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg.lapack import dpbsv
 
-from rrc_ros.arrays import Array
+from rrc_ros.arrays import Array, Indices
 from rrc_ros.planning.compiled import CompiledProgram
 from rrc_ros.planning.spline import FREE, SPAN, shared_spline
-
-Indices = NDArray[np.intp]
 
 CONTACTS = 4
 """How many of a piece's smallest gaps each step keeps open."""

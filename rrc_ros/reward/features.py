@@ -14,6 +14,8 @@ from rrc_ros.plugins import load_class
 from rrc_ros.reward.scene import FeatureEntry, Scene, Thing
 from rrc_ros.settings import Settings, validate
 
+_LEVEL, _HALVES = np.array([1.0, 1.0, 0.0]), np.full(3, -0.5)
+
 
 class Feature(Settings):
     """Subclass it and write `value`. Its fields are the keys of its entry in the scene."""
@@ -108,7 +110,7 @@ class Proximity(Feature):
         return self._height(radii), (radii[:, None] @ poses.tool_jacobian)[:, 0] / self.radius
 
     def _height(self, radii: Array) -> Array:
-        return np.asarray(self.peak * np.exp(-0.5 * (radii * radii).sum(axis=1)))
+        return np.asarray(self.peak * np.exp((radii * radii) @ _HALVES))
 
     def _radii(self, poses: Poses, scene: Scene) -> Array:
         """The hand's offset in units of `radius`, shape (n, 3)."""
@@ -118,7 +120,7 @@ class Proximity(Feature):
 
     def _offset(self, hand: Array, thing: Thing) -> Array:
         """From the nearest point at which the bell peaks to the `hand` [m], shape (n, 3)."""
-        return np.asarray((hand - thing.position) * (1, 1, 0))
+        return np.asarray((hand - thing.position) * _LEVEL)
 
 
 class Knock(Proximity):

@@ -26,9 +26,7 @@ def test_each_distance_is_coals_less_at_most_the_bulge_of_the_spheres(cluttered)
         exact, found = {}, {}
         for pair, result in zip(theirs, placed.distanceResults, strict=True):
             exact[pair] = min(exact.get(pair, np.inf), result.min_distance)
-        for pair, distance in zip(
-            ours, clearance.measure(arm.poses(q)).distances[:, 0], strict=True
-        ):
+        for pair, distance in zip(ours, clearance.distances(arm.poses(q))[:, 0], strict=True):
             found[pair] = min(found.get(pair, np.inf), distance)
         for pair, distance in exact.items():
             touches += distance < 0
@@ -41,15 +39,14 @@ def test_each_distance_is_coals_less_at_most_the_bulge_of_the_spheres(cluttered)
 def test_gradients_equal_finite_differences_and_reach_bounds_them(cluttered, seed):
     arm, clearance, step = cluttered.arm, Clearance(cluttered), 1e-3
     q = np.random.default_rng(seed).uniform(arm.lower, arm.upper)
-    gaps = clearance.measure(arm.poses(q))
-    pairs = np.flatnonzero((gaps.distances > 0) & (gaps.distances < 2))
+    gaps = clearance.distances(arm.poses(q))
+    pairs = np.flatnonzero((gaps > 0) & (gaps < 2))
     ahead, behind = (
-        clearance.measure(arm.poses(q + sign * step * np.eye(arm.dof))).distances[pairs]
-        for sign in (1, -1)
+        clearance.distances(arm.poses(q + sign * step * np.eye(arm.dof)))[pairs] for sign in (1, -1)
     )
     differences = (ahead - behind) / (2 * step)
-    smooth = np.abs(ahead + behind - 2 * gaps.distances[pairs]).max(axis=1) < 1e-5
+    smooth = np.abs(ahead + behind - 2 * gaps[pairs]).max(axis=1) < 1e-5
     assert smooth.mean() > 0.9
-    found = clearance.gradients(gaps, pairs, np.zeros_like(pairs))
+    found = clearance.gradients(arm.poses(q), pairs, np.zeros_like(pairs))
     assert_allclose(found[smooth], differences[smooth], atol=5e-3)
     assert (np.abs(differences) <= clearance.reach[pairs] + 1e-3).all()

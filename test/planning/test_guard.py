@@ -71,7 +71,7 @@ def test_a_graze_of_a_wire_is_found_wherever_it_is(changed, home, bearing):
         )
 
     clearance = wired(0.6).clearance
-    gaps = clearance.measure(clearance.arm.poses(sweep.position(np.linspace(0, 4, 400)))).distances
+    gaps = clearance.distances(clearance.arm.poses(sweep.position(np.linspace(0, 4, 400))))
     wire = [clearance.names(pair)[1] == "the wire" for pair in range(len(gaps))]
     touching = 0.6 - float(gaps[wire].min())
     assert "hits the wire" in wired(touching - 5e-4).violations(sweep)[0]

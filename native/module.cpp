@@ -1,0 +1,41 @@
+// The planner's inner loops, as `rrc_ros._native`. `rrc_ros/_native.pyi` documents them.
+
+#include <pybind11/stl.h>
+
+#include <array>
+
+#include "geometry.hpp"
+#include "kinematics.hpp"
+#include "tightest.hpp"
+
+using Triple = std::array<double, 3>;
+
+static Vec vec(Triple v) { return {v[0], v[1], v[2]}; }
+
+PYBIND11_MODULE(_native, module) {
+  module.def("forward", &forward);
+  module.def("point_jacobian", &point_jacobian);
+  module.def("direction_jacobian", &direction_jacobian);
+  module.def("tightest", &tightest);
+
+  py::class_<Sphere>(module, "Sphere")
+      .def(py::init([](Index body, Triple centre, double radius, bool level) {
+        return Sphere{body, vec(centre), radius, level};
+      }));
+  py::class_<Capsule>(module, "Capsule")
+      .def(py::init([](Index body, std::array<Triple, 2> ends, double radius) {
+        return Capsule{body, vec(ends[0]), vec(ends[1]), radius};
+      }));
+  py::class_<Solid<double>>(module, "Solid")
+      .def(py::init([](Triple centre, double yaw, Triple half, double rim, double ball) {
+        return Solid<double>{vec(centre), vec(half), std::cos(yaw), std::sin(yaw), rim, ball};
+      }));
+  py::class_<Geometry>(module, "Geometry")
+      .def(py::init([](Index joints, std::vector<Sphere> spheres, double table,
+                       std::vector<Solid<double>> solids,
+                       std::vector<std::pair<Capsule, Capsule>> capsules) {
+        return Geometry{joints, spheres, table, solids, capsules}.checked();
+      }))
+      .def("distances", &Geometry::distances)
+      .def("gradients", &Geometry::gradients);
+}
