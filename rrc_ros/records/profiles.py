@@ -216,8 +216,13 @@ class _StoredFeedback(Settings):
 
 def _to_json(feedback: Feedback[Trajectory]) -> str:
     def plain(value: Any) -> Any:
-        return vars(value) if isinstance(value, Trajectory) else value.tolist()
+        return (
+            _fields(value, _StoredTrajectory) if isinstance(value, Trajectory) else value.tolist()
+        )
 
-    fields = vars(feedback) | {"values": dict(feedback.values)}
-    del fields["id"]
+    fields = _fields(feedback, _StoredFeedback) | {"values": dict(feedback.values)}
     return json.dumps(fields, default=plain, allow_nan=False)
+
+
+def _fields(source: object, stored: type[Settings]) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in stored.model_fields}

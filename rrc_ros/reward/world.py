@@ -78,12 +78,12 @@ class ArmWorld:
         if end - decided < 1e-3:
             raise InputError("A stop must come before the end of its plan.")
         frozen = _Part(np.array([decided, end]), plan.position([decided, decided]))
-        return frozen, _Part(**vars(plan.between(decided, end)))
+        return frozen, _Part.of(plan.between(decided, end))
 
     def segments(self, plan: Trajectory) -> Mapping[float, Trajectory]:
         length = SEGMENT * self.task.duration
         starts = np.linspace(0, self.task.duration - length, round(2 / SEGMENT) - 1)
-        return {float(t): _Part(**vars(plan.between(t, t + length))) for t in starts}
+        return {float(t): _Part.of(plan.between(t, t + length)) for t in starts}
 
     def pasts(self) -> Mapping[str, Sequence[Trajectory]]:
         raise InputError("An arm's pasts are too many to list; `reward.past` sums over them.")
@@ -114,3 +114,7 @@ class ArmWorld:
 
 class _Part(Trajectory):
     """A stretch of a task, or a standstill in place of it."""
+
+    @classmethod
+    def of(cls, path: Trajectory) -> _Part:
+        return cls(path.times, path.positions, path.velocities)
