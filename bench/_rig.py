@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import tempfile
@@ -52,7 +53,6 @@ class Rig:
         command: The controller's topic.
         heard: All that has come on each topic that it listens to.
         grips: Fields of `rrc_msgs/Grip`, which are repeated to the simulator while it waits.
-        asked: When it last called a service, by the computer's clock [s].
         meanwhile: Is called again and again while it waits.
     """
 
@@ -63,7 +63,7 @@ class Rig:
         self.heard: dict[Topic, list[Heard]] = {}
         self.grips: list[dict[str, Any]] = []
         self.meanwhile: Callable[[], None] = lambda: None
-        self.asked = self._gripped = 0.0
+        self._gripped = 0.0
         self._inboxes: dict[Topic, Inbox] = {}
         self._publishers: dict[Topic, Any] = {}
         self._clients: dict[Service, Any] = {}
@@ -146,7 +146,6 @@ class Rig:
             )
 
         self.wait(ready, "the nodes to start", 2 * PATIENCE)
-        self.lesson()  # The learner sends the scene before it listens for pushes.
 
     def advertise(self, topic: Topic) -> Any:
         """Make the publisher of `topic` now, so that `send` waits for no subscriber."""
@@ -160,13 +159,17 @@ class Rig:
             self.sleep(0.2)  # The subscriber must find us too.
         self._publishers[topic].publish(fill(interface(topic.type)(), fields))
 
-    def ask(self, service: Service, **fields: object) -> Any:
-        """Call a service, and return the future of its response."""
+    def client(self, service: Service) -> Any:
+        """The client of `service`, once that has been found."""
         if service not in self._clients:
             self._clients[service] = self.node.create_client(interface(service.type), service.name)
-        client = self._clients[service]
-        self.wait(client.service_is_ready, f"the service {service.name}")
-        self.asked = time.time()
+        if not (client := self._clients[service]).service_is_ready():
+            self.wait(client.service_is_ready, f"the service {service.name}")
+        return client
+
+    def ask(self, service: Service, **fields: object) -> Any:
+        """Call a service, and return the future of its response."""
+        client = self.client(service)
         return client.call_async(fill(client.srv_type.Request(), fields))
 
     def result(self, future: Any) -> Any:
@@ -191,20 +194,16 @@ class Rig:
             raise RuntimeError(f"{service.name} failed: {response.message}")
         return response
 
+    def resume(self) -> None:
+        """End a hold, as soon as that is allowed."""
+        self.wait(lambda: self.call(topics.RESUME).success, "a resume to be allowed")
+
     def run_task(self, until: float = 1.5) -> None:
         """End any hold, run the task from its start, and wait for its clock to pass `until` [s]."""
-        if self.wait_for(topics.STATUS, time.time()).state in ("stopped", "paused", "fault"):
-            self.wait(lambda: self.call(topics.RESUME).success, "a resume to be allowed")
+        if self.wait_for(topics.STATUS, time.time()).state in HOLDS:
+            self.resume()
         self.wait(lambda: self.call(topics.START).success, "a start to be allowed")
-        since = time.time()
-
-        def there() -> bool:
-            if self.status.state == "fault":  # On an overloaded machine, late commands can jolt it.
-                self.call(topics.RESUME)
-            statuses = self.since(since, topics.STATUS)
-            return any(status.state == "moving" and status.at > until for status in statuses)
-
-        self.wait(there, "the task to get under way")
+        self.wait_for(topics.STATUS, time.time(), lambda status: status.at > until, state="moving")
 
     def go_to(self, **fields: object) -> Any:
         """Send a goal to the action, and return its handle."""
@@ -223,7 +222,7 @@ class Rig:
             status, now = self.wait_for(topics.STATUS, time.time()), time.time()
             speed = np.abs(self.last(topics.HEARTBEAT).velocity).max(initial=0)
             if status.state in HOLDS:
-                self.call(topics.RESUME)
+                self.resume()
             elif status.state == "idle" or status.at > latest * task.duration:
                 ends = task.start + 0.02, task.goal
                 self.go_to(
@@ -330,6 +329,8 @@ def live(
         stack.callback(context.shutdown)
         node = rclpy.create_node("rig", context=context, namespace=namespace, enable_rosout=False)
         stack.callback(node.destroy_node)
+        gc.freeze()  # A full collection could stall us for so long that a grip lapses.
+        stack.callback(gc.unfreeze)
         rig = Rig(node, nodes, options.verify())
         if ready:
             rig.wait_ready()

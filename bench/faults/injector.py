@@ -110,10 +110,10 @@ class Injector:
                 self._held(since)
 
     def _stop_during_replan(self) -> None:
+        self.rig.client(topics.STOP)  # Finding the service is no part of the delay.
         with self._sabotaged("busy"):
-            answer = self.rig.ask(topics.STOP)
-            since = self.rig.asked
-            self.rig.result(answer)
+            since = time.time()
+            self.rig.do(topics.STOP)
             self._judge_stop(since, detected=since)
 
     def _hit_during_replan(self) -> None:

@@ -53,8 +53,6 @@ class LearnerNode(RrcNode):
         self._asking, self._preparing = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._waker = self.create_guard_condition(lambda: None)
         sys.setswitchinterval(2e-4)  # By default a busy thread keeps the main one waiting 5 ms.
-        self._announce.scene()
-        self._announce.all_anew("The learner has started.")
 
         self._witness = Witness(self, self._on_reading)
         self.create_subscription(
@@ -73,6 +71,9 @@ class LearnerNode(RrcNode):
         self.serve(topics.SET_PROFILE, partial(self._change, "profile"))
         self.serve(topics.SET_SCENE, self._set_scene)
         self.create_service(interface(topics.GET_LESSON.type), topics.GET_LESSON.name, self._lesson)
+        # Last, since the scene tells the others that we are listening.
+        self._announce.scene()
+        self._announce.all_anew("The learner has started.")
 
     def health(self) -> Health:
         count = {"feedback": len(self._session.learner.updates)}

@@ -88,7 +88,7 @@ def test_hit_halts_without_learner_or_planner_and_holds_until_resumed(rig):
     assert rig.status.state == "stopped"
     assert not unsafe(rig.task, commands(rig)[-20:], [Ban(held, time.time(), "the stop")])
     assert "resume" in rig.call(topics.START).message
-    rig.wait(lambda: rig.call(topics.RESUME).success, "the arm to stop swinging")
+    rig.resume()
     rig.wait_state("moving")
 
 

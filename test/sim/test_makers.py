@@ -108,5 +108,5 @@ def test_a_push_and_a_stop_through_the_driver(install, robot, package, distribut
         rig.send(rig.command, joint_names=list(rig.task.arm.joint_names))
         rig.wait(lambda: "it has no points" in rig.nodes.log("sim_arm"), "a rejection")
         assert rig.status.state in ("stopped", "fault"), "it never restarts by itself"
-        rig.wait(lambda: rig.call(topics.RESUME).success, "a resume to be allowed")
+        rig.resume()
         rig.wait(lambda: np.abs(rig.position - stopped_at).max() > 0.05, "the arm to go on")
