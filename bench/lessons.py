@@ -12,9 +12,9 @@ from rrc_ros.errors import RrcError
 from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
-from rrc_ros.settings import parse_weights
 from rrc_ros.sim.lesson import Simulation
 from rrc_ros.sim.person import Person
+from rrc_ros.sim.routine import hidden_weights
 from rrc_ros.sim.styles import DEFAULT_STYLE
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.lesson import regret
@@ -32,7 +32,7 @@ def run(
     task, rows = Task(load_arm(robot), load_scene("tabletop")), []
     planner, console, halted = Planner(task), terminal(True), 0
     for seed, text in zip(range(seeds), cycle([wants] if wants else WANTS)):
-        hidden, learner = task.weights(parse_weights(text)), Learner(task, seed=seed)
+        hidden, learner = hidden_weights(task, text), Learner(task, seed=seed)
         simulation = Simulation(learner, Person(task, hidden, style, seed), seed)
         try:
             simulation.teach()

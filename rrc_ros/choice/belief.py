@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import ndtri, softmax
 
-from rrc_ros.arrays import Array
+from rrc_ros.arrays import Array, Indices
 from rrc_ros.choice.evidence import Evidence, Rationality
 from rrc_ros.choice.prior import WeightPrior
 from rrc_ros.errors import InputError
@@ -127,9 +126,7 @@ class Belief:
         """
         if self._prepared is None and _effective(self._log_mass) < self._enough:
             new, rng = copy(self), np.random.default_rng([self._seed, len(self.evidence), 1])
-            latest = self._score(self.evidence[-1], self.weights, self.rationality)
-            new._log_likelihood = self._log_likelihood - latest
-            latest = new._renew(latest, 1.0, min(self._sweeps, _MAX_SWEEPS), rng)
+            latest = new._renew(0 * self._log_mass, 1.0, min(self._sweeps, _MAX_SWEEPS), rng)
             new._log_likelihood += latest
             self._prepared = new
         return self._prepared or self
@@ -160,7 +157,10 @@ class Belief:
         return np.asarray(floor + np.maximum(excess, 0) + np.log(1 + np.exp(-np.abs(excess))))
 
     def _renew(self, latest: Array, taken: float, sweeps: int, rng: np.random.Generator) -> Array:
-        """Resample and move in place, with the `latest` scores tempered; return the new ones."""
+        """Resample and move in place, with the `latest` scores tempered; return the new ones.
+
+        They are what `_log_likelihood` lacks, of the last evidence.
+        """
         count = len(latest)
         rows = _systematic(self.mass, count, rng.random())
         points, earlier, latest = self._points[rows], self._log_likelihood[rows], latest[rows]
@@ -206,6 +206,6 @@ def _largest_step(log_mass: Array, scores: Array, left: float, least: float) -> 
     return float(brentq(spare, 0, left, rtol=0.02))
 
 
-def _systematic(mass: Array, count: int, offset: float) -> NDArray[np.intp]:
+def _systematic(mass: Array, count: int, offset: float) -> Indices:
     marks = (np.arange(count) + offset) / count
     return np.minimum(np.searchsorted(np.cumsum(mass), marks), len(mass) - 1)

@@ -8,6 +8,7 @@ import typer
 from rich.table import Table
 
 from rrc_ros.cli.options import print_json, printable, terminal
+from rrc_ros.settings import parse_weights
 
 if TYPE_CHECKING:
     from rrc_ros.arrays import Array
@@ -25,7 +26,15 @@ RuleOption = Annotated[str, typer.Option(help="The learning rule; see docs/feedb
 ProfileOption = Annotated[str, typer.Option(help="A name to keep and load feedback under.")]
 
 
-def conclude(planner: Planner, lesson: dict[str, Any], wants: Array | None, as_json: bool) -> None:
+def introduce(wants: str, as_json: bool) -> None:
+    """Say what the simulated person `wants`; with no text, nobody is there."""
+    who = f"A simulated person wants {wants}. The arm does not know that."
+    terminal(as_json).print(printable(who if parse_weights(wants) else "Nobody is there."))
+
+
+def conclude(
+    planner: Planner, lesson: dict[str, Any], wants: Array | None, record: str, as_json: bool
+) -> None:
     """Show a `lesson` (its JSON form), and its regret if a simulated person had `wants`."""
     import numpy as np
 
@@ -58,6 +67,8 @@ def conclude(planner: Planner, lesson: dict[str, Any], wants: Array | None, as_j
         console.print(
             f"Regret, the plan's cost to the person above their best: {first:.3f} -> {last:.3f}"
         )
+    if record:
+        console.print(printable(f"The run is recorded in {record}; `rrc infer` reads it."))
     if as_json:
         print_json(lesson)
 

@@ -14,7 +14,7 @@ from rrc_ros.cli import _lesson
 from rrc_ros.cli._ros import require_ros
 from rrc_ros.cli.options import JsonOption, RobotOption, SceneOption, printable, terminal
 from rrc_ros.settings import parse_weights, validate
-from rrc_ros.sim.routine import WANTS
+from rrc_ros.sim.routine import WANTS, hidden_weights
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -40,21 +40,19 @@ def demo(
     from rrc_ros.nodes.graph import Simulation
     from rrc_ros.planning.planner import Planner
 
-    named = parse_weights(wants)
+    person = bool(parse_weights(wants)) and not interactive
     given = {"robot": robot, "scene": scene, "rule": rule, "profile": profile, "seed": seed}
-    given |= {"wants": wants, "record": record, "person": bool(named) and not interactive}
+    given |= {"wants": wants, "record": record, "person": person}
     given |= {"console": interactive, "repeat": interactive}
     options = validate(Simulation, given, "The options")
     task = options.verify()
     planner, console = Planner(task), terminal(as_json)
     planner.plan(task.prior_weights)  # If there is no safe plan, say so before anything starts.
-    if options.person:
-        console.print(printable(f"A simulated person wants {wants}. The arm does not know that."))
+    if not interactive:
+        _lesson.introduce(wants, as_json)
     lesson = _perform(options, console)
-    hidden = None if interactive else task.weights(named)
-    _lesson.conclude(planner, lesson, hidden, as_json)
-    if record:
-        console.print(printable(f"The run is recorded in {record}; `rrc infer` reads it."))
+    hidden = None if interactive else hidden_weights(task, wants)
+    _lesson.conclude(planner, lesson, hidden, record, as_json)
 
 
 def _perform(options: Simulation, console: Console) -> dict[str, Any]:

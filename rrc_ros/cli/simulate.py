@@ -45,8 +45,7 @@ def simulate(
     hidden, learner, planner = hidden_weights(task, wants), Learner(task, rule, seed), Planner(task)
     planner.plan(learner.estimate.mean)  # If there is no safe plan, say so before anything starts.
     person = Person(task, hidden, style, seed) if parse_weights(wants) else None
-    who = f"A simulated person wants {wants}. The arm does not know that."
-    console.print(printable(who if person else "Nobody is there."))
+    _lesson.introduce(wants, as_json)
     memory = Profile(profile, task.arm.joint_names) if profile else None
     for refusal in memory.teach(learner) if memory else ():
         console.print(printable(refusal))
@@ -65,6 +64,4 @@ def simulate(
         simulation.teach(runs)
     effort = simulation.loop.interpreter.effort
     totals = {"runs": simulation.loop.executor.runs, "pushes": effort.pushes, "stops": effort.stops}
-    _lesson.conclude(planner, learner.lesson() | totals, hidden, as_json)
-    if record:
-        console.print(printable(f"The run is recorded in {record}; `rrc infer` reads it."))
+    _lesson.conclude(planner, learner.lesson() | totals, hidden, record, as_json)

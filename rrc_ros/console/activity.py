@@ -5,7 +5,6 @@ from dataclasses import dataclass
 STALE = 2.0
 """An executor that has been silent for this long is no longer believed [s]."""
 
-HELD = ("stopped", "paused", "fault")
 _STATES = {
     "waiting": ("waiting", "Waiting for the robot"),
     "disabled": ("held", "Not enabled"),

@@ -13,7 +13,7 @@ from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.queries import Question
 from rrc_ros.console.chart import heading_html
 from rrc_ros.console.drawing import draw_path
-from rrc_ros.console.link import Inbox, Robot
+from rrc_ros.console.link import Relay, Robot
 from rrc_ros.console.rehearsal import OPTIONS, Rehearsal
 from rrc_ros.console.shapes import CUP
 from rrc_ros.console.stage import Stage
@@ -29,7 +29,7 @@ class Controls:
     """While a question is open, only the controls that answer it are shown."""
 
     def __init__(
-        self, server: viser.ViserServer, task: Task, robot: Robot, inbox: Inbox, stage: Stage
+        self, server: viser.ViserServer, task: Task, robot: Robot, relay: Relay, stage: Stage
     ) -> None:
         gui, self._robot, self._stage = server.gui, robot, stage
         self.rehearsal = Rehearsal(server.scene, stage, task.arm)
@@ -40,7 +40,7 @@ class Controls:
 
         def button(text: str, action: Callable[[], None], **look: Any) -> viser.GuiButtonHandle:
             handle = gui.add_button(text, **look)
-            handle.on_click(inbox.handler(lambda _: action()))
+            handle.on_click(relay.handler(lambda _: action()))
             return handle
 
         self._heading = gui.add_html("")
@@ -49,15 +49,15 @@ class Controls:
             for index, (name, color) in enumerate(OPTIONS.items())
         ]
         self._thumbs = gui.add_button_group("Last run", list(VERDICTS))
-        self._thumbs.on_click(inbox.handler(lambda _: self._judge(self._thumbs.value)))
+        self._thumbs.on_click(relay.handler(lambda _: self._judge(self._thumbs.value)))
         self._sentence: viser.GuiDropdownHandle[str] = gui.add_dropdown("Say", [UNSAID])
-        self._sentence.on_update(inbox.handler(lambda _: self._say(self._sentence.value)))
+        self._sentence.on_update(relay.handler(lambda _: self._say(self._sentence.value)))
         self._part = gui.add_slider("Part from (%)", 0, round(100 * (1 - SEGMENT)), 10, 0)
-        self._part.on_update(inbox.handler(lambda _: self._mark_part()))
+        self._part.on_update(relay.handler(lambda _: self._mark_part()))
         self._credit = button("This part was best", self._pick_part)
         self._guide = button("", self._toggle_guiding, icon=viser.Icon.HAND_GRAB)
         self._ask = gui.add_button_group("Ask me", ["Best question", "A or B"])
-        self._ask.on_click(inbox.handler(lambda _: self._request(self._ask.value == "A or B")))
+        self._ask.on_click(relay.handler(lambda _: self._request(self._ask.value == "A or B")))
         self._skip = button("Skip this question", lambda: self.pose(None), color="gray")
         self._controls: dict[str, Sequence[Any]] = {
             "comparison": prefer,

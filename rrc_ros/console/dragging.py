@@ -11,7 +11,7 @@ import viser
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
 from rrc_ros.console.figure import Figure
-from rrc_ros.console.link import Inbox, Robot
+from rrc_ros.console.link import Relay, Robot
 from rrc_ros.console.shapes import vector
 from rrc_ros.console.stage import Group
 from rrc_ros.reward.scene import Scene
@@ -33,8 +33,8 @@ class Dragging:
         scene: The scene in force.
     """
 
-    def __init__(self, robot: Robot, inbox: Inbox, arm: Arm, figure: Figure) -> None:
-        self._robot, self._inbox, self._arm = robot, inbox, arm
+    def __init__(self, robot: Robot, relay: Relay, arm: Arm, figure: Figure) -> None:
+        self._robot, self._relay, self._arm = robot, relay, arm
         self.allowed, self.guiding, self.q = False, False, np.array(arm.profile.home)
         self.scene: Scene | None = None
         self._holder: int | None = None
@@ -42,7 +42,7 @@ class Dragging:
         self._grabbed: dict[int | None, Array] = {}
         self._frames: dict[str, viser.FrameHandle] = {}
         for body, mesh in figure.meshes:
-            pull = inbox.handler(partial(self._pull, body))
+            pull = relay.handler(partial(self._pull, body))
             mesh.on_drag("left")(pull)
             mesh.on_drag("left", modifier="shift")(pull)
 
@@ -50,7 +50,7 @@ class Dragging:
         """Let the object `name` be dragged."""
         self._frames[name] = group.frame
         for solid in group.solids:
-            solid.on_drag("left")(self._inbox.handler(partial(self._slide, name)))
+            solid.on_drag("left")(self._relay.handler(partial(self._slide, name)))
 
     def tick(self) -> None:
         """Repeat the pull, without which the simulator lets go."""

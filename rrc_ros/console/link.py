@@ -31,7 +31,7 @@ class Robot(Protocol):
         """Pull `held` [m], in the frame of `body`, toward `target` [m], in the base frame."""
 
 
-class Inbox:
+class Relay:
     """Carries calls from the server's thread to the page's, in order, so nothing needs a lock."""
 
     def __init__(self) -> None:

@@ -9,17 +9,18 @@ import viser
 from scipy.special import ndtri
 
 from rrc_ros.arrays import Array
-from rrc_ros.console.activity import HELD, STALE, Activity
+from rrc_ros.console.activity import STALE, Activity
 from rrc_ros.console.bar import Bar
 from rrc_ros.console.chart import heading_html, lessons_html, note_html, weights_svg
 from rrc_ros.console.controls import Controls
 from rrc_ros.console.dragging import Dragging
 from rrc_ros.console.figure import Figure
-from rrc_ros.console.link import Inbox, Robot
+from rrc_ros.console.link import Relay, Robot
 from rrc_ros.console.server import PrivateServer
 from rrc_ros.console.shapes import Shape
 from rrc_ros.console.stage import Stage
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching.executor import HOLDS
 from rrc_ros.teaching.lesson import Estimate
 
 
@@ -32,15 +33,15 @@ class Page:
 
     def __init__(self, task: Task, robot: Robot, port: int) -> None:
         arm = task.arm
-        self._robot, self._inbox = robot, Inbox()
+        self._robot, self._relay = robot, Relay()
         self._activity, self._reported, self._now = Activity(), -np.inf, 0.0
         self._notice, self._notice_ends = "", -np.inf
-        self._bar = Bar(robot.stop, lambda: self._inbox.put(self._resume))
+        self._bar = Bar(robot.stop, lambda: self._relay.put(self._resume))
         self.server = server = PrivateServer(port, self._bar.serve)
         self._stage = Stage(server)
         self._figure = Figure(server.scene, "/arm", arm)
         self._figure.root.visible = False
-        self._dragging = Dragging(robot, self._inbox, arm, self._figure)
+        self._dragging = Dragging(robot, self._relay, arm, self._figure)
 
         gui = server.gui
         gui.configure_theme(show_logo=False, show_share_button=False, brand_color=(18, 110, 235))
@@ -49,14 +50,14 @@ class Page:
         gui.add_html(heading_html("What it thinks you care about"))
         self._weights, self._lessons = gui.add_html(""), gui.add_html(lessons_html([]))
         self._undo = gui.add_button("Undo the last lesson", color="gray", disabled=True)
-        self._undo.on_click(self._inbox.handler(lambda _: robot.undo()))
-        self.controls = Controls(server, task, robot, self._inbox, self._stage)
+        self._undo.on_click(self._relay.handler(lambda _: robot.undo()))
+        self.controls = Controls(server, task, robot, self._relay, self._stage)
         self._profile = gui.add_folder("Profile", expand_by_default=False)
         with self._profile:
             self._profiles = gui.add_html("")
             name = gui.add_text("Name", "")
             switch = gui.add_button("Switch profile", icon=viser.Icon.USER)
-        switch.on_click(self._inbox.handler(lambda _: robot.switch_profile(name.value.strip())))
+        switch.on_click(self._relay.handler(lambda _: robot.switch_profile(name.value.strip())))
         self.show_task(task)
 
     def show_task(self, task: Task) -> None:
@@ -109,13 +110,13 @@ class Page:
         guiding = activity.state == "guiding"
         self._dragging.allowed, self._dragging.guiding = activity.simulated, guiding
         self.controls.follow(activity.simulated, guiding)
-        self._inbox.drain()
+        self._relay.drain()
         self._dragging.tick()
         if self.server.get_clients():
             self.controls.rehearsal.tick(now)
         notice = self._notice if now < self._notice_ends else ""
         detail = " ".join(filter(None, [activity.reason, notice])) or activity.hint
-        self._bar.show(*activity.headline, detail, activity.simulated and activity.state in HELD)
+        self._bar.show(*activity.headline, detail, activity.simulated and activity.state in HOLDS)
 
     def _resume(self) -> None:
         if self._activity.simulated:

@@ -32,7 +32,6 @@ class Runs:
         if now - self._since > SETTLED:
             self._settled = self.plan
         self.plan, self._since = plan, now
-        if (old := self._settled) and np.abs(
-            old.position(plan.times) - plan.positions
-        ).max() > ALIKE:
+        old = self._settled
+        if old and np.abs(old.position(plan.times) - plan.positions).max() > ALIKE:
             self.previous = old

@@ -12,7 +12,7 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.contact.dynamics import Dynamics
 from rrc_ros.contact.events import Sample
-from rrc_ros.contact.identification import BLOCK, Motion, beyond_payload, identify
+from rrc_ros.contact.identification import BLOCK, MeanMotion, beyond_payload, identify
 from rrc_ros.contact.observer import Observer, Reading
 from rrc_ros.contact.signature import opposes_gravity
 from rrc_ros.contact.stops import Stream
@@ -57,7 +57,7 @@ def calibrate(arm: Arm, recordings: Iterable[Iterable[Sample]]) -> Calibrated:
     """Calibrate `arm` on recordings in which nobody touches it."""
     stretches, dynamics = _gather(arm, recordings), Dynamics(arm)
     given = runs = _observe(arm, stretches)
-    motion = Motion.of(given)
+    motion = MeanMotion.of(given)
     gravity = np.array([dynamics.gravity(q) for q in motion.position])
     reversed_sign = arm.profile.effort.kind == "torque" and opposes_gravity(motion.effort, gravity)
     if reversed_sign:
@@ -71,7 +71,7 @@ def calibrate(arm: Arm, recordings: Iterable[Iterable[Sample]]) -> Calibrated:
             f"Something touched the arm at {touches[0]:.1f} s. "
             "Calibrate on a run, or a part of one, in which nothing does."
         )
-    motion = Motion.of(compress(runs, clean))
+    motion = MeanMotion.of(compress(runs, clean))
     brief = _moving_time(motion) < ENOUGH_MOTION
     fitted = Arm(identify(arm, motion, payload_only=brief), arm.urdf)
     runs = _observe(fitted, compress(stretches, clean))
@@ -81,8 +81,8 @@ def calibrate(arm: Arm, recordings: Iterable[Iterable[Sample]]) -> Calibrated:
         reversed_sign=reversed_sign,
         payload_before=dynamics.tool.mass,
         payload=Dynamics(fitted).tool.mass,
-        residual_before=_rms(Motion.of(compress(given, clean))),
-        residual_after=_rms(Motion.of(runs)),
+        residual_before=_rms(MeanMotion.of(compress(given, clean))),
+        residual_after=_rms(MeanMotion.of(runs)),
         touches=tuple(time for time in touches if time is not None),
         needs=_needs(arm, motion),
     )
@@ -90,10 +90,10 @@ def calibrate(arm: Arm, recordings: Iterable[Iterable[Sample]]) -> Calibrated:
 
 def residual_rms(arm: Arm, samples: Iterable[Sample]) -> float:
     """The RMS of the residual's norm [N m] over an untouched run, with no offset tracked."""
-    return _rms(Motion.of(_observe(arm, _stretches(arm, samples))))
+    return _rms(MeanMotion.of(_observe(arm, _stretches(arm, samples))))
 
 
-def _rms(motion: Motion) -> float:
+def _rms(motion: MeanMotion) -> float:
     return float(np.sqrt(np.mean(np.sum(motion.residual**2, axis=1))))
 
 
@@ -129,11 +129,11 @@ def _observe(arm: Arm, stretches: Iterable[list[Sample]]) -> list[list[Reading]]
     return [list(filter(None, map(Observer(arm).update, stretch))) for stretch in stretches]
 
 
-def _moving_time(motion: Motion) -> float:
+def _moving_time(motion: MeanMotion) -> float:
     return float((abs(motion.velocity).max(axis=1) > MOVING_SPEED).sum() * BLOCK)
 
 
-def _needs(arm: Arm, motion: Motion) -> tuple[str, ...]:
+def _needs(arm: Arm, motion: MeanMotion) -> tuple[str, ...]:
     needs = []
     if (moving := _moving_time(motion)) < ENOUGH_MOTION:
         needs.append(
@@ -155,7 +155,7 @@ def _needs(arm: Arm, motion: Motion) -> tuple[str, ...]:
 
 def _touch(arm: Arm, run: list[Reading]) -> float | None:
     """When something touched the arm [s], if it plainly did."""
-    motion = Motion.of([run])
+    motion = MeanMotion.of([run])
     sizes = beyond_payload(arm, motion)
     touched = sizes.max() > max(OUTLIER * float(np.median(sizes)), LEAST_TOUCH)
     return float(motion.time[sizes.argmax(), 0]) if touched else None

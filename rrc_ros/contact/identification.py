@@ -34,7 +34,7 @@ LEAST_NOISE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Motion:
+class MeanMotion:
     """Block means of readings. Arrays have shape (blocks, joints), but `time` (blocks, 1)."""
 
     time: Array
@@ -45,7 +45,7 @@ class Motion:
     residual: Array
 
     @classmethod
-    def of(cls, runs: Iterable[Sequence[Reading]]) -> Motion:
+    def of(cls, runs: Iterable[Sequence[Reading]]) -> MeanMotion:
         """From unbroken stretches of readings."""
         return cls(*map(np.vstack, zip(*map(_blocks, runs), strict=True)))
 
@@ -64,7 +64,7 @@ def _blocks(run: Sequence[Reading]) -> list[Array]:
     ]
 
 
-def identify(arm: Arm, motion: Motion, payload_only: bool) -> RobotProfile:
+def identify(arm: Arm, motion: MeanMotion, payload_only: bool) -> RobotProfile:
     """The profile with the tool's mass and the calibration that best explain `motion`."""
     dynamics, count = Dynamics(arm), arm.dof
     tool = pin.SE3(arm.chain.tool).act(dynamics.tool)
@@ -98,7 +98,7 @@ def identify(arm: Arm, motion: Motion, payload_only: bool) -> RobotProfile:
     return profile.model_copy(update={"tool": fitted_tool, "calibration": calibration})
 
 
-def beyond_payload(arm: Arm, motion: Motion) -> Array:
+def beyond_payload(arm: Arm, motion: MeanMotion) -> Array:
     """The norm of each block's residual [N m] after fitting a payload, which can hide no touch."""
     column = _regressors(arm, Dynamics(arm), motion, arm.chain.tool[:3, 3])[:, :, 0]
     payload = np.vdot(column, motion.residual) / (np.vdot(column, column) + LEAST_NOISE**2)
@@ -110,7 +110,7 @@ def rounded(values: Array) -> tuple[float, ...]:
     return tuple((values.round(3) + 0.0).tolist())
 
 
-def _regressors(arm: Arm, dynamics: Dynamics, motion: Motion, lever: Array) -> Array:
+def _regressors(arm: Arm, dynamics: Dynamics, motion: MeanMotion, lever: Array) -> Array:
     """Torque per unit of each parameter, shape (blocks, joints, parameters).
 
     The parameters are the payload; each joint's offset, Coulomb and viscous friction; and each

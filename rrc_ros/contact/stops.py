@@ -60,12 +60,8 @@ class Stream:
             else:
                 self._period += 0.1 * (gap - self._period)
         self.now = self._last = time
-        self._effort, self._symptom, self._heard_at, self.trouble = (
-            effort,
-            "went silent",
-            None,
-            None,
-        )
+        self._effort, self._symptom = effort, "went silent"
+        self._heard_at = self.trouble = None
         return True, stop
 
     def tick(self, clock: float) -> Stop | None:

@@ -8,15 +8,13 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
 
-from rrc_ros.arrays import Array
+from rrc_ros.arrays import Array, Indices
 from rrc_ros.errors import InputError
 
 State = TypeVar("State", bound=Hashable)
-Indices = NDArray[np.intp]
 
 TIE = 1e-9
 """Action values this close are equal, and the lowest-numbered action is taken."""

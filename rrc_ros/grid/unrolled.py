@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from rrc_ros.arrays import Array
+from rrc_ros.arrays import Array, Indices
 from rrc_ros.errors import InputError
-from rrc_ros.grid.mdp import Indices, Mdp
+from rrc_ros.grid.mdp import Mdp
 
 MAX_TRANSITIONS = 8_000_000
 """Over all times. They take about 100 bytes each."""

@@ -13,7 +13,7 @@ from rclpy.clock import Clock, ClockType
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.choice.feedback import Feedback
-from rrc_ros.console.activity import HELD, Activity
+from rrc_ros.console.activity import Activity
 from rrc_ros.console.page import Page
 from rrc_ros.nodes.base import Health, RrcNode, run
 from rrc_ros.nodes.interactive import Hand
@@ -23,6 +23,7 @@ from rrc_ros.records import messages, topics
 from rrc_ros.records.profiles import profile_names
 from rrc_ros.records.topics import Service
 from rrc_ros.reward.scene import Scene
+from rrc_ros.teaching.executor import HOLDS
 from rrc_ros.teaching.plans import NEAR_START
 
 _PERIOD = 0.04  # [s]
@@ -146,7 +147,7 @@ class ConsoleNode(RrcNode):
         if status.runs != self._finished and self._run is not None:
             self._finished = status.runs
             self.page.controls.set_run(messages.read_trajectory(self._run, self.joints))
-        if status.state in HELD or not status.simulated:
+        if status.state in HOLDS or not status.simulated:
             self._guide_at_start = False
         waiting = self._guide_at_start and status.state == "idle"
         if waiting and np.abs(status.set_point - self.task.start).max() <= NEAR_START:

@@ -17,7 +17,7 @@ from pathlib import Path
 import zstandard
 
 from rrc_ros.errors import InputError
-from rrc_ros.records.storage import CutShort, Record, Storage, Topic, absolute, unpack_zstd
+from rrc_ros.records.storage import BagTopic, CutShort, Record, Storage, absolute, unpack_zstd
 from rrc_ros.records.storage_mcap import Mcap
 from rrc_ros.records.storage_ros1 import Ros1
 from rrc_ros.records.storage_sqlite import Sqlite
@@ -46,9 +46,9 @@ class Bag:
         self._files = self._find_files()
 
     @cached_property
-    def topics(self) -> Counter[Topic]:
+    def topics(self) -> Counter[BagTopic]:
         """The topics that have messages, and how many."""
-        topics: Counter[Topic] = Counter()
+        topics: Counter[BagTopic] = Counter()
         for file in self._files:
             with self._reading(file):
                 counts = file.counts()

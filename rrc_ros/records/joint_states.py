@@ -8,7 +8,7 @@ import numpy as np
 
 from rrc_ros.arrays import Array
 from rrc_ros.records.messages import read_time
-from rrc_ros.records.storage import Topic
+from rrc_ros.records.storage import BagTopic
 from rrc_ros.records.wire import deserialize
 
 JointState = tuple[float, list[str], Array, Array, Array]
@@ -29,7 +29,7 @@ class JointStateDecoder:
         self._names: list[str] = []
         self._layout: object = None
 
-    def __call__(self, topic: Topic, data: bytes) -> JointState:
+    def __call__(self, topic: BagTopic, data: bytes) -> JointState:
         n = len(self._names)
         if self._layout == _layout(data, n):
             _, sec, nanosec = _START.unpack_from(data)

@@ -21,7 +21,7 @@ from rrc_ros.records.bag import Bag, is_bag
 from rrc_ros.records.joint_states import JointStateDecoder
 from rrc_ros.records.logs import read_log
 from rrc_ros.records.messages import read_effort, read_field, read_time
-from rrc_ros.records.storage import Topic
+from rrc_ros.records.storage import BagTopic
 from rrc_ros.records.wire import UnknownType, deserialize
 
 JOINT_STATE = "sensor_msgs/msg/JointState"
@@ -132,7 +132,7 @@ class Recording:
                 signals.setdefault(found, []).append(signal)
         return signals
 
-    def _signals(self, signals: list[StopSignal], topic: Topic, data: bytes) -> list[Signal]:
+    def _signals(self, signals: list[StopSignal], topic: BagTopic, data: bytes) -> list[Signal]:
         try:
             message = deserialize(topic, data)
         except UnknownType as error:

@@ -20,7 +20,7 @@ MAX_UNPACKED = 2**36
 """The largest compressed file, unpacked [bytes]."""
 
 
-class Topic(NamedTuple):
+class BagTopic(NamedTuple):
     """A topic of a bag.
 
     Attributes:
@@ -34,13 +34,13 @@ class Topic(NamedTuple):
     encoding: str
 
     @classmethod
-    def of(cls, name: str, kind: str, definition: str, encoding: str) -> Topic:
+    def of(cls, name: str, kind: str, definition: str, encoding: str) -> BagTopic:
         """With its name and type spelled as ROS 2 does."""
         kind = kind.replace("/", "/msg/") if kind.count("/") == 1 else kind
         return cls(absolute(name), kind, definition, encoding)
 
 
-Record = tuple[Topic, int, bytes]
+Record = tuple[BagTopic, int, bytes]
 """A message's topic, arrival time [ns] and bytes."""
 
 
@@ -58,7 +58,7 @@ class Storage:
         """The messages of the topics with these names, or of all, as they were written."""
         raise NotImplementedError
 
-    def counts(self) -> Counter[Topic] | None:
+    def counts(self) -> Counter[BagTopic] | None:
         """How many messages each topic has, if the file's index says."""
         return None
 

@@ -19,10 +19,10 @@ from mcap.writer import MCAP0_MAGIC
 from rrc_ros.errors import InputError
 from rrc_ros.records.storage import (
     MAX_RECORD,
+    BagTopic,
     CutShort,
     Record,
     Storage,
-    Topic,
     check_size,
     unpack_zstd,
 )
@@ -35,7 +35,7 @@ _MESSAGE = struct.Struct("<H4xQ8x")  # Channel, arrival time.
 class Mcap(Storage):
     """An MCAP file. The libraries give up a whole chunk that is cut short, so we scan it."""
 
-    def counts(self) -> Counter[Topic] | None:
+    def counts(self) -> Counter[BagTopic] | None:
         with self.path.open("rb") as file:
             file.seek(max(self.path.stat().st_size - len(MCAP0_MAGIC), 0))
             if file.read() != MCAP0_MAGIC or file.tell() == len(MCAP0_MAGIC):
@@ -44,14 +44,14 @@ class Mcap(Storage):
             summary = SeekingReader(file, record_size_limit=MAX_RECORD).get_summary()
         if not (summary and summary.statistics and summary.channels and summary.schemas):
             return None
-        counts: Counter[Topic] = Counter()
+        counts: Counter[BagTopic] = Counter()
         for key, count in summary.statistics.channel_message_counts.items():
             counts[_mcap_topic(summary.channels[key], summary.schemas)] += count
         return counts
 
     def records(self, names: Container[str] | None = None) -> Iterator[Record]:
         schemas: dict[int, Schema] = {}
-        wanted: dict[int, Topic] = {}
+        wanted: dict[int, BagTopic] = {}
         with self._unpacked() as path, path.open("rb") as file:
             if not MCAP0_MAGIC.startswith(file.read(len(MCAP0_MAGIC))):
                 raise InputError("it does not begin as an MCAP file does")
@@ -107,7 +107,7 @@ def _chunk_contents(body: bytes, whole: bool) -> bytes:
     return data
 
 
-def _mcap_topic(channel: Channel, schemas: dict[int, Schema]) -> Topic:
+def _mcap_topic(channel: Channel, schemas: dict[int, Schema]) -> BagTopic:
     schema = schemas.get(channel.schema_id, Schema(0, b"", "", ""))
     definition = schema.data.decode() if schema.encoding in ("ros2msg", "ros1msg") else ""
-    return Topic.of(channel.topic, schema.name, definition, channel.message_encoding)
+    return BagTopic.of(channel.topic, schema.name, definition, channel.message_encoding)

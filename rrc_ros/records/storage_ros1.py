@@ -11,7 +11,7 @@ from typing import IO
 import lz4.frame
 
 from rrc_ros.errors import InputError
-from rrc_ros.records.storage import MAX_RECORD, CutShort, Record, Storage, Topic, check_size
+from rrc_ros.records.storage import MAX_RECORD, BagTopic, CutShort, Record, Storage, check_size
 
 _MAGIC = b"#ROSBAG V2.0\n"
 _MESSAGE, _BAG_HEADER, _CHUNK, _CONNECTION = b"\2", b"\3", b"\5", b"\7"
@@ -23,7 +23,7 @@ class Ros1(Storage):
     """A `.bag` file. The library needs the index that a crash leaves out, so we scan it."""
 
     def records(self, names: Container[str] | None = None) -> Iterator[Record]:
-        wanted: dict[bytes, Topic] = {}
+        wanted: dict[bytes, BagTopic] = {}
         indexed = False
         with self._unpacked() as path, path.open("rb") as file:
             if not _MAGIC.startswith(file.read(len(_MAGIC))):
@@ -35,7 +35,7 @@ class Ros1(Storage):
                 elif header[b"op"] == _CONNECTION:
                     about = _fields(data)
                     kind, text = about[b"type"].decode(), about[b"message_definition"].decode()
-                    topic = Topic.of(header[b"topic"].decode(), kind, text, "ros1")
+                    topic = BagTopic.of(header[b"topic"].decode(), kind, text, "ros1")
                     if names is None or topic.name in names:
                         wanted[header[b"conn"]] = topic
                 elif header[b"op"] == _BAG_HEADER:

@@ -12,10 +12,10 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from rrc_ros.records.storage import (
+    BagTopic,
     CutShort,
     Record,
     Storage,
-    Topic,
 )
 
 _SQLITE = struct.Struct(">16xH10xI")  # Page size, pages.
@@ -24,8 +24,8 @@ _SQLITE = struct.Struct(">16xH10xI")  # Page size, pages.
 class Sqlite(Storage):
     """A `.db3` file, of any distribution."""
 
-    def counts(self) -> Counter[Topic] | None:
-        counts: Counter[Topic] = Counter()
+    def counts(self) -> Counter[BagTopic] | None:
+        counts: Counter[BagTopic] = Counter()
         try:
             with self._opened() as db:
                 topics = _sqlite_topics(db)
@@ -65,14 +65,14 @@ class Sqlite(Storage):
             raise CutShort
 
 
-def _sqlite_topics(db: sqlite3.Connection) -> dict[int, Topic]:
+def _sqlite_topics(db: sqlite3.Connection) -> dict[int, BagTopic]:
     definitions = {}
     if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'message_definitions'").fetchall():
         query = "SELECT topic_type, encoded_message_definition FROM message_definitions"
         definitions = dict(db.execute(f"{query} WHERE encoding = 'ros2msg'"))
     rows = db.execute("SELECT id, name, type, serialization_format FROM topics")
     return {
-        int(key): Topic.of(name, kind, definitions.get(kind, ""), encoding)
+        int(key): BagTopic.of(name, kind, definitions.get(kind, ""), encoding)
         for key, name, kind, encoding in rows
     }
 

@@ -16,7 +16,7 @@ from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typest
 from rosbags.typesys.store import Typestore
 
 from rrc_ros.errors import InputError
-from rrc_ros.records.storage import Topic
+from rrc_ros.records.storage import BagTopic
 from rrc_ros.resources import SHARE
 
 _TYPE_NAME = re.compile(r"[A-Za-z]\w*/msg/[A-Za-z]\w*", re.ASCII)
@@ -39,21 +39,21 @@ def definition(kind: str) -> bytes:
     return _installed(kind).generate_msgdef(kind, ros_version=2)[0].encode()
 
 
-def deserialize(topic: Topic, data: bytes) -> Any:
+def deserialize(topic: BagTopic, data: bytes) -> Any:
     """A message of `topic`, with the attributes that rclpy would give it."""
     store = _store(topic)
     decode = store.deserialize_ros1 if topic.encoding == "ros1" else store.deserialize_cdr
     return _checked(decode, topic, data)
 
 
-def as_cdr(topic: Topic, data: bytes) -> bytes:
+def as_cdr(topic: BagTopic, data: bytes) -> bytes:
     """A message of `topic`, as ROS 2 sends it."""
     if topic.encoding == "cdr":
         return data
     return bytes(_checked(_store(topic).ros1_to_cdr, topic, data))
 
 
-def _checked(convert: Callable[[bytes, str], Any], topic: Topic, data: bytes) -> Any:
+def _checked(convert: Callable[[bytes, str], Any], topic: BagTopic, data: bytes) -> Any:
     try:
         return convert(data, topic.type)
     except SerdeError as error:
@@ -61,7 +61,7 @@ def _checked(convert: Callable[[bytes, str], Any], topic: Topic, data: bytes) ->
 
 
 @lru_cache(256)
-def _store(topic: Topic) -> Typestore:
+def _store(topic: BagTopic) -> Typestore:
     """The bag's own definition goes before the installed one, which may be of another release."""
     if topic.encoding not in ("cdr", "ros1"):
         raise UnknownType(f"{topic.name} is encoded as {topic.encoding!r}, not as ROS encodes.")

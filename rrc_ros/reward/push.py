@@ -76,58 +76,28 @@ class Push:
         lagged: bool = False,
         model: PushModel = PEOPLE,
     ) -> None:
-        self._model, self._displacement, self._wall = model, displacement, wall
-        self._heading = deformation.plan.velocity(deformation.at) * lagged
         before, after = (task.costs(deformation(share * displacement)) for share in (0, 1))
-        self._saved = before - after
+        self._model, self._saved = model, before - after
         cost = Quadratic(task, deformation, model.expansion * displacement)
-        self._ways = [_Way(float(np.log1p(-model.at_the_hand)), cost)]
+        ways = [_Way(float(np.log1p(-model.at_the_hand)), cost)]
         if model.at_the_hand:
-            self._ways.append(_through_the_hand(task, deformation, displacement, model))
-        anyhow = [way.log_chance + _log_any_push(way.view @ displacement) for way in self._ways]
+            ways.append(_through_the_hand(task, deformation, displacement, model))
+        heading = deformation.plan.velocity(deformation.at) * lagged
+        self._views = [_View(way, displacement, heading, wall, model) for way in ways]
+        anyhow = [way.log_chance + _log_any_push(way.view @ displacement) for way in ways]
         self.log_unexplained = float(np.logaddexp.reduce(anyhow))
 
     def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
         model, columns = self._model, _single(weights.T)
         beta = _single(rationality["correction"] + model.least_rationality)
         reach = _single(1 / np.outer(model.shares, rationality[FIRMNESS] ** model.firmness))
-        scores = np.concatenate([self._scores(way, columns, beta, reach) for way in self._ways])
+        scores = np.concatenate([view.scores(columns, beta, reach) for view in self._views])
         best = scores.max(axis=0)
         return np.asarray(best + np.log(np.exp(scores - best).sum(axis=0)), dtype=float)
 
     def constraints(self) -> Array:
         """The push beats no push. No real one beats every other, as equation 4 would have it."""
         return self._saved[None]
-
-    def _scores(self, way: _Way, weights: Array, beta: Array, reach: Array) -> Array:
-        """The log density of the push, that way, and each share; `reach` is 1/share (shares, n)."""
-        model, basis = self._model, way.cost.basis
-        wish, give = way.cost.best(weights)
-        if self._wall is not None:
-            # What lies beyond a limit is no option: the best one left is on the wall.
-            normal = _single(self._wall[0] @ basis)
-            depth = np.maximum(self._wall[1] - normal @ wish, 0)
-            wish = wish + normal[:, None] * give * (depth / (normal**2 @ give))
-        if way.shown is None:
-            precision = 1 / (model.slip**2 + give * (way.cost.stiffness / beta))
-        else:
-            precision = np.tile(1 / (model.slip**2 + 1 / beta), (3, 1))
-            wish = _single(way.shown @ basis) @ wish
-        seen, weighted = _single(way.view @ self._displacement), precision * wish
-        miss = reach * (reach * (seen**2 @ precision) - 2 * (seen @ weighted))
-        miss += (weighted * wish).sum(axis=0)
-        volume, heading = precision.prod(axis=0), way.view @ self._heading
-        if heading.any():
-            # A lag adds one direction to the covariance (Sherman and Morrison).
-            lag = _single(model.lag * heading / np.linalg.norm(heading))
-            stretch = 1 + lag**2 @ precision
-            miss -= (reach * ((seen * lag) @ precision) - lag @ weighted) ** 2 / stretch
-            volume /= stretch
-        # People are as sloppy, in proportion, about a large push as about a small one.
-        size, count = (wish * wish).sum(axis=0) + (model.small * reach) ** 2, len(seen)
-        scale = (np.log(volume) + count * np.log(reach**2 / size)) / 2
-        chance = way.log_chance - float(np.log(len(reach)))
-        return np.asarray(chance + scale + _log_t(miss / size, count, model.freedom))
 
 
 class Quadratic:
@@ -174,6 +144,48 @@ class _Way:
     def view(self) -> Array:
         """Takes a displacement to the coordinates in which it is scored."""
         return self.cost.basis.T if self.shown is None else self.shown
+
+
+class _View:
+    """One push, in the coordinates of one way to push."""
+
+    def __init__(
+        self, way: _Way, displacement: Array, heading: Array, wall: Wall | None, model: PushModel
+    ) -> None:
+        self._way, self._model, basis = way, model, way.cost.basis
+        self._seen, heading = _single(way.view @ displacement), way.view @ heading
+        self._shown = None if way.shown is None else _single(way.shown @ basis)
+        self._wall = None if wall is None else (_single(wall[0] @ basis), wall[1])
+        lagged = heading.any()
+        self._lag = _single(model.lag * heading / np.linalg.norm(heading)) if lagged else None
+
+    def scores(self, weights: Array, beta: Array, reach: Array) -> Array:
+        """The log density of the push, that way, and each share; `reach` is 1/share (shares, n)."""
+        model, cost, seen = self._model, self._way.cost, self._seen
+        wish, give = cost.best(weights)
+        if self._wall is not None:
+            # What lies beyond a limit is no option: the best one left is on the wall.
+            normal, offset = self._wall
+            depth = np.maximum(offset - normal @ wish, 0)
+            wish = wish + normal[:, None] * give * (depth / (normal**2 @ give))
+        if self._shown is None:
+            precision = 1 / (model.slip**2 + give * (cost.stiffness / beta))
+        else:
+            precision = np.tile(1 / (model.slip**2 + 1 / beta), (3, 1))
+            wish = self._shown @ wish
+        weighted, volume = precision * wish, precision.prod(axis=0)
+        miss = reach * (reach * (seen**2 @ precision) - 2 * (seen @ weighted))
+        miss += (weighted * wish).sum(axis=0)
+        if (lag := self._lag) is not None:
+            # A lag adds one direction to the covariance (Sherman and Morrison).
+            stretch = 1 + lag**2 @ precision
+            miss -= (reach * ((seen * lag) @ precision) - lag @ weighted) ** 2 / stretch
+            volume /= stretch
+        # People are as sloppy, in proportion, about a large push as about a small one.
+        size, count = (wish * wish).sum(axis=0) + (model.small * reach) ** 2, len(seen)
+        scale = (np.log(volume) + count * np.log(reach**2 / size)) / 2
+        chance = self._way.log_chance - float(np.log(len(reach)))
+        return np.asarray(chance + scale + _log_t(miss / size, count, model.freedom))
 
 
 def _through_the_hand(

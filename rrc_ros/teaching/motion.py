@@ -92,8 +92,7 @@ class Motion:
 
         Only once it rests does it show whether it came back, or was moved by something else.
         """
-        loose = self.arm.profile.compliance.yields and not self.beat.touching
-        return loose and self._astray(now) and 0 <= self.beat.sampled - self._stirred < _STILL_TIME
+        return self._loose and self._astray(now)
 
     def origin(self, now: float) -> Knot:
         """The state from which a new path would be followed; its velocity is the path's own."""
@@ -167,8 +166,14 @@ class Motion:
 
     def _anchor(self, now: float) -> None:
         """If something else has moved the resting arm, such as a pendant, never send it back."""
-        if self._astray(now) and not self.swinging(now):
+        if not self._loose and self._astray(now):
             self._piece = Piece.resting(self.beat.position, self._piece.end, self.rest.at)
+
+    @property
+    def _loose(self) -> bool:
+        """Whether the arm is a spring that moves untouched."""
+        stirring = 0 <= self.beat.sampled - self._stirred < _STILL_TIME
+        return self.arm.profile.compliance.yields and stirring and not self.beat.touching
 
     def _astray(self, now: float) -> bool:
         beat = self.beat

@@ -20,7 +20,7 @@ from rrc_ros.records.bag import Bag
 from rrc_ros.records.joint_states import JointStateDecoder
 from rrc_ros.records.messages import header_fields
 from rrc_ros.records.recording import JOINT_STATE, read_events, read_samples
-from rrc_ros.records.storage import Topic
+from rrc_ros.records.storage import BagTopic
 from rrc_ros.records.wire import UnknownType, deserialize, serialize
 from rrc_ros.records.writer import BagWriter
 
@@ -213,7 +213,7 @@ names = st.sampled_from([["a", "b"], ["a", "b"], ["b", "a"], ["abcde", "b"], ["a
 
 @given(st.lists(st.tuples(st.integers(0, 2**30), names, arrays, arrays, arrays), min_size=8))
 def test_joint_states_decode_alike_whatever_came_before(states):
-    topic, decode = Topic("/joint_states", JOINT_STATE, "", "cdr"), JointStateDecoder()
+    topic, decode = BagTopic("/joint_states", JOINT_STATE, "", "cdr"), JointStateDecoder()
     for stamp, *rest in states:
         fields = dict(zip(["name", "position", "velocity", "effort"], rest, strict=True))
         time, *read = decode(
@@ -224,7 +224,7 @@ def test_joint_states_decode_alike_whatever_came_before(states):
 
 def test_a_types_name_is_only_a_name():
     with pytest.raises(UnknownType, match="not a message type"):
-        deserialize(Topic("/x", 'a/msg/B"""', "int8 x", "cdr"), b"\0\1\0\0\0")
+        deserialize(BagTopic("/x", 'a/msg/B"""', "int8 x", "cdr"), b"\0\1\0\0\0")
 
 
 def test_our_bags_are_standard(lesson):

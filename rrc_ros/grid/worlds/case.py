@@ -8,9 +8,9 @@ from typing import Generic, Literal
 
 import numpy as np
 
-from rrc_ros.arrays import Array
+from rrc_ros.arrays import Array, Indices
 from rrc_ros.grid.cells import Cell, find
-from rrc_ros.grid.mdp import Indices, Mdp, State
+from rrc_ros.grid.mdp import Mdp, State
 from rrc_ros.grid.rlsp import Rlsp
 
 Start = Literal["known", "uniform"]
