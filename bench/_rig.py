@@ -58,8 +58,7 @@ class Rig:
 
     def __init__(self, node: Any, nodes: Supervisor, task: Task) -> None:
         self.node, self.nodes, self.task = node, nodes, task
-        name = task.arm.profile.driver.command
-        self.command = Topic(name, "trajectory_msgs/msg/JointTrajectory", "events")
+        self.command = topics.command(task.arm.profile.driver)
         self.heard: dict[Topic, list[Heard]] = {}
         self.grips: list[dict[str, Any]] = []
         self.meanwhile: Callable[[], None] = lambda: None

@@ -20,7 +20,7 @@ from rrc_ros.records import messages, topics
 from rrc_ros.records.bag import Bag
 from rrc_ros.records.recorded import ROBOT
 from rrc_ros.records.recorder import BagRecorder
-from rrc_ros.records.recording import JOINT_STATE
+from rrc_ros.records.topics import JOINT_STATE
 from rrc_ros.records.wire import deserialize, serialize
 from rrc_ros.records.writer import BagWriter
 from rrc_ros.reward.scene import load_scene

@@ -126,7 +126,7 @@ def _check(
     report: Path | None,
 ) -> None:
     """Refuse what would fail for every file, or only after all the work."""
-    from rrc_ros.teaching.learner import RULES
+    from rrc_ros.teaching.learner import check_rule
 
     if table:
         from rrc_ros.records.results import check_table_path
@@ -143,8 +143,8 @@ def _check(
         raise InputError(f"The plan {plan} does not exist.")
     if start is not None and not math.isfinite(start):
         raise InputError("--start must be a number of seconds.")
-    if rule and rule not in RULES:
-        raise InputError(f"No learner {rule!r}; choose from {', '.join(RULES)}.")
+    if rule:
+        check_rule(rule)
 
 
 def _save(study: Study, table: Path | None, report: Path | None) -> None:

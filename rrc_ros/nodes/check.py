@@ -15,12 +15,10 @@ from rrc_ros.contact.events import Sample
 from rrc_ros.nodes.base import RrcNode
 from rrc_ros.nodes.driver_feed import DriverFeed
 from rrc_ros.nodes.interfaces import QOS, SAMPLES
-from rrc_ros.records.topics import Topic
+from rrc_ros.records.topics import JOINT_STATE, TRAJECTORY, joint_states
 
 DISCOVERY = 5.0
 """How long to wait for a first sample [s]."""
-
-_JOINT_STATE, _TRAJECTORY = "sensor_msgs/msg/JointState", "trajectory_msgs/msg/JointTrajectory"
 
 
 class CheckNode(RrcNode):
@@ -29,7 +27,7 @@ class CheckNode(RrcNode):
     def __init__(self) -> None:
         super().__init__("check")
         self._driver, self._feed = self.arm.profile.driver, DriverFeed(self)
-        self._states = self.inbox(Topic(self._driver.joint_states, _JOINT_STATE, "stream"))
+        self._states = self.inbox(joint_states(self._driver))
         self._names: set[str] = set()
         self._samples: list[Sample] = []
         self._arrivals: list[float] = []
@@ -39,7 +37,7 @@ class CheckNode(RrcNode):
         """Listen to `seconds` of joint states, and judge all that was heard."""
         self._listen_for(seconds)
         profile = self.arm.profile
-        yield (states := self._source("joint states", self._driver.joint_states, _JOINT_STATE))
+        yield (states := self._source("joint states", self._driver.joint_states, JOINT_STATE))
         if profile.effort.topic:
             yield self._source("effort", profile.effort.topic, profile.effort.type)
         yield from self._controller()
@@ -75,11 +73,11 @@ class CheckNode(RrcNode):
         name = self.resolve_topic_name(self._driver.command)
         listeners = self.get_subscriptions_info_by_topic(name)
         if not listeners:
-            remedy = f"{self._elsewhere(name, _TRAJECTORY)} The key is `driver.controller`."
+            remedy = f"{self._elsewhere(name, TRAJECTORY)} The key is `driver.controller`."
             yield Finding("controller", "failed", f"nobody listens on {name}", remedy)
             return
         pairs = [(QOS["events"], listener.qos_profile) for listener in listeners]
-        yield _match("controller", name, _TRAJECTORY, listeners, pairs)
+        yield _match("controller", name, TRAJECTORY, listeners, pairs)
         rivals = {each.node_name for each in self.get_publishers_info_by_topic(name)}
         if rivals - {"executor"}:
             detail = f"{', '.join(sorted(rivals))} can command the arm too"

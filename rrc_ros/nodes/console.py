@@ -16,7 +16,7 @@ from rrc_ros.choice.feedback import Feedback
 from rrc_ros.console.activity import Activity
 from rrc_ros.console.page import Page
 from rrc_ros.nodes.base import Health, RrcNode, run
-from rrc_ros.nodes.interactive import Hand
+from rrc_ros.nodes.hand import Hand
 from rrc_ros.nodes.interfaces import fill
 from rrc_ros.nodes.markers import shapes_of
 from rrc_ros.records import messages, topics

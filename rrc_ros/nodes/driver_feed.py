@@ -14,7 +14,7 @@ from rrc_ros.nodes.base import RrcNode
 from rrc_ros.nodes.inbox import Inbox
 from rrc_ros.nodes.interfaces import QOS, SAMPLES
 from rrc_ros.records.messages import read_effort, read_field, read_time
-from rrc_ros.records.topics import Topic
+from rrc_ros.records.topics import Topic, joint_states
 
 _BATCH = 50  # The most samples to take before looking at anything else.
 _PAIRED = 2.0  # An effort further ahead of the joint states is on another clock [s].
@@ -30,8 +30,7 @@ class DriverFeed:
     def __init__(self, node: RrcNode) -> None:
         profile = node.arm.profile
         self._intake, self._effort, self._now = Intake(node.arm), profile.effort, node.now
-        states = Topic(profile.driver.joint_states, "sensor_msgs/msg/JointState", "stream")
-        self._states = node.inbox(states, SAMPLES)
+        self._states = node.inbox(joint_states(profile.driver), SAMPLES)
         self._efforts: Inbox | None = None
         if self._effort.topic:
             self._efforts = node.inbox(

@@ -16,7 +16,6 @@ from rrc_ros.nodes.go_to import GoToServer
 from rrc_ros.nodes.inbox import Inbox
 from rrc_ros.nodes.interfaces import fill, interface
 from rrc_ros.records import messages, topics
-from rrc_ros.records.topics import Topic
 from rrc_ros.teaching.executor import HOLDS, TICK, Executor, ExecutorSettings
 from rrc_ros.teaching.plans import NEAR_START
 
@@ -46,8 +45,7 @@ class ExecutorNode(RrcNode):
         self._driver_clock = DriverClock(self.steady, self.now())
         self._reported, self._shown = -np.inf, (core.state, core.reason)
 
-        command = self.arm.profile.driver.command
-        self._command = Topic(command, "trajectory_msgs/msg/JointTrajectory", "events")
+        self._command = topics.command(self.arm.profile.driver)
         self._send_command = self.sender(self._command)
         self._send_status = self.sender(topics.STATUS)
         self._send_active_plan = self.sender(topics.ACTIVE_PLAN)

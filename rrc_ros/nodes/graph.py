@@ -12,14 +12,13 @@ from pydantic import Field, field_validator
 
 from rrc_ros.arm.model import load_arm
 from rrc_ros.arm.profile import load_profile
-from rrc_ros.errors import InputError
 from rrc_ros.records.profiles import profile_path
 from rrc_ros.records.writer import check_unused
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
 from rrc_ros.settings import Settings
 from rrc_ros.sim.routine import WANTS, hidden_weights
-from rrc_ros.teaching.learner import RULES
+from rrc_ros.teaching.learner import check_rule
 
 NODE_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONUNBUFFERED": "1"}
 """The matrices are small: BLAS threads would only take cores from the other nodes."""
@@ -85,8 +84,7 @@ class GraphOptions(Settings):
     def verify(self) -> Task | None:
         """Refuse now what a node would refuse later. None if the model is the driver's to give."""
         scene = load_scene(self.scene)
-        if self.rule not in RULES:
-            raise InputError(f"No learning rule {self.rule!r}; choose from {', '.join(RULES)}.")
+        check_rule(self.rule)
         if self.profile:
             profile_path(self.profile)
         if self.record:
@@ -102,12 +100,9 @@ class GraphOptions(Settings):
 
     def learning_nodes(self) -> list[NodeSpec]:
         """The nodes that feel, learn and show. None of them can command an arm."""
+        recorder = self.node("recorder", essential=True, directory=self.record)
         return [
-            *(
-                [self.node("recorder", essential=True, directory=self.record)]
-                if self.record
-                else []
-            ),
+            *([recorder] if self.record else []),
             self.node("detector"),
             self.node("learner", rule=self.rule, profile=self.profile, seed=self.seed),
             self.node("visualizer"),

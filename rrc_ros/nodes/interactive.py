@@ -23,6 +23,7 @@ from visualization_msgs.msg import (
 from rrc_ros.arrays import Array
 from rrc_ros.console.shapes import CUP, PUSH, Color, Shape, vector
 from rrc_ros.nodes.base import RrcNode
+from rrc_ros.nodes.hand import Hand
 from rrc_ros.nodes.interfaces import QOS, interface
 from rrc_ros.nodes.markers import marker, point, xyz
 from rrc_ros.records import topics
@@ -31,21 +32,6 @@ PATIENCE = 3.0
 """RViz is silent while the pointer rests, and after a crash: a pull ends after this long [s]."""
 
 RED: Color = (220, 38, 38)
-
-
-class Hand:
-    """Pulls the simulated arm. No driver of a real arm listens to it."""
-
-    def __init__(self, node: RrcNode) -> None:
-        self._send = node.sender(topics.DRAG)
-
-    def pull(self, body: int, held: Array, target: Array) -> None:
-        """Pull `held` [m], in the frame of `body`, toward `target` [m]. Repeat it to hold on."""
-        self._send({"body": body, "point": point(held), "target": point(target), "active": True})
-
-    def let_go(self) -> None:
-        """End the pull."""
-        self._send({"active": False})
 
 
 class Handles:

@@ -10,6 +10,9 @@ from typing import Any
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from rrc_ros.errors import InputError
+from rrc_ros.records.topics import Topic
+
+CLOCK = Topic("/clock", "rosgraph_msgs/msg/Clock", "events")
 
 QOS = {
     "stream": QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT),

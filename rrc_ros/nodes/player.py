@@ -13,7 +13,7 @@ from rclpy.executors import SingleThreadedExecutor
 
 from rrc_ros.errors import RrcError
 from rrc_ros.nodes.base import RrcNode, run
-from rrc_ros.nodes.interfaces import fill
+from rrc_ros.nodes.interfaces import CLOCK, fill
 from rrc_ros.records import messages, topics
 from rrc_ros.records.playlist import STATES, Playlist
 from rrc_ros.records.schedule import Planned, schedule
@@ -22,7 +22,6 @@ from rrc_ros.records.wire import as_cdr, deserialize
 from rrc_ros.teaching.plans import Plan
 from rrc_ros.teaching.progress import Progress
 
-CLOCK = Topic("/clock", "rosgraph_msgs/msg/Clock", "events")
 _CLOCK_PERIOD = 10_000_000  # [ns]
 _LONGEST_WAIT = 2.0  # A longer gap in the bag is cut to this [s].
 _PATIENCE = 15.0  # For the learner to catch up with the detector [s].

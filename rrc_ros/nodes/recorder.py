@@ -12,7 +12,6 @@ from rrc_ros.nodes.inbox import Inbox
 from rrc_ros.nodes.interfaces import QOS, SAMPLES
 from rrc_ros.records import topics
 from rrc_ros.records.recorded import ROBOT, robot_fields
-from rrc_ros.records.recording import JOINT_STATE
 from rrc_ros.records.topics import Topic
 from rrc_ros.records.wire import definition, serialize
 from rrc_ros.records.writer import BagWriter
@@ -33,7 +32,7 @@ class RecorderNode(RrcNode):
         if not folder:
             raise InputError("Give the recorder a `directory`.")
         profile, effort = self.arm.profile, self.arm.profile.effort
-        streams = {Topic(profile.driver.joint_states, JOINT_STATE, "stream")}
+        streams = {topics.joint_states(profile.driver)}
         streams |= {Topic(effort.topic, effort.type, "stream")} if effort.topic else set()
         streams |= {Topic(stop.topic, stop.type, "stream") for stop in profile.stops}
         latched = {Topic(s.topic, s.type, "latched") for s in profile.stops if s.latched}

@@ -10,17 +10,16 @@ from rclpy.executors import SingleThreadedExecutor
 
 from rrc_ros.errors import RrcError
 from rrc_ros.nodes.base import Health, RrcNode, run
+from rrc_ros.nodes.interfaces import CLOCK
 from rrc_ros.nodes.sim_outlets import Outlets
 from rrc_ros.records import topics
 from rrc_ros.records.messages import read_time, time_fields
-from rrc_ros.records.topics import Topic
 from rrc_ros.settings import Settings, Vector3
 from rrc_ros.sim.controller import Command, Distribution, Point
 from rrc_ros.sim.driver import Driver
 from rrc_ros.sim.hands import Grip
 from rrc_ros.sim.robot import SimulatedRobot
 
-_CLOCK = Topic("/clock", "rosgraph_msgs/msg/Clock", "events")
 _CLOCK_START, _CLOCK_PERIOD = 100.0, 0.01  # [s]
 _NAP = 0.002  # The least sleep, so that waking costs less than the physics [s].
 _CHORES = 0.02  # Between looks at services and timers [s].
@@ -49,15 +48,14 @@ class SimArmNode(RrcNode):
         self._robot = SimulatedRobot(self.task, settings.seed, settings.distribution)
         self._driver = driver = Driver(self._robot, deliver_stops=settings.deliver_stops)
         self._outlets = Outlets(self)
-        command = self.arm.profile.driver.command
-        self._commands = self.inbox(Topic(command, "trajectory_msgs/msg/JointTrajectory", "events"))
+        self._commands = self.inbox(topics.command(self.arm.profile.driver))
         self._hands, self._drags = self.inbox(topics.HANDS), self.inbox(topics.DRAG)
         self._faults = self.inbox(topics.FAULT)
         self.serve(topics.PRESS_STOP, lambda _: self._press(True))
         self.serve(topics.RELEASE_STOP, lambda _: self._press(False))
         self.follow_scene(lambda task: self._robot.world.furnish(task.scene))
         simulated = self.get_clock().ros_time_is_active
-        self._send_clock = self.sender(_CLOCK) if simulated else None
+        self._send_clock = self.sender(CLOCK) if simulated else None
         driver.epoch = _CLOCK_START if simulated else self.now()
         self._origin, self._clocked = time.monotonic(), 0.0
         self._samples = self._rejected = 0

@@ -13,10 +13,10 @@ from rrc_ros.errors import InputError
 from rrc_ros.nodes.base import RrcNode
 from rrc_ros.nodes.interfaces import fill, interface
 from rrc_ros.records.messages import read_field, time_fields
+from rrc_ros.records.topics import JOINT_STATE
 from rrc_ros.sim.driver import Report
 from rrc_ros.sim.makers import maker_of
 
-_JOINT_STATE = "sensor_msgs/msg/JointState"
 _SLOW_PERIOD = 1 / 30  # Of the stop signals and of the merged joint states [s].
 
 
@@ -53,7 +53,7 @@ class Outlets:
             depth=10,
             reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
         )
-        self._states = _Outlet(node, profile.driver.joint_states, _JOINT_STATE, stream)
+        self._states = _Outlet(node, profile.driver.joint_states, JOINT_STATE, stream)
         self._effort, outlets = profile.effort, {}
         if self._effort.topic:
             outlets[self._effort.topic] = _Outlet(
@@ -75,7 +75,7 @@ class Outlets:
         merged = maker_of(profile).merged_states
         self._merged = None
         if merged and merged != profile.driver.joint_states:
-            self._merged = _Outlet(node, merged, _JOINT_STATE, stream)
+            self._merged = _Outlet(node, merged, JOINT_STATE, stream)
         self._values: dict[StopSignal, Status] = {}
         self._slow_sent = 0.0
 

@@ -13,8 +13,8 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.records import topics
 from rrc_ros.records.bag import Bag
-from rrc_ros.records.recording import JOINT_STATE, Recording
-from rrc_ros.records.topics import Topic
+from rrc_ros.records.recording import Recording
+from rrc_ros.records.topics import JOINT_STATE, Topic
 from rrc_ros.records.wire import UnknownType, definition
 
 STATES = Topic("joint_states", JOINT_STATE, "events")

@@ -10,7 +10,6 @@ from rrc_ros.contact.events import Event, Sample
 from rrc_ros.records import messages, topics
 from rrc_ros.records.messages import header_fields
 from rrc_ros.records.recorded import ROBOT, robot_fields
-from rrc_ros.records.recording import JOINT_STATE
 from rrc_ros.records.wire import serialize
 from rrc_ros.records.writer import BagWriter
 from rrc_ros.reward.task import Task
@@ -29,7 +28,7 @@ class BagRecorder:
 
     def __init__(self, folder: Path, task: Task) -> None:
         self._joints, self._bag = list(task.arm.joint_names), BagWriter(folder)
-        self._states = topics.Topic(task.arm.profile.driver.joint_states, JOINT_STATE, "events")
+        self._states = topics.joint_states(task.arm.profile.driver)
         profile, effort = task.arm.profile, task.arm.profile.effort
         kind = "torque" if effort.kind == "torque" else "external"  # A wrench is joint torque now.
         effort = effort.model_copy(update={"kind": kind, "topic": None})

@@ -22,9 +22,9 @@ from rrc_ros.records.joint_states import JointStateDecoder
 from rrc_ros.records.logs import read_log
 from rrc_ros.records.messages import read_effort, read_field, read_time
 from rrc_ros.records.storage import BagTopic
+from rrc_ros.records.topics import JOINT_STATE
 from rrc_ros.records.wire import UnknownType, deserialize
 
-JOINT_STATE = "sensor_msgs/msg/JointState"
 _DATED = 10**15  # A later arrival [ns] is by a wall clock, not by a simulation's.
 _GLANCE = 2000  # Messages of a topic in which the arm's joints must show.
 

@@ -19,12 +19,12 @@ from rrc_ros.records.bag import Bag
 from rrc_ros.records.logs import read_plans
 from rrc_ros.records.messages import read_command
 from rrc_ros.records.recording import Message, Recording
+from rrc_ros.records.topics import TRAJECTORY
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.progress import Progress, on_schedule
 
-TRAJECTORY = "trajectory_msgs/msg/JointTrajectory"
 NEAR = 0.35
 """An arm this close to a plan in every joint may be following it [rad]."""
 _UNDER_WAY = 0.01  # An arm that has come this far from its start has set off [rad].

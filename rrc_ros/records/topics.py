@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from rrc_ros.arm.profile import Driver
+
 
 class Topic(NamedTuple):
     """A topic.
@@ -24,7 +26,19 @@ class Service(NamedTuple):
     type: str
 
 
+JOINT_STATE, TRAJECTORY = "sensor_msgs/msg/JointState", "trajectory_msgs/msg/JointTrajectory"
 _TRIGGER, _SWITCH = "std_srvs/srv/Trigger", "std_srvs/srv/SetBool"
+
+
+def joint_states(driver: Driver) -> Topic:
+    """Where an arm's driver reports."""
+    return Topic(driver.joint_states, JOINT_STATE, "stream")
+
+
+def command(driver: Driver) -> Topic:
+    """Where its controller listens."""
+    return Topic(driver.command, TRAJECTORY, "events")
+
 
 # The detector.
 HEARTBEAT = Topic("heartbeat", "rrc_msgs/msg/Heartbeat", "stream")
@@ -35,7 +49,7 @@ FEEDBACK = Topic("feedback", "rrc_msgs/msg/Feedback", "events")
 BELIEF = Topic("reward_weights", "rrc_msgs/msg/Belief", "latched")
 UPDATES = Topic("updates", "rrc_msgs/msg/Update", "history")
 SCENE = Topic("scene", "rrc_msgs/msg/Scene", "latched")
-LAST_RUN = Topic("last_run", "trajectory_msgs/msg/JointTrajectory", "latched")
+LAST_RUN = Topic("last_run", TRAJECTORY, "latched")
 GIVE_FEEDBACK = Service("give_feedback", "rrc_msgs/srv/GiveFeedback")
 GET_QUESTION = Service("get_question", "rrc_msgs/srv/GetQuestion")
 GET_LESSON = Service("get_lesson", "rrc_msgs/srv/GetLesson")

@@ -50,7 +50,7 @@ class Pulse:
                 before = beat.position if beat.position.size else sample.position
                 moved = sample.position - self._arm.nearest_turn(before, sample.position)
                 velocity = moved / (sample.time - beat.sampled)
-            beat = self._beat = Heartbeat(now, sample.time, sample.position, velocity, velocity)
+            beat = self._beat = Heartbeat(now, sample.time, sample.position, velocity, beat.torque)
         return replace(
             beat,
             stamp=now,

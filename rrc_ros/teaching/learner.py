@@ -36,6 +36,12 @@ _RIVALS = {
 RULES = ("bayes", "constraints", *_RIVALS)
 
 
+def check_rule(rule: str) -> None:
+    """Refuse a name that is not one of `RULES`."""
+    if rule not in RULES:
+        raise InputError(f"No learning rule {rule!r}; choose from {', '.join(RULES)}.")
+
+
 class Learner:
     """Learns the weights of a task's features. The result depends on the seed and the feedback.
 
@@ -56,8 +62,7 @@ class Learner:
     _scene: str
 
     def __init__(self, task: Task, rule: str = "bayes", seed: int = 0, **tuning: Any) -> None:
-        if rule not in RULES:
-            raise InputError(f"No learner {rule!r}; choose from {', '.join(RULES)}.")
+        check_rule(rule)
         if tuning and rule not in _RIVALS:
             raise InputError(f"The learner {rule!r} has no {', '.join(tuning)} to set.")
         self.rule, self.seed, self._tuning = rule, seed, tuning

@@ -51,9 +51,7 @@ class Replanner:
         try:
             path = detour or self._plan(request, weights, previous)
             self._last = Plan(next(self._ids), request.id, path)
-        except (
-            Exception
-        ) as error:  # The arm must hold whatever a solver or a user's feature raises.
+        except Exception as error:  # The arm must hold, whatever a solver or a feature raises.
             self._last = Plan(next(self._ids), request.id, None, str(error) or repr(error))
         return self._last
 

@@ -11,7 +11,8 @@ from typer.testing import CliRunner
 from rrc_ros.cli.infer import infer
 from rrc_ros.records.messages import header_fields
 from rrc_ros.records.recorder import BagRecorder
-from rrc_ros.records.recording import JOINT_STATE, read_samples
+from rrc_ros.records.recording import read_samples
+from rrc_ros.records.topics import JOINT_STATE
 from rrc_ros.records.wire import definition, serialize
 from rrc_ros.sim.hands import Grip
 from rrc_ros.sim.lesson import Simulation

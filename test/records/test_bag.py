@@ -19,8 +19,9 @@ from rrc_ros.records import topics
 from rrc_ros.records.bag import Bag
 from rrc_ros.records.joint_states import JointStateDecoder
 from rrc_ros.records.messages import header_fields
-from rrc_ros.records.recording import JOINT_STATE, read_events, read_samples
+from rrc_ros.records.recording import read_events, read_samples
 from rrc_ros.records.storage import BagTopic
+from rrc_ros.records.topics import JOINT_STATE
 from rrc_ros.records.wire import UnknownType, deserialize, serialize
 from rrc_ros.records.writer import BagWriter
 

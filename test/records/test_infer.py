@@ -15,7 +15,7 @@ from rrc_ros.planning.planner import Planner
 from rrc_ros.records.messages import trajectory_fields
 from rrc_ros.records.recorder import BagRecorder
 from rrc_ros.records.run import Setup, read_run
-from rrc_ros.records.schedule import TRAJECTORY
+from rrc_ros.records.topics import TRAJECTORY
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
 

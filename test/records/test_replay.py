@@ -14,7 +14,7 @@ from rrc_ros.records.messages import trajectory_fields
 from rrc_ros.records.playlist import Playlist
 from rrc_ros.records.recorder import BagRecorder
 from rrc_ros.records.run import Setup, read_run
-from rrc_ros.records.schedule import TRAJECTORY
+from rrc_ros.records.topics import TRAJECTORY
 from rrc_ros.reward.task import Task
 
 

@@ -12,8 +12,8 @@ import yaml
 
 from rrc_ros.records import messages, topics
 from rrc_ros.records.bag import Bag
-from rrc_ros.records.recording import JOINT_STATE
 from rrc_ros.records.run import Setup, read_run
+from rrc_ros.records.topics import JOINT_STATE
 from rrc_ros.records.trace import Trace
 from rrc_ros.records.wire import serialize
 from rrc_ros.records.writer import BagWriter
