@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "extremes.hpp"
 #include "geometry.hpp"
 #include "kinematics.hpp"
 #include "tightest.hpp"
@@ -16,6 +17,7 @@ PYBIND11_MODULE(_native, module) {
   module.def("forward", &forward);
   module.def("point_jacobian", &point_jacobian);
   module.def("direction_jacobian", &direction_jacobian);
+  module.def("extremes", &extremes);
   module.def("tightest", &tightest);
 
   py::class_<Sphere>(module, "Sphere")

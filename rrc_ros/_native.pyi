@@ -16,6 +16,12 @@ def point_jacobian(frames: Array, axes: Array, points: Array, body: int, /) -> A
 def direction_jacobian(axes: Array, directions: Array, /) -> Array:
     """The columns, shape (n, joints, 3), for `directions` (n, 3) that turn with the last body."""
 
+def extremes(cubics: Array, steps: Array, /) -> Array:
+    """Of a `Trajectory`'s pieces: the lowest and highest position, the top speed and acceleration.
+
+    The shape is (4, pieces, joints).
+    """
+
 def tightest(
     distances: Singles, margins: Singles, pieces: int, count: int, /
 ) -> tuple[Array, Indices]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from rrc_ros import _native
 from rrc_ros.arrays import Array
@@ -36,6 +37,7 @@ class Poses:
         frames: Each body's frame, shape (n, joints, 4, 4).
         axes: Each joint's unit axis, shape (n, joints, 3).
         tool_frame: Shape (n, 4, 4).
+        memo: For what a feature's value, gradient and curvature in these poses have in common.
     """
 
     chain: Chain
@@ -43,6 +45,7 @@ class Poses:
     frames: Array
     axes: Array
     tool_frame: Array
+    memo: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @property
     def origins(self) -> Array:

@@ -72,10 +72,10 @@ class CompiledProgram:
 
     def solve(self, values: Sequence[Array | float]) -> tuple[Array, Array] | None:
         """The variables and the multipliers of the rows that are no bounds; None if it fails."""
-        entries = np.concatenate(values, axis=None).take(self._sources)
+        entries = np.concatenate(values, axis=None).take(self._sources, mode="clip")
         entries *= self._factors
         entries += self._constants
-        hessian, cost, rows, *bounds = (entries[part] for part in self._parts)
+        hessian, cost, rows, *bounds = [entries[part] for part in self._parts]
         with self._lock:
             self._hessian.data, self._rows.data = hessian, rows
             if not self.run_solver(cost, bounds):

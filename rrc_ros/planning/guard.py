@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from rrc_ros import _native
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array, Singles
@@ -89,10 +90,10 @@ class Guard:
         if strides.sum() > MAX_STRIDES:
             return ["it is too long to check"]
         steps = (trajectory.steps / strides).repeat(strides)
-        times = np.interp(np.arange(len(steps) + 1), [0, *strides.cumsum()], trajectory.times)
+        times = np.concatenate([trajectory.times[:1], steps]).cumsum()
         distances = self._distances(trajectory.position(times))
         excuse = self._excuse(trajectory, times, distances)
-        near = np.flatnonzero(~(distances.min(axis=1) > STRIDE / 2))  # No stride closes the others.
+        near = ~(distances > STRIDE / 2).all(axis=1)  # No stride can close the others.
         room = excuse(distances, times)[near]
         starts, left, right = times[:-1], room[:, :-1], room[:, 1:]
         travel = rates[near].repeat(strides, axis=1) * steps
@@ -105,9 +106,10 @@ class Guard:
             starts = starts[parts] + steps * (np.arange(len(parts)) // len(unsure))
             times = starts[len(unsure) :]
             room = excuse(self._distances(trajectory.position(times)), times)[near]
-            left, right = np.hstack([left[:, unsure], room]), np.hstack([room, right[:, unsure]])
+            marks = np.concatenate([left[:, unsure], room, right[:, unsure]], axis=1)
+            left, right = marks[:, : len(parts)], marks[:, len(unsure) :]
         first = np.where(room.min(axis=0) < -ROUNDING, times, np.inf).argmin()
-        link, other = self.clearance.names(int(near[room[:, first].argmin()]))
+        link, other = self.clearance.names(int(near.nonzero()[0][room[:, first].argmin()]))
         return [f"{link} hits {other} at {times[first]:.2f} s"]
 
     def _excuse(
@@ -139,27 +141,17 @@ class Guard:
 
 def braking_time(arm: Arm, velocity: Array) -> float:
     """The least time [s] in which the arm can stop from `velocity` [rad/s] along a line."""
-    return float(np.max(np.abs(velocity) / arm.max_acceleration))
+    return float((np.abs(velocity) / arm.max_acceleration).max())
 
 
 class _Extremes:
     """The exact extremes of each piece of a trajectory, each of shape (pieces, joints)."""
 
     def __init__(self, trajectory: Trajectory) -> None:
-        step, (first, v0, c2, c3) = trajectory.steps[:, None], trajectory.cubics
-        with np.errstate(all="ignore"):
-            # The stable form of the roots of the velocity, a quadratic.
-            half = -c2 - np.copysign(np.sqrt(np.abs(c2 * c2 - 3 * c3 * v0)), c2)
-            shares = np.array([half / (3 * c3), v0 / half, -c2 / (3 * c3), 0 * c2, 0 * c2 + 1])
-        s = np.fmin(np.fmax(shares, 0), 1)
-        positions = first + s * (v0 + s * (c2 + s * c3))
-        self.lowest, self.highest = positions.min(axis=0), positions.max(axis=0)
-        noise = 1e-13  # Of positions [rad], which a very short piece would magnify.
-        self.speed = (
-            np.maximum(np.abs(v0 + s * (2 * c2 + 3 * s * c3)).max(axis=0) - noise, 0) / step
-        )
-        self.acceleration = 2 * (np.maximum(np.abs(c2), np.abs(c2 + 3 * c3)) - noise) / step**2
+        found = _native.extremes(trajectory.cubics, trajectory.steps)
+        self.lowest, self.highest, self.speed, self.acceleration = found
         if trajectory.velocities is None:
             # Lines have no acceleration of their own: judge each corner by the time around it.
-            corners = np.abs(np.diff(v0 / step, axis=0)) / (step[:-1] + step[1:]) * 2
-            self.acceleration = np.vstack([np.zeros_like(v0[:1]), corners])
+            step, rise = trajectory.steps[:, None], trajectory.cubics[1]
+            corners = np.abs(np.diff(rise / step, axis=0)) / (step[:-1] + step[1:]) * 2
+            self.acceleration = np.vstack([np.zeros_like(rise[:1]), corners])

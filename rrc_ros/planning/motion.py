@@ -111,14 +111,11 @@ class Motion:
         self.stiffness = task.scene.smoothness * (
             spline.stretching / share + EASING**2 * spline.bending / share**3
         )
-        self.max_rates: Array = HEADROOM * np.repeat(
-            [arm.max_velocity * seconds, arm.max_acceleration * seconds**2],
-            [spline.pieces, spline.pieces + 1],
-            axis=0,
-        )
+        limits = np.array([arm.max_velocity * seconds, arm.max_acceleration * seconds**2])
+        self.max_rates: Array = HEADROOM * limits.repeat((spline.pieces, spline.pieces + 1), axis=0)
 
         # A start beyond a position limit comes back gently; a goal near one is left alone.
-        times = np.cumsum(spline.widths)[1:-2, None] * seconds
+        times = spline.widths.cumsum()[1:-2, None] * seconds
         back = np.minimum(arm.max_velocity * times, arm.max_acceleration * times**2) / 8
         self.lower: Array = np.minimum(
             np.minimum(arm.lower + JOINT_MARGIN, ends.goal), ends.position + back
@@ -130,7 +127,7 @@ class Motion:
         gaps = clearance.distances(arm.poses(np.array([ends.position, ends.goal])))
         usual, elapsed = clearance.margins(gaps)[:, None], spline.nodes * seconds
         self.margins = usual.repeat(len(elapsed), axis=1)
-        short = np.flatnonzero(np.minimum(*gaps.T) < usual[:, 0])
+        short = (np.minimum(*gaps.T) < usual[:, 0]).nonzero()[0]
         first = gaps[short, :1] + RETREAT * elapsed**2
         last = gaps[short, 1:] + RETREAT * (seconds - elapsed) ** 2
         self.margins[short] = np.minimum(np.minimum(first, last), usual[short])

@@ -9,7 +9,7 @@ import numpy as np
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.planning.motion import Iterate, Motion
-from rrc_ros.planning.spline import FREE, SPAN
+from rrc_ros.planning.spline import FREE
 from rrc_ros.planning.subproblem import Step, shared_subproblem
 
 MAX_STEPS = 60
@@ -46,11 +46,7 @@ class Optimizer:
     def __init__(self, motion: Motion) -> None:
         self.motion, spline, joints = motion, motion.spline, motion.task.arm.dof
         self._subproblem = shared_subproblem(spline.pieces + 1, joints)
-        stiffness = motion.stiffness[FREE, FREE]
-        bands = np.zeros((len(stiffness), SPAN))
-        for offset in range(SPAN):
-            bands[: max(len(bands) - offset, 0), offset] = stiffness.diagonal(offset)
-        self._smoothness = bands[:, :, None, None] * np.eye(joints)
+        self._smoothness = spline.banded(motion.stiffness)[:, :, None, None] * np.eye(joints)
         self.penalty = PENALTY * (
             motion.task.scene.smoothness + sum(abs(w) for w, _ in motion.terms)
         )

@@ -84,21 +84,30 @@ class Planner:
         beyond = np.maximum(arm.lower - [position, stop], [position, stop] - arm.upper)
         if not (beyond.max() < ASTRAY and abs(time) < LONGEST):
             raise InputError("The state to replan from is NaN or far beyond the joints' limits.")
-        end, near, unchanged = task.duration, position, False
-        if previous is not None:
-            unchanged = np.array_equal(self._planned_for.get(previous, ()), weights)
-            if arm.continuous.any():  # The driver and the plan may count its turns differently.
-                planned = previous.position(time)
-                turns = arm.nearest_turn(planned, position) - planned
-                previous = replace(previous, positions=previous.positions + turns)
-            end, near = max(end, previous.end_time), previous.positions[-1]
-        goal = arm.nearest_turn(task.goal, np.clip(near, arm.lower + np.pi, arm.upper - np.pi))
+        planned_for = () if previous is None else self._planned_for.get(previous, ())
+        unchanged, goal = np.array_equal(planned_for, weights), task.goal
+        if arm.continuous.any():
+            goal, previous = self._on_the_same_turn(time, position, previous)
+        end = task.duration if previous is None else max(task.duration, previous.end_time)
         ends = Ends(time, end, position, velocity, goal)
         plan = self._rest(ends, previous) if unchanged else None
         if plan is None and ends.seconds > 0.01 and ends.in_time(arm, self._spline):
             plan = self._search(ends, weights, previous)
         plan = plan or self._rest(ends, previous) or self._after_braking(ends, weights, previous)
         return self._issued(plan, ends, weights)
+
+    def _on_the_same_turn(
+        self, time: float, position: Array, previous: Trajectory | None
+    ) -> tuple[Array, Trajectory | None]:
+        """The goal and `previous`, with the turns of continuous joints counted as in `position`."""
+        arm, near = self.task.arm, position
+        if previous is not None:
+            planned = previous.position(time)
+            turns = arm.nearest_turn(planned, position) - planned
+            previous = replace(previous, positions=previous.positions + turns)
+            near = previous.positions[-1]
+        near = np.clip(near, arm.lower + np.pi, arm.upper - np.pi)
+        return arm.nearest_turn(self.task.goal, near), previous
 
     def _after_braking(
         self, ends: Ends, weights: Array, previous: Trajectory | None

@@ -63,6 +63,9 @@ class Spline:
         firsts = np.minimum((free > 0).argmax(axis=1), len(self.nodes) - reached)
         self._reached = firsts[:, None] + np.arange(reached)
         self._products = np.take_along_axis(np.stack(products, axis=1), self._reached[:, None], 2)
+        rows = np.arange(size)[FREE, None]
+        self._in_band = rows + np.arange(SPAN) <= rows[-1]
+        self._band = (rows * (size + 1) + np.arange(SPAN)) * self._in_band
 
     def fit(self, positions: Array) -> Array:
         """The control points nearest to `positions` at the nodes, shape (nodes, joints)."""
@@ -74,10 +77,13 @@ class Spline:
 
         Entry [i, gap] is the block of control points i and i + gap: (free, SPAN, joints, joints).
         """
-        blocks: Array = self._products @ curvature.reshape(len(curvature), -1).take(
-            self._reached, 0
-        )
+        reached = curvature.reshape(len(curvature), -1).take(self._reached, axis=0)
+        blocks: Array = self._products @ reached
         return blocks.reshape(-1, SPAN, *curvature.shape[1:])
+
+    def banded(self, form: Array) -> Array:
+        """Entry [i, gap] of a quadratic `form`, for the free control points i and i + gap."""
+        return np.asarray(form.take(self._band) * self._in_band)
 
     def trajectory(self, control: Array, start: float, end: float) -> Trajectory:
         """The same curve from time `start` to time `end` [s]."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from typing import cast
 
 import numpy as np
 from pydantic import Field, PositiveFloat
@@ -14,7 +15,7 @@ from rrc_ros.plugins import load_class
 from rrc_ros.reward.scene import FeatureEntry, Scene, Thing
 from rrc_ros.settings import Settings, validate
 
-_LEVEL, _HALVES = np.array([1.0, 1.0, 0.0]), np.full(3, -0.5)
+_LEVEL, _ONES = np.array([1.0, 1.0, 0.0]), np.ones(3)
 
 
 class Feature(Settings):
@@ -80,6 +81,26 @@ class Tilt(Feature):
         return f"keep the {name} upright", f"tilt the {name}"
 
 
+class _Bell:
+    """A Gaussian of the hand's `offset` [m], shape (n, 3).
+
+    Attributes:
+        squared: The squared distance in radii, shape (n,).
+    """
+
+    def __init__(self, offset: Array, radius: float, peak: float) -> None:
+        self._pull: Array = offset / radius**2
+        self.squared: Array = (self._pull * offset) @ _ONES
+        self.value: Array = peak * np.exp(-0.5 * self.squared)
+        self._outward: Array | None = None
+
+    def outward(self, poses: Poses) -> Array:
+        """The gradient of half of `squared` [1/rad], shape (n, joints)."""
+        if self._outward is None:
+            self._outward = (self._pull[:, None] @ poses.tool_jacobian)[:, 0]
+        return self._outward
+
+
 class Proximity(Feature):
     """A bell of the hand's level distance from an object: a spill falls from any height."""
 
@@ -88,35 +109,30 @@ class Proximity(Feature):
     peak: PositiveFloat = Field(3.0, description="The cost straight above the object.")
 
     def value(self, poses: Poses, scene: Scene) -> Array:
-        return self._height(self._radii(poses, scene))
+        return self._bell(poses, scene).value
 
     def gradient(self, poses: Poses, scene: Scene) -> Array:
-        value, outward = self._bell(poses, scene)
-        return -value[:, None] * outward
+        bell = self._bell(poses, scene)
+        return -bell.value[:, None] * bell.outward(poses)
 
     def curvature(self, poses: Poses, scene: Scene) -> Array:
         # The bell is convex only along the radius, beyond one standard deviation.
-        value, outward = self._bell(poses, scene)
-        squared = -2 * np.log(np.maximum(value / self.peak, 1e-300))
-        convex = value * (1 - 1 / np.maximum(squared, 1))
-        return np.asarray(convex[:, None, None] * outward[:, :, None] * outward[:, None, :])
+        bell = self._bell(poses, scene)
+        convex, outward = bell.value - bell.value / np.maximum(bell.squared, 1), bell.outward(poses)
+        return np.asarray((convex[:, None] * outward)[:, :, None] * outward[:, None, :])
 
     def sentences(self, name: str) -> tuple[str, str]:
         return f"keep away from the {name}", f"stay close to the {name}"
 
-    def _bell(self, poses: Poses, scene: Scene) -> tuple[Array, Array]:
-        """The value (n,), and the gradient (n, joints) of half the squared distance in radii."""
-        radii = self._radii(poses, scene)
-        return self._height(radii), (radii[:, None] @ poses.tool_jacobian)[:, 0] / self.radius
-
-    def _height(self, radii: Array) -> Array:
-        return np.asarray(self.peak * np.exp((radii * radii) @ _HALVES))
-
-    def _radii(self, poses: Poses, scene: Scene) -> Array:
-        """The hand's offset in units of `radius`, shape (n, 3)."""
-        if self.object not in scene.objects:
-            raise InputError(f"No object {self.object!r}; the scene has {list(scene.objects)}.")
-        return self._offset(poses.tool_position, scene.objects[self.object]) / self.radius
+    def _bell(self, poses: Poses, scene: Scene) -> _Bell:
+        _, where, bell = poses.memo.get(id(self), (None, None, None))
+        if where is not scene:
+            if self.object not in scene.objects:
+                raise InputError(f"No object {self.object!r}; the scene has {list(scene.objects)}.")
+            offset = self._offset(poses.tool_position, scene.objects[self.object])
+            bell = _Bell(offset, self.radius, self.peak)
+            poses.memo[id(self)] = self, scene, bell  # Keeping `self` keeps its id unique.
+        return cast(_Bell, bell)
 
     def _offset(self, hand: Array, thing: Thing) -> Array:
         """From the nearest point at which the bell peaks to the `hand` [m], shape (n, 3)."""
