@@ -35,6 +35,6 @@ template <class Item, class T>
 Item* slots(Array<T>& array) { return reinterpret_cast<Item*>(array.mutable_data()); }
 
 inline Index within(Index index, Index count) {
-  if (index < 0 || index >= count) throw py::index_error("No such pair, pose or body.");
+  if (index < 0 || index >= count) throw py::index_error("An index is out of range.");
   return index;
 }

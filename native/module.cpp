@@ -5,6 +5,7 @@
 #include <array>
 
 #include "extremes.hpp"
+#include "gather.hpp"
 #include "geometry.hpp"
 #include "kinematics.hpp"
 #include "tightest.hpp"
@@ -18,6 +19,7 @@ PYBIND11_MODULE(_native, module) {
   module.def("point_jacobian", &point_jacobian);
   module.def("direction_jacobian", &direction_jacobian);
   module.def("extremes", &extremes);
+  module.def("gather", &gather);
   module.def("tightest", &tightest);
 
   py::class_<Sphere>(module, "Sphere")

@@ -22,6 +22,19 @@ def extremes(cubics: Array, steps: Array, /) -> Array:
     The shape is (4, pieces, joints).
     """
 
+def gather(
+    parameters: Sequence[Array | float],
+    sources: Indices,
+    factors: Array,
+    targets: Indices,
+    entries: Array,
+    /,
+) -> None:
+    """`entries[targets] = factors * joined[sources]`, for rising `sources`.
+
+    `joined` is the flattened `parameters`, end to end.
+    """
+
 def tightest(
     distances: Singles, margins: Singles, pieces: int, count: int, /
 ) -> tuple[Array, Indices]:

@@ -11,6 +11,7 @@ import numpy as np
 import piqp
 from scipy import sparse
 
+from rrc_ros._native import gather
 from rrc_ros.arrays import Array, Indices
 
 _UNBOUNDED = 1e31  # PIQP's infinity is 1e30.
@@ -53,12 +54,18 @@ class CompiledProgram:
             ]
 
         zeros, ones = (arguments(*compiled(np.full(edges[-1], value))) for value in (0.0, 1.0))
-        stops = np.cumsum([len(argument) for argument in zeros])
-        self._parts = [slice(*ends) for ends in pairwise([0, *stops])]
-        self._constants, one, number = map(np.concatenate, (zeros, ones, arguments(*numbered)))
-        self._factors = one - self._constants
-        numbers = (number - self._constants) / np.where(self._factors, self._factors, np.inf)
-        self._sources = np.rint(numbers).astype(int) - 1
+        self._entries, one, number = map(np.concatenate, (zeros, ones, arguments(*numbered)))
+        varying = np.flatnonzero(one != self._entries)
+        if self._entries[varying].any():
+            raise ValueError("The problem adds a constant to a parameter.")
+        sources = np.rint(number[varying] / one[varying]).astype(np.intp) - 1
+        order = sources.argsort(kind="stable")
+        self._recipe = sources[order], one[varying[order]], varying[order]
+        # Views, so that the solver's arguments are filled in where they lie.
+        stops = np.cumsum([len(argument) for argument in zeros])[:-1]
+        self._hessian.data, self._cost, self._rows.data, *self._bounds = np.split(
+            self._entries, stops
+        )
 
         self._lock, self._solver = Lock(), piqp.SparseSolver()
         settings = self._solver.settings
@@ -68,24 +75,20 @@ class CompiledProgram:
         settings.max_iter = 60
         # Scaling leaves rounding errors in the solver, so that one solve would affect the next.
         settings.preconditioner_iter = 0
-        self._solver.setup(self._hessian, zeros[1], None, None, self._rows, *zeros[3:])
+        self._solver.setup(self._hessian, self._cost, None, None, self._rows, *self._bounds)
 
     def solve(self, values: Sequence[Array | float]) -> tuple[Array, Array] | None:
         """The variables and the multipliers of the rows that are no bounds; None if it fails."""
-        entries = np.concatenate(values, axis=None).take(self._sources, mode="clip")
-        entries *= self._factors
-        entries += self._constants
-        hessian, cost, rows, *bounds = [entries[part] for part in self._parts]
         with self._lock:
-            self._hessian.data, self._rows.data = hessian, rows
-            if not self.run_solver(cost, bounds):
+            gather(values, *self._recipe, self._entries)
+            if not self.run_solver():
                 return None
             result = self._solver.result
             return result.x.copy(), result.z_u.copy()
 
-    def run_solver(self, cost: Array, bounds: list[Array]) -> bool:
+    def run_solver(self) -> bool:
         """All the work that is the solver's own."""
-        self._solver.update(self._hessian, cost, None, None, self._rows, *bounds)
+        self._solver.update(self._hessian, self._cost, None, None, self._rows, *self._bounds)
         return bool(self._solver.solve() == piqp.PIQP_SOLVED)
 
 

@@ -93,7 +93,8 @@ class Guard:
         times = np.concatenate([trajectory.times[:1], steps]).cumsum()
         distances = self._distances(trajectory.position(times))
         excuse = self._excuse(trajectory, times, distances)
-        near = ~(distances > STRIDE / 2).all(axis=1)  # No stride can close the others.
+        far = np.asarray((distances > STRIDE / 2).all(axis=1))  # No stride can close these.
+        near = (~far).nonzero()[0]
         room = excuse(distances, times)[near]
         starts, left, right = times[:-1], room[:, :-1], room[:, 1:]
         travel = rates[near].repeat(strides, axis=1) * steps
@@ -109,7 +110,7 @@ class Guard:
             marks = np.concatenate([left[:, unsure], room, right[:, unsure]], axis=1)
             left, right = marks[:, : len(parts)], marks[:, len(unsure) :]
         first = np.where(room.min(axis=0) < -ROUNDING, times, np.inf).argmin()
-        link, other = self.clearance.names(int(near.nonzero()[0][room[:, first].argmin()]))
+        link, other = self.clearance.names(int(near[room[:, first].argmin()]))
         return [f"{link} hits {other} at {times[first]:.2f} s"]
 
     def _excuse(
