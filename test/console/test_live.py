@@ -122,5 +122,6 @@ def test_rviz_pushes_and_stops_through_its_handles(rig):
     feed("push", Event.MOUSE_UP)
     rig.wait_for(topics.DRAG, since, active=False)
 
+    rig.wait(lambda: rig.since(since, topics.HANDLE_UPDATE)[2:], "three updates")
     numbers = [update.seq_num for update in rig.since(since, topics.HANDLE_UPDATE)]
     assert set(np.diff(numbers)) == {1}
