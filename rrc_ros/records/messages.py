@@ -30,6 +30,8 @@ from rrc_ros.teaching.set_point import Command
 Fields = dict[str, Any]
 Joints = Sequence[str]
 
+_PLAIN_FEEDBACK = ("kind", "id", "source", "text", "scene")
+
 
 def time_fields(seconds: float) -> Fields:
     """A `Time` or a `Duration`."""
@@ -261,6 +263,3 @@ def _flat(cls: Any, message: Any, **given: Any) -> Fields:
             value = getattr(message, field.name)
             given[field.name] = np.array(value, dtype=float) if field.type == "Array" else value
     return given
-
-
-_PLAIN_FEEDBACK = ("kind", "id", "source", "text", "scene")

@@ -82,9 +82,8 @@ class Advisor:
         times = np.linspace(0.2, 0.8, 13) * plan.end_time
         gaps = self._world.best(mood).position(times) - plan.position(times)
         widest = int(np.argmax(np.linalg.norm(gaps, axis=1)))
-        vector = gaps[widest] * self._rng.uniform(0.4, 1) + self._rng.normal(
-            0, _TREMOR, len(gaps.T)
-        )
+        vector = gaps[widest] * self._rng.uniform(0.4, 1)
+        vector += self._rng.normal(0, _TREMOR, len(vector))
         return replace(asked, at=float(times[widest]), vector=tuple(vector))
 
     def _improve(self, asked: _Answer, mood: Array) -> _Answer:

@@ -39,9 +39,8 @@ class Run:
         if at_start and not at_goal:
             return None
         self.path = _spliced(self.path, plan)
-        self.scene = (
-            task if at_goal else toward(task, self.path.positions[0], end)
-        ).scene.to_json()
+        own = task if at_goal else toward(task, self.path.positions[0], end)
+        self.scene = own.scene.to_json()
         return self.scene
 
 
