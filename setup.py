@@ -17,8 +17,8 @@ NODES = [
 ]
 NATIVE = Pybind11Extension(
     "rrc_ros._native",
-    ["native/module.cpp"],
-    depends=sorted(map(str, Path("native").glob("*.hpp"))),
+    ["rrc_ros/native/module.cpp"],  # In the package, where `--symlink-install` finds it.
+    depends=sorted(map(str, Path("rrc_ros/native").glob("*.hpp"))),
     cxx_std=17,
     # The last two let loops with square roots and comparisons run on several numbers at once.
     extra_compile_args=["-Wall", "-Wextra", "-O3", "-fno-math-errno", "-fno-trapping-math"],

@@ -9,6 +9,12 @@ python -c 'import rrc_msgs, rrc_ros.resources as r; print(r.SHARE, rrc_msgs.__fi
 install/rrc_ros/lib/rrc_ros/rrc demo --json >lesson.json
 install/rrc_ros/lib/rrc_ros/rrc_planner --ros-args -p scene:=nowhere 2>refusal || test $? = 1
 """
+RELINK = """
+rm -r build/rrc_ros install/rrc_ros
+colcon build --symlink-install --paths src/rrc
+source install/setup.bash
+install/rrc_ros/lib/rrc_ros/rrc plan --json
+"""
 
 
 def test_the_installed_nodes_learn(shell, clone, tmp_path):
@@ -25,3 +31,6 @@ def test_the_installed_nodes_learn(shell, clone, tmp_path):
     assert "tabletop" in (workspace / "refusal").read_text()
     lesson = json.loads((workspace / "lesson.json").read_text())
     assert lesson["regret_after"] <= lesson["regret_before"] / 4
+
+    relinked = shell('cd ws; src/rrc/run bash -ec "$1"', RELINK).stdout
+    assert json.loads(relinked.splitlines()[-1])["joint_names"][0] == "panda_joint1"
