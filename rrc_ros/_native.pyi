@@ -1,4 +1,4 @@
-"""The planner's inner loops, compiled from `native/`. Lengths are in metres, angles in radians."""
+"""Inner loops, compiled from `native/`. Lengths are in metres, angles in radians."""
 
 from collections.abc import Sequence
 from typing import final
@@ -42,6 +42,38 @@ def tightest(
 
     Returns:
         Their values, the least first, and their flat indices; each of shape (pieces, count).
+    """
+
+def misfit(
+    weights: Array,
+    betas: Array,
+    shares: Array,
+    *,
+    fixed: Array,
+    slopes: Array,
+    curves: Array,
+    about: Array,
+    stiffness: float,
+    wall: tuple[Array, float] | None,
+    shown: Array | None,
+    seen: Array,
+    lag: Array,
+    slip: float,
+    small: float,
+) -> tuple[Array, Array, Array]:
+    """The push `seen`, against `weights` (features, n), `betas` (n,) and `shares` (m, n).
+
+    Weights w wish for d = -H^-1 g, where H = diag(stiffness + curves |w|) and
+    g = fixed + slopes w - (curves |w|) about. A wish with normal . d < offset, for a `wall`
+    (normal, offset), moves to the cheapest one on it.
+
+    The push has the centre c = share d and the scale matrix size C, where size = |c|^2 + small^2
+    and C = slip^2 I + stiffness H^-1 / beta + lag lag'. With `shown` (axes, joints), c is
+    share shown d, and I stands for stiffness H^-1.
+
+    Returns:
+        In single precision: the squared Mahalanobis distances and the sizes, each of shape (m, n),
+        and 1 / det C, shape (n,).
     """
 
 @final

@@ -1,4 +1,4 @@
-// The planner's inner loops, as `rrc_ros._native`. `rrc_ros/_native.pyi` documents them.
+// The inner loops of planning and learning. `rrc_ros/_native.pyi` documents them.
 
 #include <pybind11/stl.h>
 
@@ -8,8 +8,10 @@
 #include "gather.hpp"
 #include "geometry.hpp"
 #include "kinematics.hpp"
+#include "misfit.hpp"
 #include "tightest.hpp"
 
+using namespace py::literals;
 using Triple = std::array<double, 3>;
 
 static Vec vec(Triple v) { return {v[0], v[1], v[2]}; }
@@ -21,6 +23,9 @@ PYBIND11_MODULE(_native, module) {
   module.def("extremes", &extremes);
   module.def("gather", &gather);
   module.def("tightest", &tightest);
+  module.def("misfit", &misfit, "weights"_a, "betas"_a, "shares"_a, py::kw_only(), "fixed"_a,
+             "slopes"_a, "curves"_a, "about"_a, "stiffness"_a, "wall"_a, "shown"_a, "seen"_a,
+             "lag"_a, "slip"_a, "small"_a);
 
   py::class_<Sphere>(module, "Sphere")
       .def(py::init([](Index body, Triple centre, double radius, bool level) {

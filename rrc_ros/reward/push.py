@@ -8,11 +8,12 @@ the weights. Pushing takes effort, so a person covers only some share of d.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from scipy.special import gammaln
 
+from rrc_ros._native import misfit
 from rrc_ros.arrays import Array
 from rrc_ros.choice.evidence import Rationality
 from rrc_ros.reward.deformation import Deformation, norm_matrix
@@ -89,9 +90,11 @@ class Push:
 
     def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
         model, columns = self._model, _single(weights.T)
-        beta = _single(rationality["correction"] + model.least_rationality)
-        reach = _single(1 / np.outer(model.shares, rationality[FIRMNESS] ** model.firmness))
-        scores = np.concatenate([view.scores(columns, beta, reach) for view in self._views])
+        beta = _single(rationality["correction"]) + model.least_rationality
+        # NumPy vectorises exp and log on most processors, but a power only with AVX-512.
+        firmness = np.exp(model.firmness * np.log(_single(rationality[FIRMNESS])))
+        shares = _single(np.array(model.shares))[:, None] * firmness
+        scores = np.concatenate([view.scores(columns, beta, shares) for view in self._views])
         best = scores.max(axis=0)
         return np.asarray(best + np.log(np.exp(scores - best).sum(axis=0)), dtype=float)
 
@@ -109,6 +112,9 @@ class Quadratic:
     Attributes:
         basis: Orthonormal columns, shape (joints, joints).
         stiffness: What smoothness adds to each diagonal entry of H [1/rad^2].
+        fixed: Its part of g, in the basis [1/rad], shape (joints,).
+        slopes, curves: Each feature's derivatives at `about`, in the basis; (joints, features).
+        about: In the basis.
     """
 
     def __init__(self, task: Task, deformation: Deformation, about: Array) -> None:
@@ -119,17 +125,11 @@ class Quadratic:
         curves = np.tensordot(widths * shape**2, task.curvatures(poses), 1)
         self.basis: Array = np.linalg.eigh(curves.sum(axis=0))[1]
         self.stiffness = float(pull @ shape)
-        self._fixed = _single((self.basis.T @ (pull @ deformation.positions))[:, None])
-        self._slopes = _single(self.basis.T @ slopes.T)
+        self.fixed: Array = self.basis.T @ (pull @ deformation.positions)
+        self.slopes: Array = self.basis.T @ slopes.T
         diagonals = np.einsum("ia,kij,ja->ak", self.basis, curves, self.basis)
-        self._curves = _single(np.maximum(diagonals, 0))
-        self._about = _single((self.basis.T @ about)[:, None])
-
-    def best(self, weights: Array) -> tuple[Array, Array]:
-        """-H^-1 g and the diagonal of H^-1, each (joints, n), for `weights` (features, n)."""
-        curve = self._curves @ np.abs(weights)
-        give = 1 / (self.stiffness + curve)
-        return (curve * self._about - self._fixed - self._slopes @ weights) * give, give
+        self.curves: Array = np.maximum(diagonals, 0)
+        self.about: Array = self.basis.T @ about
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,40 +152,28 @@ class _View:
     def __init__(
         self, way: _Way, displacement: Array, heading: Array, wall: Wall | None, model: PushModel
     ) -> None:
-        self._way, self._model, basis = way, model, way.cost.basis
-        self._seen, heading = _single(way.view @ displacement), way.view @ heading
-        self._shown = None if way.shown is None else _single(way.shown @ basis)
-        self._wall = None if wall is None else (_single(wall[0] @ basis), wall[1])
-        lagged = heading.any()
-        self._lag = _single(model.lag * heading / np.linalg.norm(heading)) if lagged else None
+        cost, heading = way.cost, way.view @ heading
+        self._axes, self._freedom = len(heading), model.freedom
+        self._log_chance = way.log_chance - float(np.log(len(model.shares)))
+        self._terms: dict[str, Any] = {
+            "fixed": cost.fixed,
+            "slopes": cost.slopes,
+            "curves": cost.curves,
+            "about": cost.about,
+            "stiffness": cost.stiffness,
+            "wall": None if wall is None else (wall[0] @ cost.basis, wall[1]),
+            "shown": None if way.shown is None else way.shown @ cost.basis,
+            "seen": way.view @ displacement,
+            "lag": model.lag * heading / (np.linalg.norm(heading) or 1),
+            "slip": model.slip,
+            "small": model.small,
+        }
 
-    def scores(self, weights: Array, beta: Array, reach: Array) -> Array:
-        """The log density of the push, that way, and each share; `reach` is 1/share (shares, n)."""
-        model, cost, seen = self._model, self._way.cost, self._seen
-        wish, give = cost.best(weights)
-        if self._wall is not None:
-            # What lies beyond a limit is no option: the best one left is on the wall.
-            normal, offset = self._wall
-            depth = np.maximum(offset - normal @ wish, 0)
-            wish = wish + normal[:, None] * give * (depth / (normal**2 @ give))
-        if self._shown is None:
-            precision = 1 / (model.slip**2 + give * (cost.stiffness / beta))
-        else:
-            precision = np.tile(1 / (model.slip**2 + 1 / beta), (3, 1))
-            wish = self._shown @ wish
-        weighted, volume = precision * wish, precision.prod(axis=0)
-        miss = reach * (reach * (seen**2 @ precision) - 2 * (seen @ weighted))
-        miss += (weighted * wish).sum(axis=0)
-        if (lag := self._lag) is not None:
-            # A lag adds one direction to the covariance (Sherman and Morrison).
-            stretch = 1 + lag**2 @ precision
-            miss -= (reach * ((seen * lag) @ precision) - lag @ weighted) ** 2 / stretch
-            volume /= stretch
-        # People are as sloppy, in proportion, about a large push as about a small one.
-        size, count = (wish * wish).sum(axis=0) + (model.small * reach) ** 2, len(seen)
-        scale = (np.log(volume) + count * np.log(reach**2 / size)) / 2
-        chance = self._way.log_chance - float(np.log(len(reach)))
-        return np.asarray(chance + scale + _log_t(miss / size, count, model.freedom))
+    def scores(self, weights: Array, beta: Array, shares: Array) -> Array:
+        """The log density of the push, that way, and each of `shares`; shape (shares, n)."""
+        distance, size, volume = misfit(weights, beta, shares, **self._terms)
+        scale = self._log_chance + np.log(volume) / 2 - self._axes / 2 * np.log(size)
+        return scale + _log_t(distance, self._axes, self._freedom)
 
 
 def _through_the_hand(
@@ -222,7 +210,7 @@ def _log_t(squared: Array, dimensions: int, freedom: float) -> Array:
     """The log density of a standard Student t, at this squared distance from its centre."""
     power = (freedom + dimensions) / 2
     peak = gammaln(power) - gammaln(freedom / 2) - dimensions / 2 * np.log(freedom * np.pi)
-    return float(peak) - power * np.log(1 + np.maximum(squared, 0) / freedom)
+    return float(peak) - power * np.log(1 + squared / freedom)
 
 
 def _log_any_push(push: Array) -> float:

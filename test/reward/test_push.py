@@ -1,8 +1,11 @@
 """The push likelihood against direct integration, on a planar arm of two joints."""
 
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.optimize import minimize
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import RobotProfile
@@ -65,8 +68,7 @@ def test_the_shipped_model_is_a_density(task, deformation, lagged):
 
 
 def test_a_push_that_ends_at_a_limit_sets_no_upper_bound(task, deformation):
-    down = Quadratic(task, deformation, np.zeros(2)).best(np.array([[4.0], [0]]))
-    push = Quadratic(task, deformation, np.zeros(2)).basis @ down[0][:, 0]
+    push = minimize(lambda d: task.cost(deformation(d), np.array([4.0, 0])), np.zeros(2)).x
     size, model = np.linalg.norm(push), PushModel((1.0,), at_the_hand=0)
 
     def odds_of_much_more(wall):
@@ -75,3 +77,8 @@ def test_a_push_that_ends_at_a_limit_sets_no_upper_bound(task, deformation):
 
     assert odds_of_much_more(None) < 0.01
     assert odds_of_much_more((-push / size, -size)) > 0.1
+
+
+def test_a_push_can_be_sent_to_another_process(task, deformation):
+    push = Push(task, deformation, np.array([0.1, 0.2]), model=PushModel(at_the_hand=0))
+    assert density(pickle.loads(pickle.dumps(push)), (6, 2), 5) == density(push, (6, 2), 5) > 0
