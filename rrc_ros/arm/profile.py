@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,6 +12,7 @@ import numpy as np
 import yaml
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
+from rrc_ros import units
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.resources import find_config
@@ -33,25 +35,42 @@ class Tool(Settings):
     up: Vector3 = Field(
         default=(0, 0, -1), description="Points up, in `link`, when the cup is upright."
     )
-    mass: NonNegativeFloat | None = Field(
+    mass: Annotated[NonNegativeFloat | None, units.TOOL_MASS] = Field(
         default=None,
         description="Replaces the mass of all that the URDF fixes to the last link [kg].",
     )
-    center: Vector3 | None = Field(default=None, description="Of that mass, in `link` [m].")
+    center: Annotated[Vector3 | None, units.TOOL_OFFSET] = Field(
+        default=None, description="Of that mass, in `link` [m]."
+    )
 
 
 class MotionLimits(Settings):
-    """Limits on every joint, on top of the URDF's."""
+    """What the guard enforces, on top of the URDF's limits. Nothing learned changes them."""
 
-    velocity: PositiveFloat = Field(default=1.0, description="[rad/s]")
-    acceleration: PositiveFloat = Field(default=3.0, description="[rad/s^2]")
+    velocity: Annotated[PositiveFloat, units.JOINT_SPEED] = Field(
+        default=1.0, description="Of every joint [rad/s]."
+    )
+    acceleration: Annotated[PositiveFloat, units.JOINT_ACCELERATION] = Field(
+        default=3.0, description="Of every joint [rad/s^2]."
+    )
+    speed_near_person: Annotated[PositiveFloat, units.LINK_SPEED] = Field(
+        default=0.25, description="Of every point of the arm, while a person is near [m/s]."
+    )
+    person_distance: Annotated[PositiveFloat, units.LENGTH] = Field(
+        default=0.5, description="A person is near within this of any moving link [m]."
+    )
+    force: Annotated[PositiveFloat, units.FORCE] = Field(
+        default=100.0, description="A greater contact force holds the arm [N]."
+    )
 
 
 class Driver(Settings):
     """Where the arm is heard and commanded. Names are relative to rrc's namespace."""
 
     joint_states: str = "joint_states"
-    rate: PositiveFloat = Field(default=1000, description="Of `joint_states` [Hz].")
+    rate: Annotated[PositiveFloat, units.RATE] = Field(
+        default=1000, description="Of `joint_states` [Hz]."
+    )
     reliable: bool = Field(
         default=True, description="Whether the driver publishes reliably. rrc hears it either way."
     )
@@ -78,7 +97,7 @@ class Effort(Settings):
 
     kind: Literal["torque", "external", "wrench"] = "torque"
     sign: Literal[1, -1] = 1
-    lag: NonNegativeFloat = Field(
+    lag: Annotated[NonNegativeFloat, units.DELAY] = Field(
         default=0.0, description="Of the driver's low-pass on a torque [s]."
     )
     topic: str | None = Field(default=None, description="Where it is, if not in the joint states.")
@@ -112,9 +131,29 @@ class StopSignal(Settings):
     @model_validator(mode="after")
     def _values_have_one_meaning(self) -> StopSignal:
         values = self.person + self.collision + self.fault
-        if not values or len(set(values)) < len(values):
+        if not values or len(set(map(_spelling, values))) < len(values):
             raise ValueError("list each stop value once, under `person`, `collision` or `fault`")
         return self
+
+    def meaning(self, value: object) -> Literal["person", "collision", "fault"] | None:
+        """The list that holds the field's `value`, however it is spelt there: 5 or "5"."""
+        spelt = _spelling(value)
+        for name in ("person", "collision", "fault"):
+            if spelt in map(_spelling, getattr(self, name)):
+                return name
+        return None
+
+
+@lru_cache(maxsize=256)
+def _spelling(value: object) -> str:
+    """The same text for a number or a truth value, in quotes or not. A `byte` is its number."""
+    if isinstance(value, bytes):
+        value = int.from_bytes(value, "big")
+    text = str(value).strip().lower()
+    try:
+        return str(float({"true": "1", "false": "0"}.get(text, text)))
+    except ValueError:
+        return text
 
 
 class Compliance(Settings):
@@ -125,9 +164,13 @@ class Compliance(Settings):
         description="True if the arm's own controller is this spring, so that a correction is "
         "the measured deflection. Otherwise rrc is, as an admittance, and it is read from torque.",
     )
-    stiffness: PositivePerJoint = Field(default=60.0, description="[N m/rad]")
-    damping: PositivePerJoint = Field(default=50.0, description="[N m s/rad]")
-    max_deflection: PositiveFloat = Field(
+    stiffness: Annotated[PositivePerJoint, units.STIFFNESS] = Field(
+        default=60.0, description="[N m/rad]"
+    )
+    damping: Annotated[PositivePerJoint, units.DAMPING] = Field(
+        default=50.0, description="[N m s/rad]"
+    )
+    max_deflection: Annotated[PositiveFloat, units.DEFLECTION] = Field(
         default=0.35, description="Of the admittance, per joint [rad]."
     )
 
@@ -135,10 +178,14 @@ class Compliance(Settings):
 class Calibration(Settings):
     """What the torques hold beyond the URDF's dynamics. `rrc calibrate` writes it."""
 
-    offset: PerJoint = Field(default=0.0, description="[N m]")
-    coulomb: PerJoint = Field(default=0.0, description="Friction [N m].")
-    viscous: PerJoint = Field(default=0.0, description="Friction [N m s/rad].")
-    masses: Annotated[tuple[tuple[float, float, float, float], ...] | None, PER_JOINT] = Field(
+    offset: Annotated[PerJoint, units.TORQUE] = Field(default=0.0, description="[N m]")
+    coulomb: Annotated[PerJoint, units.TORQUE] = Field(default=0.0, description="Friction [N m].")
+    viscous: Annotated[PerJoint, units.DAMPING] = Field(
+        default=0.0, description="Friction [N m s/rad]."
+    )
+    masses: Annotated[
+        tuple[tuple[float, float, float, float], ...] | None, PER_JOINT, units.ADDED_MASS
+    ] = Field(
         default=None, description="Added to each body: mass [kg] and its first moments [kg m]."
     )
 
@@ -146,14 +193,24 @@ class Calibration(Settings):
 class Detection(Settings):
     """When a residual torque is a push. `rrc calibrate` sets the thresholds."""
 
-    threshold: PositivePerJoint = Field(default=0.35, description="The least, at rest [N m].")
-    moving: NonNegativePerJoint = Field(default=1.1, description="Added once the arm moves [N m].")
-    per_speed: NonNegativePerJoint = Field(default=1.0, description="Added with speed [N m s/rad].")
-    release: PositiveFloat = Field(default=0.02, description="The pause that ends a push [s].")
-    hit: PositiveFloat = Field(
+    threshold: Annotated[PositivePerJoint, units.TORQUE] = Field(
+        default=0.35, description="The least, at rest [N m]."
+    )
+    moving: Annotated[NonNegativePerJoint, units.TORQUE] = Field(
+        default=1.1, description="Added once the arm moves [N m]."
+    )
+    per_speed: Annotated[NonNegativePerJoint, units.DAMPING] = Field(
+        default=1.0, description="Added with speed [N m s/rad]."
+    )
+    release: Annotated[PositiveFloat, units.DELAY] = Field(
+        default=0.02, description="The pause that ends a push [s]."
+    )
+    hit: Annotated[PositiveFloat, units.TORQUE] = Field(
         default=20.0, description="A sudden torque of this norm is an off [N m]."
     )
-    silence: PositiveFloat = Field(default=0.2, description="No news for this long is a fault [s].")
+    silence: Annotated[PositiveFloat, units.SILENCE] = Field(
+        default=0.2, description="No news for this long is a fault [s]."
+    )
 
 
 class RobotProfile(Settings):
@@ -166,7 +223,7 @@ class RobotProfile(Settings):
     xacro_args: dict[str, str | bool | int | float] = Field(default_factory=dict)
     joints: tuple[str, ...] = Field(min_length=1, description="From the base to the tool.")
     tool: Tool
-    home: Annotated[tuple[float, ...], PER_JOINT] = Field(
+    home: Annotated[tuple[float, ...], PER_JOINT, units.JOINT_ANGLE] = Field(
         description="A roomy pose with the cup upright [rad]."
     )
     gravity: Vector3 = Field(default=(0, 0, -9.81), description="In the base frame [m/s^2].")
@@ -210,6 +267,7 @@ def load_profile(name_or_path: str | Path) -> RobotProfile:
     """A shipped profile by name, or the user's by path."""
     path = find_config("robot", name_or_path)
     profile = validate(RobotProfile, read_yaml(path), path)
+    units.check_units(profile, path)
     if profile.urdf is None:
         return profile
     return profile.model_copy(update={"urdf": (path.parent / profile.urdf.expanduser()).resolve()})

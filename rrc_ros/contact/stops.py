@@ -102,10 +102,10 @@ class Status:
 
     def update(self, signal: StopSignal, value: object, touched: bool, now: float) -> Stop | None:
         """The stop that begins with this `value` of `signal`, at `now` [s]."""
-        if value not in signal.person + signal.collision + signal.fault:
+        if (meaning := signal.meaning(value)) is None:
             self._active.pop(signal, None)
             return None
-        by_person = value in signal.person or (touched and value in signal.collision)
+        by_person = meaning == "person" or (touched and meaning == "collision")
         kind: Kind = "off" if by_person else "fault"
         reason = f"the driver reports {signal.field} = {value} on {signal.topic}"
         known = {kind for kind, _ in self._active.values()}

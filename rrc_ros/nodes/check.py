@@ -94,7 +94,7 @@ class CheckNode(RrcNode):
             remedy = "If it is sent only on change, set `latched: true`; else restart the driver."
             return Finding(check, "failed", f"nothing came on {signal.topic}", remedy)
         value = self._signals[signal]
-        stopped = value in signal.person + signal.collision + signal.fault
+        stopped = signal.meaning(value) is not None
         detail = f"{signal.field} = {value} on {signal.topic}"
         return judge(check, not stopped, detail, "The arm is stopped: release it, and recover.")
 

@@ -212,6 +212,7 @@ class LearnerNode(RrcNode):
 
     def _set_scene(self, request: Any) -> Answer:
         task, before = self.task_of(request.json), self._session.learner.updates
+        task.scene.check_units("The scene")
         self._session.set_task(task)
         self.task = task
         self._announce.scene()

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import cast
+from typing import TYPE_CHECKING, Annotated, cast
 
 import numpy as np
 from pydantic import Field, PositiveFloat
 
+from rrc_ros import units
 from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.plugins import load_class
-from rrc_ros.reward.scene import FeatureEntry, Scene, Thing
 from rrc_ros.settings import Settings, validate
+
+if TYPE_CHECKING:
+    from rrc_ros.reward.scene import FeatureEntry, Scene, Thing
+
+Length = Annotated[PositiveFloat, units.LENGTH]
 
 _LEVEL, _ONES = np.array([1.0, 1.0, 0.0]), np.ones(3)
 
@@ -50,7 +55,7 @@ class Feature(Settings):
 class Height(Feature):
     """The hand's height over the table."""
 
-    unit: PositiveFloat = Field(0.4, description="The height that costs 1 [m].")
+    unit: Length = Field(0.4, description="The height that costs 1 [m].")
 
     def value(self, poses: Poses, scene: Scene) -> Array:
         return (poses.tool_position[:, 2] - scene.table.height) / self.unit
@@ -65,7 +70,9 @@ class Height(Feature):
 class Tilt(Feature):
     """The squared distance from the cup's axis to the vertical: near upright, the angle squared."""
 
-    unit: PositiveFloat = Field(0.6, description="The tilt that costs about 1 [rad].")
+    unit: Annotated[PositiveFloat, units.TILT] = Field(
+        0.6, description="The tilt that costs about 1 [rad]."
+    )
 
     def value(self, poses: Poses, scene: Scene) -> Array:
         return 2 * (1 - poses.cup_axis[:, 2]) / self.unit**2
@@ -105,7 +112,7 @@ class Proximity(Feature):
     """A bell of the hand's level distance from an object: a spill falls from any height."""
 
     object: str
-    radius: PositiveFloat = Field(0.16, description="The bell's standard deviation [m].")
+    radius: Length = Field(0.16, description="The bell's standard deviation [m].")
     peak: PositiveFloat = Field(3.0, description="The cost straight above the object.")
 
     def value(self, poses: Poses, scene: Scene) -> Array:
@@ -145,7 +152,7 @@ class Knock(Proximity):
     The person's own hand pays the same weight for a fall, so a scene's `past` speaks of it.
     """
 
-    radius: PositiveFloat = Field(0.12, description="The bell's standard deviation [m].")
+    radius: Length = Field(0.12, description="The bell's standard deviation [m].")
     peak: PositiveFloat = Field(10.0, description="The cost of a hand inside the thing.")
 
     def sentences(self, name: str) -> tuple[str, str]:

@@ -5,22 +5,24 @@ from __future__ import annotations
 import json
 import math
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, PositiveFloat, model_validator
 
+from rrc_ros import units
 from rrc_ros.choice.prior import WeightPrior
 from rrc_ros.errors import InputError
 from rrc_ros.plugins import anchored
 from rrc_ros.resources import find_config
+from rrc_ros.reward.features import FEATURE_TYPES, make_feature
 from rrc_ros.settings import Settings, Vector3, read_yaml, validate
 
 
 class HandPose(Settings):
     """A pose that any arm can take, in the base frame."""
 
-    hand: Vector3 = Field(description="The tool's position [m].")
-    tilt: tuple[float, float] = Field(
+    hand: Annotated[Vector3, units.POSITION] = Field(description="The tool's position [m].")
+    tilt: Annotated[tuple[float, float], units.TILT] = Field(
         default=(0, 0), description="The cup's lean about x and y [rad]."
     )
 
@@ -28,18 +30,22 @@ class HandPose(Settings):
 class Table(Settings):
     """A level top that no moving link may go below."""
 
-    height: float = Field(default=0.0, description="Along the base frame's z axis [m].")
+    height: Annotated[float, units.TABLE_HEIGHT] = Field(
+        default=0.0, description="Along the base frame's z axis [m]."
+    )
 
 
 class Thing(Settings):
     """An object, described as it stands. The arm never touches one unless it is movable."""
 
     shape: Literal["box", "cylinder", "sphere"]
-    position: Vector3 = Field(description="Its centre in the base frame [m].")
-    size: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = Field(
+    position: Annotated[Vector3, units.POSITION] = Field(
+        description="Its centre in the base frame [m]."
+    )
+    size: Annotated[tuple[PositiveFloat, PositiveFloat, PositiveFloat], units.EXTENT] = Field(
         description="Full extents [m]. The first is the diameter of a cylinder or sphere."
     )
-    yaw: float = Field(default=0.0, description="About the z axis [rad].")
+    yaw: Annotated[float, units.TURN] = Field(default=0.0, description="About the z axis [rad].")
     role: Literal["obstacle", "movable", "person"] = "obstacle"
     state: Literal["upright", "fallen"] = Field(
         default="upright",
@@ -66,7 +72,7 @@ class Thing(Settings):
 class Past(Settings):
     """What the person did before the arm began."""
 
-    hand: tuple[Vector3, ...] = Field(
+    hand: Annotated[tuple[Vector3, ...], units.POSITION] = Field(
         min_length=2, max_length=50, description="The places that their hand went to, in turn [m]."
     )
 
@@ -92,8 +98,8 @@ class Groundings(Settings):
         le=1,
         description="The share of the task that a stop is about; 1 is all of it.",
     )
-    reaction: float = Field(
-        default=0.4, ge=0, le=5, description="How late a person stops the arm [s]."
+    reaction: Annotated[float, units.REACTION] = Field(
+        default=0.4, ge=0, description="How late a person stops the arm [s]."
     )
 
 
@@ -103,7 +109,9 @@ class Scene(Settings):
     name: str
     start: tuple[float, ...] | HandPose = Field(description="Joint angles [rad] or a hand pose.")
     goal: tuple[float, ...] | HandPose
-    duration: PositiveFloat = Field(default=10.0, description="From start to goal [s].")
+    duration: Annotated[PositiveFloat, units.DURATION] = Field(
+        default=10.0, description="From start to goal [s]."
+    )
     table: Table = Table()
     objects: dict[str, Thing] = Field(default_factory=dict, max_length=100)
     features: dict[str, FeatureEntry] = Field(min_length=1, max_length=32)
@@ -121,6 +129,16 @@ class Scene(Settings):
     def obstacles(self) -> dict[str, Thing]:
         """The objects that the arm must not touch."""
         return {name: thing for name, thing in self.objects.items() if thing.role != "movable"}
+
+    def check_units(self, origin: object) -> None:
+        """Refuse a value that is implausible in SI units, and name the likely slip."""
+        units.check_units(self, origin)
+        for name, thing in self.objects.items():
+            if thing.role == "person" and (objection := units.PERSON_EXTENT.objection(thing.size)):
+                raise InputError(f"{origin}: objects.{name}.size: {objection}.")
+        for name, entry in self.features.items():
+            if entry.type in FEATURE_TYPES:
+                units.check_units(make_feature(name, entry), origin, f"features.{name}.")
 
     def to_json(self) -> str:
         """The form that travels in messages, bags and profiles."""
@@ -140,6 +158,7 @@ def load_scene(name_or_path: str | Path) -> Scene:
     """A shipped scene by name, or the user's by path."""
     path = find_config("scene", name_or_path)
     scene = validate(Scene, read_yaml(path), path)
+    scene.check_units(path)
     features = {
         name: entry.model_copy(update={"type": anchored(entry.type, path.parent)})
         for name, entry in scene.features.items()

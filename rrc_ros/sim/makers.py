@@ -35,7 +35,7 @@ class Maker:
         if stopped:
             return stops[0]
         numbers = (bool(n) if isinstance(stops[0], bool) else n for n in range(len(stops) + 1))
-        unlisted = next((value for value in numbers if value not in stops), 0)
+        unlisted = next((value for value in numbers if not signal.meaning(value)), 0)
         return self.running.get(f"{signal.type.rpartition('/')[2]}.{signal.field}", unlisted)
 
 
