@@ -22,4 +22,4 @@ stops:
 compliance:
   yields: true
   stiffness: [80, 80, 80, 80, 30, 20, 10]
-  damping: [18, 18, 14, 14, 3, 2, 1]
+  damping: [30, 30, 30, 30, 10, 10, 5]

@@ -28,6 +28,8 @@ TRAVEL_LAG = 0.7
 """How long travel counts as recent [s]."""
 STILL_SHARE = 0.15
 """Below this share of each, friction stays as it is."""
+CREEP = 2.0
+"""The most that the two offsets differ, in thresholds of a moving arm."""
 POSE_ERROR = 0.5
 """The offset's change with pose, as a share of its size [1/rad]."""
 
@@ -50,7 +52,7 @@ class Baseline:
         self.ready, self.speed, self.threshold = False, 0.0, self._rest
         self.offset = self.external = self._noise = self._lasting = np.zeros_like(self._rest)
         self._age = self.motion = self.recent_speed = 0.0
-        self._warm_up = WARM_UP
+        self._warm_up, self._first, self._most_drift = WARM_UP, self.offset, profile.detection.hit
         self._anchor: Array | None = None
 
     def update(self, reading: Reading, touched: bool) -> float:
@@ -61,6 +63,7 @@ class Baseline:
             self._warm(reading)
         elif not touched:
             self._learn(reading, slow, min(blend(step, NOISE_LAG), NOISE_SHARE))
+            self._bound_drift()
             self._lasting = self._lasting + step / LASTING_LAG * (self.offset - self._lasting)
         self.threshold = (
             self._rest
@@ -72,6 +75,17 @@ class Baseline:
         self.external = self._beyond_offsets(reading.residual)
         scaled = self.external / self.threshold
         return math.sqrt(scaled.dot(scaled)) if self.ready else 0.0
+
+    def explain(self, torque: Array) -> None:
+        """Take out of the offsets a `torque` that will no longer be in the residual."""
+        self.offset, self._lasting, self._first = (
+            each - torque for each in (self.offset, self._lasting, self._first)
+        )
+
+    @property
+    def widest(self) -> Array:
+        """The threshold, or that of a slowly moving arm if it is greater."""
+        return np.maximum(self.threshold, self._rest + self._moving)
 
     def _beyond_offsets(self, residual: Array) -> Array:
         """`residual` less the nearest point between the two offsets.
@@ -88,10 +102,18 @@ class Baseline:
         self._age += reading.step
         share = reading.step / min(self._age, max(WARM_UP, reading.step))
         self._learn(reading, share, share)
-        self._lasting = self.offset
+        self._lasting = self._first = self.offset
         if self._age >= self._warm_up and np.linalg.norm(self.offset) > LARGE_OFFSET:
             self._warm_up = LONG_WARM_UP
         self.ready = self._age >= self._warm_up
+
+    def _bound_drift(self) -> None:
+        """Or an arm that creeps into something would take any force for drift."""
+        lately = CREEP * self.widest
+        for origin, most in ((self._lasting, lately), (self._first, self._most_drift)):
+            drift = self.offset - origin
+            if (size := math.hypot(*(drift / most).tolist())) > 1:
+                self.offset = origin + drift / size
 
     def _learn(self, reading: Reading, offset_share: float, noise_share: float) -> None:
         self.offset = self.offset + offset_share * (reading.residual - self.offset)

@@ -1,4 +1,4 @@
-"""Pushes, stops and faults from an arm's joint states."""
+"""Pushes, stops, contacts and faults from an arm's joint states."""
 
 from __future__ import annotations
 
@@ -11,52 +11,66 @@ from rrc_ros.arm.profile import StopSignal
 from rrc_ros.arrays import Array
 from rrc_ros.contact.baseline import Baseline
 from rrc_ros.contact.episode import Episode
-from rrc_ros.contact.events import Event, Sample
+from rrc_ros.contact.events import STEADY, STEADY_PUSH, Cause, Event, Sample
+from rrc_ros.contact.load import LoadEstimator, Weight, is_remnant
 from rrc_ros.contact.observer import Observer, Reading
-from rrc_ros.contact.signature import Signature
+from rrc_ros.contact.signature import LOCKED_SPEED, Signature
+from rrc_ros.contact.steady_force import SteadyForce, load_release
 from rrc_ros.contact.stops import Status, Stop, Stream
-from rrc_ros.contact.touch import Protest, Trigger
+from rrc_ros.contact.touch import SETTLE_TIME, Touch
+from rrc_ros.contact.trigger import HitTrigger, Trigger
+from rrc_ros.contact.work import Approach, WorkMeter
 
-NEWS_PERIOD = 0.05
-"""Between `ongoing` events [s]."""
-PUSH_LIMIT = 10.0
-"""A push that goes on is released after this long, so that its lesson is kept [s]."""
-SETTLE_TIME = 0.15
-"""An onset waits this long for a better explanation before it can be released [s]."""
 SAME_CAUSE = 0.3
 """A touch that begins this shortly before a stop is the jolt of that stop [s]."""
+LOAD_DOUBT = 1.2
+"""A touch that looks like a weight, and is not yet steady, is taken for one this long [s]."""
 
 
 class Detector:
     """Turns samples, the driver's status and the stop service into one stream of events."""
 
     def __init__(self, arm: Arm) -> None:
-        self._observer = Observer(arm)
+        self._arm, self._observer = arm, Observer(arm)
         self._baseline = Baseline(arm.profile)
         self._trigger = Trigger(arm.profile.detection.release)
-        self._protest = Protest(arm)
+        self._hits = HitTrigger(arm.profile.detection.hit)
+        self._approach = Approach(arm.profile)
+        self._loads = LoadEstimator(arm, self._observer.dynamics.tool.mass)
         self._stream = Stream(arm.profile)
         self._signature = Signature(arm, self._observer.dynamics)
         self._status = Status()
-        self._position = self._zero = np.zeros(arm.dof)
-        self._rising: Episode | None = None  # A touch that is not yet sure.
-        self._open: Episode | None = None
-        self._last_news = self._last_touch = -np.inf
-        self._last_id = ""
+        self._position = self._zero = self._load = np.zeros(arm.dof)
+        self._touch: Touch | None = None
+        self._stop: Episode | None = None  # One that does not come from the torque.
+        self._steady: SteadyForce | None = None
+        self._last_touch, self._last_id = -np.inf, ""
 
     @property
     def touching(self) -> bool:
-        """Whether someone is in contact, even after that contact's release event."""
+        """Whether anything but a load is in contact, even after that contact's release event."""
         return self._trigger.touching
 
     @property
+    def cause(self) -> Cause:
+        """What the arm must take the touch for, so far: it is a person's once it is no other."""
+        if self.touching and self._touch and self._touch.undecided:
+            return "object"
+        return "load" if self._may_be_load else "person"
+
+    @property
     def torque(self) -> Array:
-        """What the person applies [N m]: zero unless touching, so that noise moves nothing."""
+        """What the touch applies [N m]: zero unless touching, so that noise moves nothing."""
         return self.residual if self.touching and not self.trouble else self._zero
 
     @property
+    def load(self) -> Array:
+        """What the tool's load applies, beyond the profile's [N m]."""
+        return self._load
+
+    @property
     def residual(self) -> Array:
-        """The external torque less its tracked offset, touched or not [N m]."""
+        """The external torque less its tracked offset and the load, touched or not [N m]."""
         return self._baseline.external
 
     @property
@@ -99,16 +113,27 @@ class Detector:
             return []
         if not self._baseline.ready or (stopped and not self._open):
             # The arm was not moving for us, so this is no verdict on its motion.
-            return self._raise(stop._replace(kind="fault")) + self.finish()
-        return self._raise(stop) + (self.finish() if stop.kind == "off" else [])
+            return self._raise(stop._replace(kind="fault")) + self._release()
+        return self._raise(stop) + (self._release() if stop.kind == "off" else [])
 
     def stop(self, reason: str) -> list[Event]:
         """A person asks for a stop now."""
-        return self._raise(Stop("off", reason, self._stream.now, self._stream.now)) + self.finish()
+        now = self._stream.now
+        return self._raise(Stop("off", reason, now, now)) + self._release()
 
     def finish(self) -> list[Event]:
         """Release what is still open, as at the end of a recording."""
-        episode, self._open = self._open, None
+        return self._release() + self._confirm_load()
+
+    @property
+    def _open(self) -> Episode | None:
+        """The episode that has had its onset, a steady force aside."""
+        return self._stop or (
+            self._touch.episode if self._touch and self._touch.announced else None
+        )
+
+    def _release(self) -> list[Event]:
+        episode, self._stop, self._touch = self._open, None, None
         return [episode.event("release")] if episode else []
 
     def _begin(self, start: float) -> Episode:
@@ -121,61 +146,117 @@ class Detector:
     def _restart(self) -> list[Event]:
         """The samples are back after a fault, perhaps on another clock."""
         self._observer.restart()
-        self._protest.forget()
-        self._rising, self._last_touch = None, -np.inf
+        self._last_touch = -np.inf
         return self.finish()
 
     def _read(self, reading: Reading) -> list[Event]:
+        trigger, steady = self._trigger, self._steady
         self._position = reading.position
-        level = self._baseline.update(reading, self._trigger.touching or self._trigger.loud)
+        if self._loads.parameters[0] or self._load.any():
+            self._load = self._loads.torque(reading.position, self._loads.parameters)
+            reading = reading._replace(residual=reading.residual - self._load)
+        touched = trigger.touching or trigger.loud or bool(steady and steady.fading)
+        baseline, was_ready = self._baseline, self._baseline.ready
+        level = baseline.update(reading, touched)
+        if baseline.ready and not was_ready:
+            self._load = self._loads.begin(reading.position, baseline.offset, baseline.widest)
+            baseline.explain(self._load)
+        self._approach.update(reading, touched)
         stop = self._signature.update(reading, self._baseline.speed)
         events = self._infer(stop) if stop else []
-        return events + self._feel(reading, level) + self._follow(reading.time)
+        if steady:
+            events += self._follow_steady(steady, reading)
+            level *= not steady.fading
+        return events + self._feel(reading, level) + self._settle_fault()
 
     def _feel(self, reading: Reading, level: float) -> list[Event]:
-        """Onsets that come from the torque."""
-        was_touching, events = self._trigger.touching, []
-        self._trigger.update(level, reading.step)
-        if not (self._trigger.loud or self._trigger.touching):
-            self._rising = None
-            self._protest.untouched(reading)
+        """Events that come from the torque. A hit is one, whatever else is going on."""
+        trigger, time, torque = self._trigger, reading.time, self.residual
+        fresh = not trigger.touching
+        trigger.update(level, reading.step)
+        hit = self._hits.update(torque, reading.step) and level > 0
+        events = []
+        if trigger.loud or trigger.touching:
+            self._last_touch = time
+        elif self._touch is None or not self._touch.announced:
+            self._touch = None
+            self._loads.forget()
             return []
-        self._last_touch = reading.time
-        if not was_touching and self._open is None and not self.trouble:
-            self._rising = self._rising or self._begin(reading.time)
-        episode = self._open or self._rising
-        if episode is None or not self._trigger.loud:
-            return []
-        episode.add(reading.time, reading.step, reading.position, self.residual)
-        if episode.kind != "correction":
-            return []
-        protest = self._protest.touched(reading, self.residual, reading.time - episode.start)
-        if protest:
-            events.append(episode.announce("off", protest, reading.time))
-        elif self._open is None and self._trigger.touching:
-            events.append(episode.announce("correction", "a push", reading.time))
-        if events:
-            self._open, self._rising, self._last_news = episode, None, reading.time
-        return events
+        if hit and self._open and self._open.kind != "correction":
+            # The arm may have been resumed. The same impact, or a fault's jolt, is no news.
+            events = self._release() if time - self._open.detected > SAME_CAUSE else []
+        if not (self._touch or self._stop or self.trouble) and (hit or fresh):
+            self._touch = Touch(self._arm, self._begin(time), WorkMeter(self._approach))
+        if touch := self._touch:
+            if touch.episode.kind == "correction":
+                touch.episode.reason = STEADY if self._may_be_load else "a push"
+            if trigger.loud:
+                touch.episode.add(time, reading.step, reading.position, torque)
+            touch.meter.update(torque, reading.step, trigger.loud)
+            events += touch.follow(time, torque, trigger, hit)
+        if weight := self._weight(reading):
+            return events + self._absorb(weight)
+        return events + (self._release() if touch and touch.over else [])
 
-    def _follow(self, time: float) -> list[Event]:
-        """News of the open episode, or its release."""
-        episode = self._open
-        if episode is None:
+    def _weight(self, reading: Reading) -> Weight | None:
+        """The change of load that the touch has turned out to be."""
+        touch, q, threshold = self._touch, reading.position, self.threshold
+        if self.trouble or not (touch.meter.active if touch else self._standing):
+            return None
+        if self.touching:
+            offset, peak = self._baseline.offset, touch.episode.peak_torque if touch else self._zero
+            return self._loads.steady(reading.time, q, self.residual, threshold, offset, peak)
+        if not (touch and touch.over and touch.episode.kind == "correction"):
+            return None
+        # A light load sinks below the threshold without going away.
+        most = self._loads.fit(q, touch.episode.peak_torque, threshold)
+        left = self._loads.fit(q, self.residual, threshold)
+        return left if most.fits and left.mass * most.mass > most.mass**2 / 2 else None
+
+    @property
+    def _may_be_load(self) -> bool:
+        touch = self._touch
+        young = touch is not None and self._stream.now - touch.episode.start < LOAD_DOUBT
+        return young and self.touching and self._loads.likely
+
+    @property
+    def _standing(self) -> bool:
+        return self._baseline.speed < LOCKED_SPEED
+
+    def _absorb(self, weight: Weight) -> list[Event]:
+        """Take the weight into the model. If it came as a push, it may yet end as one."""
+        self._loads.parameters = self._loads.parameters + weight.parameters
+        self._loads.forget()
+        self._load = self._loads.torque(self._position, self._loads.parameters)
+        touch, self._touch, was_touching = self._touch, None, self.touching
+        self._trigger.let_go()
+        if touch is None or not touch.announced:
             return []
-        pushing = episode.kind == "correction" and self.touching
-        if pushing and time - episode.start < PUSH_LIMIT:
-            if episode.end - self._last_news < NEWS_PERIOD:
-                return []
-            self._last_news = episode.end
-            return [episode.event("ongoing")]
-        return self.finish() if time - episode.detected >= SETTLE_TIME else []
+        if touch.episode.kind != "correction":
+            return [load_release(touch.episode, weight)]
+        if was_touching and is_remnant(self.residual, touch.episode.peak_torque):
+            return [touch.episode.event("release")]  # A push, that leaves a weight behind.
+        events, touch.episode.reason = self._confirm_load(), STEADY
+        self._steady = SteadyForce(touch.episode, weight)
+        return [*events, touch.episode.event("ongoing")]
+
+    def _follow_steady(self, steady: SteadyForce, reading: Reading) -> list[Event]:
+        own = self._loads.torque(reading.position, steady.weight.parameters)
+        steady.update(reading, own, self.residual, self.threshold)
+        if steady.ended:
+            self._loads.parameters = self._loads.parameters - steady.weight.parameters
+            self._steady, steady.episode.reason = None, STEADY_PUSH
+            return [steady.episode.event("release")]
+        return self._confirm_load() if steady.lasted else []
+
+    def _confirm_load(self) -> list[Event]:
+        steady, self._steady = self._steady, None
+        return [load_release(steady.episode, steady.weight)] if steady else []
 
     def _settle_fault(self) -> list[Event]:
         """A fault needs no fresh samples to be released. Whatever could teach does."""
-        if self._open and self._open.kind == "fault":
-            return self._follow(self._stream.now)
-        return []
+        settled = self._stop and self._stream.now - self._stop.detected >= SETTLE_TIME
+        return self._release() if settled else []
 
     def _infer(self, stop: Stop) -> list[Event]:
         """Raise a fault, unless it only follows from a stop that is already known."""
@@ -183,13 +264,12 @@ class Detector:
         return [] if explained else self._raise(stop)
 
     def _raise(self, stop: Stop) -> list[Event]:
-        """End a push that came before `stop`; anything else that is open turns out to be it."""
-        events, episode = [], self._open
-        if episode and episode.kind == "correction" and stop.start - episode.start > SAME_CAUSE:
-            events = self.finish()
-        self._open = self._open or self._begin(stop.start)
-        self._rising = None
-        return [*events, self._open.announce(stop.kind, stop.reason, stop.detected)]
+        """End a touch that came before `stop`; a later one, or a stop, turns out to be it."""
+        events, touch = [], self._touch
+        if touch and stop.start - touch.episode.start > SAME_CAUSE:
+            events = self._release()
+        self._stop, self._touch = self._open or self._begin(stop.start), None
+        return [*events, self._stop.announce(stop.kind, stop.reason, stop.detected)]
 
 
 def detect(arm: Arm, samples: Iterable[Sample]) -> Iterator[Event]:

@@ -20,7 +20,7 @@ class Episode:
         self.reason = "a push"
         self.start = self.detected = self.end = self._peak_time = start
         self._start_position = self._peak_position = self._position = position
-        self._torque = self._peak = self._impulse = np.zeros_like(position)
+        self._torque = self.peak_torque = self._impulse = np.zeros_like(position)
         self._duration = self._peak_size = 0.0
 
     def add(self, time: float, step: float, position: Array, torque: Array) -> None:
@@ -30,7 +30,7 @@ class Episode:
         self._duration += step
         size = torque.dot(torque)
         if size > self._peak_size:
-            self._peak_size, self._peak = size, torque
+            self._peak_size, self.peak_torque = size, torque
             self._peak_time, self._peak_position = time, position
 
     def announce(self, kind: Kind, reason: str, time: float) -> Event:
@@ -50,7 +50,7 @@ class Episode:
             reason=self.reason,
             torque=self._torque,
             mean_torque=self._impulse / (self._duration or 1.0),
-            peak_torque=self._peak,
+            peak_torque=self.peak_torque,
             peak_time=self._peak_time,
             start_position=self._start_position,
             peak_position=self._peak_position,

@@ -7,8 +7,16 @@ from typing import Literal, NamedTuple
 
 from rrc_ros.arrays import Array
 
-Kind = Literal["correction", "off", "fault"]
+Kind = Literal["correction", "off", "contact", "fault"]
+Cause = Literal["person", "object", "load"]
 Phase = Literal["onset", "ongoing", "release"]
+
+HIT, GRAB = "a hard hit", "a grab that blocked the arm"
+"""The reasons of an off that is felt. That of a contact begins with the first if it was sudden."""
+STEADY = "a steady push, or a load"
+"""The reason of a correction that looks like a weight. Only its end shows it to be a push."""
+STEADY_PUSH = "a steady push"
+"""The reason of one that was absorbed as a load, and then ended."""
 
 
 class Sample(NamedTuple):
@@ -29,20 +37,20 @@ class Sample(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Event:
-    """News of one push or stop. Times are on the samples' clock [s]; arrays are (joints,).
+    """News of one touch or stop. Times are on the samples' clock [s]; arrays are (joints,).
 
     An id begins with an `onset` and ends with exactly one `release`. In between, a correction
-    sends `ongoing` news, and the kind may change to off or fault, with another `onset`, when a
-    better explanation comes. The arm halts at the onset of an off or a fault. Only a release
-    teaches, as the kind that it has.
+    sends `ongoing` news, and has another `onset` if it turns into a reason to halt: an off, a
+    contact or a fault. The release has the final kind, and only a correction or an off teaches.
+    A contact is an object or a load. Other ids may come and go while one is `STEADY`.
 
     Attributes:
         id: Made from the data, so that a replay gives the same ids.
         start: When the touch or stop began.
-        detected: When the onset of this kind was raised.
+        detected: When its latest onset was raised.
         end: The last moment that this news covers.
         reason: A few words for people.
-        torque: What the person applies at `end` [N m].
+        torque: What is applied to the arm at `end` [N m].
         mean_torque: From `start` to `end` [N m].
         peak_torque: Where its norm was largest, at `peak_time` [N m].
         start_position, peak_position, position: At `start`, `peak_time` and `end` [rad].

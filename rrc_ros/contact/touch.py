@@ -1,103 +1,100 @@
-"""When a touch begins and ends, and whether it is a push or is meant to stop the arm."""
+"""What is touching the arm: a person who pushes or stops it, an object, or a load."""
 
 from __future__ import annotations
 
-from collections import deque
-
 import numpy as np
 
+from rrc_ros.arm.contact_point import locate
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
-from rrc_ros.contact.observer import Reading, blend
+from rrc_ros.contact.episode import Episode
+from rrc_ros.contact.events import GRAB, HIT, Event
+from rrc_ros.contact.trigger import Trigger
+from rrc_ros.contact.work import WorkMeter
 
-ONSET_TIME = 0.012
-"""The torque must stay over its threshold for this long [s]."""
-RELEASE_LEVEL = 0.7
-"""The share of the threshold below which a touch fades."""
-HIT_LAG = 0.1
-"""A hit is a torque that outruns its own average over this long [s]."""
-GRAB_TIME = (0.4, 0.7)
-"""When, after a touch begins, the arm is looked at for being held [s]."""
-GRAB_ALONG, GRAB_ACROSS = 0.22, 0.13
-"""A held hand goes less than these shares of what it would have, along and across its way."""
-GRAB_SPEED = 0.03
-"""A slower hand has no motion to block [m/s]."""
+NEWS_PERIOD = 0.05
+"""Between `ongoing` events [s]."""
+SETTLE_TIME = 0.15
+"""An onset waits this long for a better explanation before it can be released [s]."""
+GIVING_BACK = 0.6
+"""An object's force is gone this long after a hold [s]."""
+VERDICT_TIME = 1.5
+"""By this long after a hold, the arm has backed off and shown what stopped it [s]."""
 
 
-class Trigger:
-    """Hysteresis on the level, which is 1 at the threshold.
+class Touch:
+    """Judges one touch, from its first reading until it is `over`.
+
+    A touch that does work is a push. One that blocks the arm without doing any halts it as a
+    contact, and stays one unless it proves to be a hand: by holding on as the arm backs off, or
+    by letting go before the arm has.
 
     Attributes:
-        touching: Whether a touch has begun and not ended.
-        loud: Whether the last reading is part of a touch, or of what may become one.
+        announced: Whether it has had its onset.
+        over: Whether its episode is ready to be released.
     """
 
-    def __init__(self, release_time: float) -> None:
-        self._release_time = release_time
-        self.touching = self.loud = False
-        self._evidence = 0.0
+    def __init__(self, arm: Arm, episode: Episode, meter: WorkMeter) -> None:
+        self._arm, self.episode, self.meter = arm, episode, meter
+        self.announced = self.over = self._struck = False
+        self._last_news = -np.inf
 
-    def update(self, level: float, step: float) -> None:
-        """Take in a reading that covers `step` [s]."""
-        self.loud = level > (RELEASE_LEVEL if self.touching else 1.0)
-        if self.loud == self.touching:
-            self._evidence = 0.0
-            return
-        # A light touch that hovers near the threshold is let go later than a clean release.
-        self._evidence += step * (1 - level / RELEASE_LEVEL if self.touching else 1.0)
-        if self._evidence >= (self._release_time if self.touching else ONSET_TIME):
-            self.touching, self._evidence = self.loud, 0.0
+    @property
+    def undecided(self) -> bool:
+        """Whether it may be something that the arm has run into."""
+        kind = self.episode.kind
+        return kind == "contact" or (kind == "correction" and not self.meter.active)
 
+    def follow(self, time: float, torque: Array, trigger: Trigger, hit: bool) -> list[Event]:
+        """The news at `time` [s], when the external `torque` is this [N m]."""
+        episode = self.episode
+        if episode.kind == "correction":
+            return self._strike(time) if hit else self._follow_push(time, trigger.touching)
+        if episode.kind == "contact":
+            self._judge_contact(time, torque, trigger.touching)
+        waited = time - episode.detected
+        settled = episode.kind != "contact" and not trigger.touching and waited >= SETTLE_TIME
+        self.over = settled or waited >= VERDICT_TIME
+        return []
 
-class Protest:
-    """Recognises the two touches that mean stop: a hard hit, and a grab that blocks the arm."""
+    def _strike(self, time: float) -> list[Event]:
+        self._struck = self.announced = True
+        if self.undecided and self.meter.ran_into:
+            return [self.episode.announce("contact", f"{HIT} {self._place()}", time)]
+        return [self.episode.announce("off", HIT, time)]
 
-    def __init__(self, arm: Arm) -> None:
-        self._arm, self._hit = arm, arm.profile.detection.hit
-        self.forget()
+    def _follow_push(self, time: float, touching: bool) -> list[Event]:
+        episode, meter = self.episode, self.meter
+        if not self.announced:
+            self.announced, self._last_news = touching, time
+            return [episode.announce("correction", "a push", time)] if touching else []
+        if not touching:
+            meter.active |= meter.passed or self._let_go
+        if not meter.active and (meter.blocks or not touching):
+            return [episode.announce("contact", f"something in the way {self._place()}", time)]
+        self.over = not touching and time - episode.detected >= SETTLE_TIME
+        if episode.end - self._last_news < NEWS_PERIOD:
+            return []
+        self._last_news = episode.end
+        return [episode.event("ongoing")]
 
-    def forget(self) -> None:
-        """Begin again, with no past."""
-        self._usual_size = 0.0
-        self._before: deque[Reading] = deque()
-        self._path: list[Array] = []
+    def _judge_contact(self, time: float, torque: Array, touching: bool) -> None:
+        episode, meter = self.episode, self.meter
+        if self._struck and time - episode.detected < SETTLE_TIME:
+            if meter.active or self._let_go:
+                episode.kind, episode.reason = "off", HIT
+        elif touching:
+            if torque @ meter.direction < -0.5 * np.linalg.norm(torque):
+                episode.kind, episode.reason = "off", GRAB
+        elif episode.end - episode.detected > GIVING_BACK and meter.let_go:
+            episode.kind, episode.reason = "off", GRAB
 
-    def untouched(self, reading: Reading) -> None:
-        """Remember how the arm moves of itself."""
-        self._usual_size = 0.0
-        self._path.clear()
-        self._before.append(reading)
-        while reading.time - self._before[0].time > GRAB_TIME[0]:
-            self._before.popleft()
+    @property
+    def _let_go(self) -> bool:
+        """On a spring, an object's force too fades as soon as the set point stops."""
+        return self.meter.let_go and not self._arm.profile.compliance.yields
 
-    def touched(self, reading: Reading, torque: Array, age: float) -> str | None:
-        """Why a touch `age` [s] old, now of `torque` [N m], is a stop; None if it is a push."""
-        size = float(np.linalg.norm(torque))
-        self._usual_size += blend(reading.step, HIT_LAG) * (size - self._usual_size)
-        if size - self._usual_size > self._hit or size > 4 * self._hit:
-            return "a hard hit"
-        if age > GRAB_TIME[1] or age < 0.1 * len(self._path):
-            return None
-        self._path.append(reading.position)
-        if age >= GRAB_TIME[0] and self._blocked(torque, age):
-            return "a grab that blocked the arm"
-        return None
-
-    def _blocked(self, torque: Array, age: float) -> bool:
-        if len(self._before) < 2:
-            return False
-        first, last = self._before[0], self._before[-1]
-        velocity = (last.position - first.position) / (last.time - first.time)
-        path = np.array(self._path)
-        poses = self._arm.poses(path)
-        way = poses.tool_jacobian[0] @ velocity * age
-        length = np.linalg.norm(way)
-        if length < GRAB_SPEED * age or torque @ velocity >= 0:
-            return False
-        moved = (poses.tool_position - poses.tool_position[0]) / length
-        across = np.linalg.norm(np.cross(moved, way / length), axis=1).max()
-        # Someone who holds the hand still to turn the cup is correcting it.
-        turned = np.linalg.norm(path - path[0], axis=1).max() > np.linalg.norm(velocity) * age
-        return bool(
-            abs(moved[-1] @ way) < GRAB_ALONG * length and across < GRAB_ACROSS and not turned
-        )
+    def _place(self) -> str:
+        so_far = self.episode.event("ongoing")
+        link, (x, y, z), _ = locate(self._arm, so_far.peak_position, so_far.peak_torque)
+        return f"at {link}, near x = {x:.2f}, y = {y:.2f}, z = {z:.2f} m"

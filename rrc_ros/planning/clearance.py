@@ -21,6 +21,7 @@ class Clearance:
     Attributes:
         reach: The most that each distance changes as a joint turns [m/rad], shape (pairs, joints).
         groups: A number that the pairs with the same `names` share, shape (pairs,).
+        people: The pairs of a link and a person.
     """
 
     def __init__(self, task: Task) -> None:
@@ -44,9 +45,9 @@ class Clearance:
         )
         self.reach: Array = np.vstack([*[body.reach] * solids, body.pair_reach])
         roles = ("table", *(thing.role for thing in things.values()), "itself")
-        self._margins = np.repeat(
-            [MARGINS[role] for role in roles], [spheres] * solids + [len(body.pairs)]
-        )
+        counts = [spheres] * solids + [len(body.pairs)]
+        self._margins = np.repeat([MARGINS[role] for role in roles], counts)
+        self.people: Indices = np.flatnonzero(np.repeat(roles, counts) == "person")
 
     def margins(self, ends: Singles) -> Singles:
         """The room to leave in each pair [m], from its distances at a motion's ends, (pairs, 2).

@@ -7,10 +7,12 @@ from collections.abc import Callable
 import numpy as np
 
 from rrc_ros import _native
+from rrc_ros.arm.contact_point import locate
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
-from rrc_ros.arrays import Array, Singles
+from rrc_ros.arrays import Array, Indices, Singles
 from rrc_ros.planning.clearance import Clearance
+from rrc_ros.planning.speed_limit import SpeedLimit
 from rrc_ros.reward.task import Task
 
 STRIDE = 0.15
@@ -21,6 +23,9 @@ SPLIT, RESOLUTION = 4, 0.002
 
 SLOWING = 0.1
 """The least share of the acceleration limit with which a joint that starts too fast must slow."""
+
+LINK_SLOWING = 0.2
+"""Likewise, the least that a link which starts too fast near a person must slow [m/s^2]."""
 
 MAX_STRIDES = 20_000
 ROUNDING = 2e-6
@@ -36,6 +41,7 @@ class Guard:
 
     def __init__(self, task: Task) -> None:
         self.arm, self.clearance = task.arm, Clearance(task)
+        self.speed_limit = SpeedLimit(self.clearance)
 
     def violations(self, trajectory: Trajectory) -> list[str]:
         """One sentence for each kind of fault; none if the trajectory is safe."""
@@ -46,13 +52,43 @@ class Guard:
         # Limits come first: they also bound the number of collision tests.
         return self._limits(trajectory, extremes) or self._collisions(trajectory, extremes)
 
+    def command_violations(self, command: Trajectory) -> list[str]:
+        """`violations` of a trajectory in real time, which must also be slow near a person."""
+        return self.violations(command) or self._speeding(command)
+
     def collision(self, q: Array) -> str | None:
         """What touches what in `q` [rad], one configuration or many, if anything does."""
-        distances = self._distances(q).min(axis=1)
-        if distances.min() >= 0:
+        return self._overlap(q, np.arange(len(self.clearance.groups)))
+
+    def person_collision(self, q: Array) -> str | None:
+        """The same, of people alone."""
+        return self._overlap(q, self.clearance.people)
+
+    def excess_force(self, q: Array, torque: Array) -> str | None:
+        """What is wrong with a contact that causes `torque` [N m] at `q` [rad], if anything."""
+        link, _, force = locate(self.arm, q, torque)
+        size, limit = np.linalg.norm(force), self.arm.profile.limits.force
+        return f"{size:.0f} N on {link} is over the limit of {limit:g} N" if size > limit else None
+
+    def _overlap(self, q: Array, pairs: Indices) -> str | None:
+        distances = self._distances(q)[pairs].min(axis=1)
+        if distances.min(initial=0) >= 0:
             return None
-        link, other = self.clearance.names(int(distances.argmin()))
+        link, other = self.clearance.names(int(pairs[distances.argmin()]))
         return f"{link} is {np.ceil(-1000 * distances.min()):.0f} mm inside {other}"
+
+    def _speeding(self, command: Trajectory) -> list[str]:
+        if not len(self.clearance.people):
+            return []
+        limits, elapsed = self.arm.profile.limits, command.end_time - command.start_time
+        times = np.union1d(command.times, command.start_time + np.arange(0, elapsed, 0.02))
+        q = command.position(times)
+        speeds = self.speed_limit.link_speeds(q, command.velocity(times))
+        slowed = speeds[0] - LINK_SLOWING * (times - times[0])
+        excess = speeds - np.maximum(limits.speed_near_person, slowed)
+        if (excess * (self.speed_limit.distances(q) < limits.person_distance)).max() <= ROUNDING:
+            return []
+        return [f"it is faster than {limits.speed_near_person:g} m/s near a person"]
 
     def _limits(self, trajectory: Trajectory, extremes: _Extremes) -> list[str]:
         arm, positions = self.arm, trajectory.positions[:-1]

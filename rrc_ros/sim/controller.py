@@ -73,6 +73,9 @@ class TrajectoryController:
         position: The set point until the first command [rad].
         takes_effort: Whether it commands torques, which lets Rolling accept `effort`.
         path_tolerance: The error at which it gives a trajectory up [rad].
+
+    Positions are as the driver reports them. Humble knows no joint to be continuous, so it takes
+    the long way between two angles that a whole turn separates.
     """
 
     def __init__(
@@ -86,6 +89,7 @@ class TrajectoryController:
         self._arm, self.distribution, self._tolerance = arm, distribution, path_tolerance
         self._takes_effort = takes_effort and distribution == "rolling"
         self._rest = np.zeros(arm.dof)
+        self._unwraps = distribution != "humble" and bool(arm.continuous.any())
         self._piece, self._polynomial = -1, np.empty(0)  # The last one that was sampled.
         self.hold(position)
 
@@ -128,23 +132,26 @@ class TrajectoryController:
             splice = max(start, now)
             lead_in = [knot for knot in self._knots if knot.time < splice]
             lead_in.append(_Knot(splice, np.array(self.set_point(splice))))
-        turns = (
-            self._arm.nearest_turn(lead_in[-1].state[0], knots[0].state[0]) - lead_in[-1].state[0]
-        )
+        turns = self._turns(lead_in[-1].state[0], knots[0].state[0])
         for knot in lead_in:
             knot.state[0] += turns
         self._follow([knot for knot in lead_in if knot.time < knots[0].time] + knots)
         return None
 
     def update(self, now: float, position: Array) -> tuple[Array, Array]:
-        """The set point [rad], [rad/s] for an arm measured at `position`, on that turn."""
+        """The set point [rad], [rad/s] for an arm measured at `position`."""
         target, speed = self.set_point(now)
-        if self._arm.continuous.any():
-            target = self._arm.nearest_turn(target, position)
-        if self._tolerance < np.inf and np.abs(target - position).max() > self._tolerance:
+        if (
+            self._tolerance < np.inf
+            and np.abs(self.error(target, position)).max() > self._tolerance
+        ):
             self.hold(position)
             return position, self._rest
         return target, speed
+
+    def error(self, target: Array, position: Array) -> Array:
+        """What its gains act on [rad]."""
+        return target + self._turns(target, position) - position
 
     def set_point(self, now: float) -> tuple[Array, Array]:
         """Where the trajectory is at `now` [rad], and how fast it moves [rad/s]."""
@@ -156,6 +163,10 @@ class TrajectoryController:
         s = now - self._times[piece]
         value = np.array([1, s, s**2, s**3, s**4, s**5]) @ self._polynomial
         return value[: self._arm.dof], value[self._arm.dof :]
+
+    def _turns(self, q: Array, reference: Array) -> Array:
+        """The whole turns that it adds to `q` to bring it nearest `reference` [rad]."""
+        return self._arm.nearest_turn(q, reference) - q if self._unwraps else self._rest
 
     def _follow(self, knots: list[_Knot]) -> None:
         self._knots, self._times = knots, [knot.time for knot in knots]

@@ -13,6 +13,9 @@ from numpy.typing import ArrayLike
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.shapes import BASE, Capsule, capsules
 
+NO_LOAD = 1e-9
+"""The mass of the last link, which is what the tool carries, while it is empty [kg]."""
+
 
 def describe(arm: Arm, inertias: list[pin.Inertia]) -> str:
     """`arm` with these `inertias`, one for each moving body, in its frame."""
@@ -32,6 +35,11 @@ def describe(arm: Arm, inertias: list[pin.Inertia]) -> str:
         _add_origin(joint, arm.model.jointPlacements[body + 1])
         if not arm.continuous[body]:
             SubElement(joint, "limit", lower=_text(arm.lower[body]), upper=_text(arm.upper[body]))
+    _add_inertia(SubElement(robot, "link", name="load"), pin.Inertia.FromSphere(NO_LOAD, 0.03))
+    grasp = SubElement(robot, "joint", name="grasp", type="fixed")
+    SubElement(grasp, "parent", link=f"body{arm.dof - 1}")
+    SubElement(grasp, "child", link="load")
+    _add_origin(grasp, pin.SE3(arm.chain.tool))
     return tostring(robot, encoding="unicode")
 
 

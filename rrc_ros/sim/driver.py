@@ -12,6 +12,7 @@ from rrc_ros.arm.profile import Status, StopSignal
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.sim.controller import Command
+from rrc_ros.sim.hands import Force
 from rrc_ros.sim.makers import maker_of
 from rrc_ros.sim.robot import SimulatedRobot
 
@@ -118,14 +119,14 @@ class Driver:
     def _measure(self) -> Report:
         robot, maker, source = self.robot, self._maker, self._profile.effort
         self._torque = self._low_pass(self._torque, robot.torque, maker.torque_cutoff)
+        self._acceleration = (robot.world.velocity - self._velocity) / robot.period
+        self._velocity = robot.world.velocity
         if source.kind == "wrench":
             effort, felt = AMPERES_PER_TORQUE * self._torque, source.sign * self._wrench()
         else:
             felt = source.sign * (self._torque if source.kind == "torque" else self._estimate())
             effort = self._torque if source.topic else felt
-        position, velocity = robot.position, robot.velocity
-        if maker.wraps:
-            position = (position + np.pi) % (2 * np.pi) - np.pi
+        position, velocity = robot.reported(robot.position), robot.velocity
         if maker.gripper:
             idle = np.zeros(len(maker.gripper))
             position, velocity = np.append(idle, position), np.append(idle, velocity)
@@ -135,24 +136,39 @@ class Driver:
 
     def _estimate(self) -> Array:
         """The person's torque as the driver reckons it, from its own imperfect model [N m]."""
-        robot, velocity = self.robot, self.robot.world.velocity
-        acceleration, self._velocity = (velocity - self._velocity) / robot.period, velocity
-        missing = robot.dynamics.torque(robot.position, velocity, acceleration) - robot.torque
+        robot = self.robot
+        needed = robot.dynamics.torque(robot.position, self._velocity, self._acceleration)
+        missing = needed - robot.torque
         cutoff = min(self._maker.torque_cutoff, ESTIMATE_CUTOFF)
         self._external = self._low_pass(self._external, missing, cutoff)
         return self._external
 
     def _wrench(self) -> Array:
-        """What a wrist sensor reads, in the profile's frame. It misses pushes on the links."""
+        """What a wrist sensor reads, in the profile's frame. It misses forces on the links."""
         robot, model = self.robot, self.robot.arm.model
         wrench: Array = WRENCH_NOISE * robot.random.standard_normal(6)
-        for body, point, force in robot.forces:
+        for body, point, force in (*robot.forces, *robot.world.contacts(), *self._load()):
             if body == robot.arm.dof - 1:
                 pin.forwardKinematics(model, self._data, robot.position)
                 frame = model.getFrameId(self._profile.effort.frame)
                 sensor = pin.updateFramePlacement(model, self._data, frame)
                 wrench += sensor.actInv(pin.Force(force, np.cross(point, force))).vector
         return wrench
+
+    def _load(self) -> list[Force]:
+        """The weight of what the tool carries, less what accelerates it."""
+        robot, arm = self.robot, self.robot.arm
+        if not robot.world.load:
+            return []
+        model, frame = arm.model, arm.model.getFrameId(self._profile.tool.link)
+        pin.forwardKinematics(model, self._data, robot.position, self._velocity, self._acceleration)
+        tool = pin.updateFramePlacement(model, self._data, frame).translation.copy()
+        moving = pin.getFrameClassicalAcceleration(
+            model, self._data, frame, pin.LOCAL_WORLD_ALIGNED
+        )
+        return [
+            Force(arm.dof - 1, tool, robot.world.load * (self._profile.gravity - moving.linear))
+        ]
 
     def _low_pass(self, old: Array, new: Array, cutoff: float) -> Array:
         return new + math.exp(-2 * math.pi * cutoff * self.robot.period) * (old - new)

@@ -35,6 +35,7 @@ class Grip:
         target: In the base frame [m].
         max_force: [N]
         speed: Of the hand [m/s]. The force therefore builds up, and fades, over a real push's time.
+        stiffness: Of the hand [N/m].
     """
 
     body: int
@@ -42,6 +43,7 @@ class Grip:
     target: Vector3
     max_force: float = 30.0
     speed: float = 0.25
+    stiffness: float = STIFFNESS
 
 
 class Force(NamedTuple):
@@ -65,11 +67,11 @@ class _Hand:
         if self.holding:
             place = held if self._place is None else self._place
             place = place + _at_most(self.grip.target - place, travel)
-            self._stretch = _at_most(place - held, self.grip.max_force / STIFFNESS)
+            self._stretch = _at_most(place - held, self.grip.max_force / self.grip.stiffness)
         else:  # An opening hand goes along with the arm as it springs back.
             self._stretch = self._stretch - _at_most(self._stretch, travel)
         self._place = held + self._stretch
-        return STIFFNESS * self._stretch
+        return self.grip.stiffness * self._stretch
 
 
 class Hands:
@@ -109,8 +111,11 @@ class Hands:
             raise InputError(f"The moving bodies are 0 to {self._arm.dof - 1}, not {grip.body}.")
         if not (np.isfinite(grip.target).all() and np.linalg.norm(grip.point) < 1):
             raise InputError("A grip needs a finite target, and a point within 1 m of its body.")
-        if not (0 < grip.max_force <= MAX_FORCE and 0 < grip.speed < math.inf):
-            raise InputError(f"A grip needs a positive speed, and a force up to {MAX_FORCE:g} N.")
+        positive = 0 < grip.speed < math.inf and 0 < grip.stiffness < math.inf
+        if not (positive and 0 < grip.max_force <= MAX_FORCE):
+            raise InputError(
+                f"A grip needs a positive speed and stiffness, and a force up to {MAX_FORCE:g} N."
+            )
         return grip
 
 

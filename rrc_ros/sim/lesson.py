@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from rrc_ros.contact.intake import Intake
@@ -22,6 +23,10 @@ class Simulation:
     Args:
         learner: Its task is the one that is run, and it keeps what is learned.
         person: None leaves the arm alone.
+        speed: The share of the planned speed.
+
+    Attributes:
+        probe: Is called after each cycle of the driver, for measurements.
     """
 
     def __init__(
@@ -31,11 +36,13 @@ class Simulation:
         seed: int = 0,
         recorder: Recorder | None = None,
         distribution: Distribution = "jazzy",
+        speed: float = 1.0,
     ) -> None:
         self.task, self.person = learner.task, person
         self.robot = SimulatedRobot(self.task, seed, distribution)
         self.driver, self._intake = Driver(self.robot), Intake(self.task.arm)
-        self.loop = Loop(learner, ExecutorSettings(enabled=True, speed=1.0), recorder)
+        self.loop = Loop(learner, ExecutorSettings(enabled=True, speed=speed), recorder)
+        self.probe: Callable[[], None] = lambda: None
         self._next_tick, self._faults = TICK, 0
 
     def teach(self, runs: int = RUNS) -> None:
@@ -57,7 +64,9 @@ class Simulation:
             if executor.state == "fault":
                 self._recover()
             if self.robot.time > deadline:
-                raise RrcError(f"The arm does not reach its goal: it is {executor.state}.")
+                raise RrcError(
+                    f"The arm does not reach its goal: it is {executor.state} ({executor.reason})."
+                )
         self.step()  # The last release waits for the next report.
 
     def start(self) -> None:
@@ -72,13 +81,18 @@ class Simulation:
         while self.robot.time < self._next_tick - 1e-9:
             if report := self.driver.step():
                 self._hear(report)
+                self._command()
+            self.probe()
         self._next_tick += TICK
         now, loop = self.driver.now, self.loop
         loop.tick(now)
         if self.person:
             state = loop.executor.progress(now).state
             self._carry_out(self.person.act(now, self.robot.position, state), now)
-        if sent := loop.executor.take_command():
+        self._command()
+
+    def _command(self) -> None:
+        if sent := self.loop.executor.take_command():
             points = list(map(Point, sent.times, sent.positions, sent.velocities))
             self.driver.command(Command(self.task.arm.joint_names, points, sent.start))
 

@@ -13,7 +13,7 @@ class Maker:
     Attributes:
         loses_stops: Whether a stop makes it fail before it can report the stop. Its messages then
             freeze on Humble, and cease on later distributions.
-        wraps: Whether it gives angles within ±π.
+        wraps: Whether it gives angles within ±π, and takes the nearest turn of a command.
         torque_cutoff: Of the low-pass on its torques [Hz].
         path_tolerance: Of its trajectory controller [rad].
         merged_states: Where another node repeats its joint states at 30 Hz, with new stamps.

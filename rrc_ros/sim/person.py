@@ -80,6 +80,8 @@ class Person:
         reference = self._seen[-1][1] if self._seen else self._task.start
         position = self._task.arm.nearest_turn(position, reference)
         self._watch(now, position)
+        if isinstance(self._touch, Grab) and state == "stopped" and now < self._touch.until:
+            return Action(self._touch.grips(now, position))  # Nobody lets go in an instant.
         if state != "moving":
             return self._stand_by(now, state)
         if self._touch and now >= self._touch.until:

@@ -34,6 +34,7 @@ class Imperfections:
         coulomb, viscous: Friction; the second at 1 rad/s.
         offset, noise: Standard deviations of the torque sensors.
         velocity_noise: [rad/s]
+        servo_lag: Of a stiff arm behind its set point [s].
     """
 
     mass: float = 0.01
@@ -42,9 +43,10 @@ class Imperfections:
     offset: float = 0.002
     noise: float = 0.0005
     velocity_noise: float = 0.0005
+    servo_lag: float = 0.036
 
 
-PERFECT = Imperfections(0, 0, 0, 0, 0, 0)
+PERFECT = Imperfections(0, 0, 0, 0, 0, 0, 0)
 
 
 class SimulatedRobot:
@@ -53,7 +55,7 @@ class SimulatedRobot:
     Attributes:
         time: Since it was made [s].
         period: Between samples [s].
-        position, velocity: As measured [rad], [rad/s], shape (joints,).
+        position, velocity: As measured [rad], [rad/s], shape (joints,). No angle wraps.
         torque: As measured, with gravity and the sign of inverse dynamics [N m], shape (joints,).
         set_point: The controller's position [rad] and velocity [rad/s].
         forces: What the hands apply, which only a simulated wrist sensor may read.
@@ -81,12 +83,10 @@ class SimulatedRobot:
         self.world = World(arm, inertias, task.start, self._step)
         self.world.furnish(task.scene)
         self.hands = Hands(arm)
+        maker, self._lag = maker_of(profile), imperfections.servo_lag
+        self._wraps = maker.wraps
         self.controller = TrajectoryController(
-            arm,
-            task.start,
-            distribution,
-            profile.compliance.yields,
-            maker_of(profile).path_tolerance,
+            arm, task.start, distribution, profile.compliance.yields, maker.path_tolerance
         )
         self._rated: Array = arm.model.effortLimit.copy()
         scale = np.clip(self._rated, *RATED_TORQUE)
@@ -109,13 +109,20 @@ class SimulatedRobot:
         """Give the controller a command, stamped on `time`. Return why it is rejected, or None."""
         if self.braked:
             return "the arm is stopped"
-        return self.controller.receive(command, self.time, self.position, self.velocity)
+        return self.controller.receive(
+            command, self.time, self.reported(self.position), self.velocity
+        )
+
+    def reported(self, position: Array) -> Array:
+        """`position` [rad] as the driver and its controller have it."""
+        return (position + np.pi) % (2 * np.pi) - np.pi if self._wraps else position
 
     def brake(self, closed: bool) -> None:
         """Close or open the brakes. Either way the trajectory is lost, as on a real arm."""
         self.braked = closed
         self.world.resist(2 * self._rated if closed else self._coulomb)
-        self.controller.hold(self.world.position)
+        self._servo = self.world.position
+        self.controller.hold(self.reported(self._servo))
 
     def step(self) -> None:
         """Let one `period` pass."""
@@ -125,7 +132,7 @@ class SimulatedRobot:
             self.forces = self.hands.forces(world.position, self.time, self._step)
             for force in self.forces:
                 world.push(*force)
-            self.set_point = self.controller.update(self.time, world.position)
+            self.set_point = self.controller.update(self.time, self.reported(world.position))
             total += self._actuate(*self.set_point)
         noise = self._noise * self.random.standard_normal(self._noise.shape)
         self.position, self.velocity = world.position, world.velocity + noise[1]
@@ -141,11 +148,15 @@ class SimulatedRobot:
             return world.motor_torque
         viscous = self._viscous * world.velocity
         if not self.arm.profile.compliance.yields:
-            world.servo(position, velocity, self._rated)
+            if self._wraps:
+                position = self.arm.nearest_turn(position, self._servo)
+            change = (position - self._servo) * self._step / (self._lag + self._step)
+            world.servo(self._servo, change / self._step, self._rated)
+            self._servo = self._servo + change
             world.step()
             dry = self._coulomb * np.tanh(world.velocity / 0.01)
             return np.asarray(world.motor_torque + dry + viscous)
-        spring = self._stiffness * (position - world.position)
+        spring = self._stiffness * self.controller.error(position, self.reported(world.position))
         torque: Array = spring + self._stable_damping() @ (velocity - world.velocity)
         torque += self.dynamics.gravity(world.position)
         torque = np.maximum(np.minimum(torque, self._rated), -self._rated)

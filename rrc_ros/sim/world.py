@@ -15,7 +15,8 @@ import pinocchio as pin
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
 from rrc_ros.reward.scene import Scene, Thing
-from rrc_ros.sim.description import describe
+from rrc_ros.sim.description import NO_LOAD, describe
+from rrc_ros.sim.hands import Force
 
 MOVABLE_MASS = 0.3
 """[kg]"""
@@ -47,6 +48,7 @@ class World:
     Attributes:
         position, velocity: Of the joints, shape (joints,). Continuous joints do not wrap.
         motor_torque: What the last step's `servo` or `resist` applied, shape (joints,).
+        load: The mass that the tool carries [kg].
     """
 
     def __init__(self, arm: Arm, inertias: list[pin.Inertia], position: Array, step: float) -> None:
@@ -69,6 +71,7 @@ class World:
         for joint, angle in enumerate(position):
             bullet.resetJointState(self._arm, joint, angle, physicsClientId=client)
         self.resist(np.zeros(arm.dof))  # Each joint starts with a motor that holds it.
+        self.load = 0.0
         self._things: dict[str, tuple[Thing, int]] = {}
         self._table = self._body(
             bullet.createCollisionShape(bullet.GEOM_PLANE, physicsClientId=client)
@@ -89,6 +92,30 @@ class World:
                 body = self._body(self._shape(thing), MOVABLE_MASS * (thing.role == "movable"))
                 self._place(body, *thing.pose)
                 self._things[name] = thing, body
+
+    def add_unlisted(self, thing: Thing, stiffness: float | None = None) -> None:
+        """Fix a thing in place that no scene lists. It is rigid, or has that `stiffness` [N/m]."""
+        body = self._body(self._shape(thing))
+        self._place(body, *thing.pose)
+        if stiffness:
+            softness = {"contactStiffness": stiffness, "contactDamping": stiffness / 200}
+            bullet.changeDynamics(body, -1, physicsClientId=self._id, **softness)
+
+    def carry(self, mass: float) -> None:
+        """From now on the tool holds this `mass` [kg], at its origin."""
+        self.load = mass
+        link = len(self._joints)
+        bullet.changeDynamics(self._arm, link, mass=max(mass, NO_LOAD), physicsClientId=self._id)
+
+    def contacts(self) -> list[Force]:
+        """What the table and the things applied to the arm in the last step."""
+        forces = []
+        for found in bullet.getContactPoints(bodyA=self._arm, physicsClientId=self._id):
+            body, _, point, _, normal, _, pressure, rub, way, other_rub, other_way = found[3:14]
+            if pressure:
+                force = np.array([pressure, rub, other_rub]) @ [normal, way, other_way]
+                forces.append(Force(body, np.array(point), force))
+        return forces
 
     @property
     def fallen(self) -> list[str]:

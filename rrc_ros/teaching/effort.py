@@ -28,7 +28,7 @@ class Effort:
     def add(self, event: Event) -> None:
         """Count the detector's next event."""
         news = self._news = [*(e for e in self._news if e.id == event.id), event]
-        if event.phase != "release" or event.kind == "fault":
+        if event.phase != "release" or event.kind in ("fault", "contact"):
             return
         self.pushes += event.kind == "correction"
         self.stops += event.kind == "off"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from itertools import count
 from typing import Literal
 
@@ -11,7 +10,7 @@ from pydantic import Field
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
-from rrc_ros.contact.events import Event
+from rrc_ros.contact.events import HIT, Event
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.planning.guard import Guard
 from rrc_ros.reward.task import Task
@@ -93,6 +92,8 @@ class Executor:
         self._obedience = Obedience()
         self._under_way = False  # On the first of the legs.
         self._troubled: tuple[float, str] | None = None  # When it becomes a fault, and why.
+        self._set_aside: tuple[Mode, str] | None = None  # A hold, while guided or disabled.
+        self._stopped_by = ""
         self._now = self._since = self._unrefused = -np.inf
 
     # What it is told.
@@ -104,16 +105,21 @@ class Executor:
         if len(state) != 3 * self.task.arm.dof or not np.isfinite(state).all():
             return
         if self.motion is None:
-            turned = self.task.arm.nearest_turn(beat.position, self.task.start)
             speed, cap = self.settings.speed, self.settings.max_spring_torque
-            self.motion = Motion(self.task, replace(beat, position=turned), speed, cap)
+            self.motion = Motion(self.task, beat, speed, cap)
         self.motion.feel(beat)
 
     def on_event(self, event: Event, now: float) -> None:
-        """Hold at the onset of an off or a fault."""
-        if event.phase == "onset" and event.kind != "correction":
-            state: Hold = "stopped" if event.kind == "off" else "fault"
-            self.hold(now, state, event.reason, release=state == "stopped")
+        """Hold at the onset of an off, a contact or a fault."""
+        if event.phase == "release" and (self.state, self._stopped_by) == ("stopped", event.id):
+            self.reason = event.reason  # By now it is known what stopped the arm.
+        if event.phase != "onset" or event.kind == "correction":
+            return
+        if event.kind == "contact" and self.state == "guiding" and not event.reason.startswith(HIT):
+            return  # It is the hand that has come to rest.
+        self._stopped_by = self._stopped_by if self.state in HOLDS else event.id
+        away = event.peak_torque if event.kind == "contact" else None
+        self.hold(now, "fault" if event.kind == "fault" else "stopped", event.reason, away)
 
     def on_plan(self, plan: Plan, now: float) -> None:
         """Follow `plan` if it is still wanted and safe; hold if there is no safe one."""
@@ -125,6 +131,8 @@ class Executor:
             self.hold(now, "fault", f"The guard refused the plan: {violations[0]}")
         else:
             self.plan, self.motion.path = plan, plan.trajectory
+            if self.state == "planning" and plan.trajectory.start_time == 0:
+                self.motion.usual_speed = self.motion.guard.speed_limit.usual_speed(plan.trajectory)
             if self.state == "planning":
                 self._enter(now, "returning" if self._leg_is("start") else "moving")
 
@@ -134,13 +142,15 @@ class Executor:
         if self.motion is None:
             return
         self.motion.guard = Guard(task)
+        if self.state not in ("disabled", "guiding") and (overlap := self._on_a_person(now)):
+            self.hold(now, "fault", overlap)
         if not self._request:
             return
         self._request = next(self._ids)
         ends = np.abs([task.start - before.start, task.goal - before.goal]).max()
         moved = ends > 0 or task.duration != before.duration
         if moved or self.motion.path is None or self._check(self.motion.path, now):
-            self.motion.hold(now, release=False)
+            self.motion.brake(now)
             self._set_out(now, 0.0 if moved else self.motion.rest.at)
 
     def tick(self, now: float) -> None:
@@ -150,9 +160,11 @@ class Executor:
             return
         if elapsed < 0:
             self.motion.shift(elapsed)
+        steady = 0 <= elapsed <= self.settings.heartbeat_timeout or elapsed == np.inf
+        if self.state in HOLDS and steady and not self.trouble(now):
+            self.motion.give_back(now)
         if self.state == "disabled" or self.state in HOLDS:
             return
-        steady = 0 <= elapsed <= self.settings.heartbeat_timeout or elapsed == np.inf
         trouble = self.trouble(now) if steady else "The clock jumped, or the executor stalled."
         if trouble and self._troubled is None:
             reported = trouble == self.motion.beat.trouble
@@ -162,6 +174,8 @@ class Executor:
                 self._troubled = None
             elif not self._troubled[0] - _EVENT_PATIENCE - TICK < now < self._troubled[0]:
                 self.hold(now, "fault", self._troubled[1])
+        elif self._request and (overlap := self._on_a_person(now)):
+            self.hold(now, "fault", overlap)
         elif self.state == "planning":
             if now - self._since > _PLAN_PATIENCE:
                 self.hold(now, "fault", "The planner does not answer; see whether it is running.")
@@ -171,12 +185,16 @@ class Executor:
     # What it is asked.
 
     def enable(self, now: float, on: bool = True) -> None:
-        """Allow motion, which starts none; or hold, forget the goal and allow none."""
+        """Allow motion, which starts none; or brake, forget the goal and allow none."""
         if not on:
             self.cancel(now)
+            if self.motion is not None:
+                self.motion.brake(now)
+            if self.state in HOLDS:
+                self._set_aside = self.state, self.reason
             self._enter(now, "disabled", "Nothing moves until `enable` is called.")
         elif self.state == "disabled":
-            self._enter(now, "idle")
+            self._come_to_rest(now)
 
     def start(self, now: float) -> None:
         """Run the task, after going to its start if the arm is elsewhere."""
@@ -195,12 +213,20 @@ class Executor:
         self._go(now, ["start"])
 
     def guide(self, now: float, on: bool = True) -> None:
-        """Begin or cease to follow a person's hand."""
-        if on:
-            motion = self._free(now)
-            self.cancel(now)
-            motion.begin(now, 0.0)
+        """Begin or cease to follow a person's hand. A hold allows it, and returns afterwards."""
+        if on and self.state != "guiding":
+            motion = self._healthy(now)
+            if self.state in HOLDS:
+                self._set_aside = self.state, self.reason
+            else:
+                self.cancel(now)
+            motion.begin(now, motion.rest.at)
             self._enter(now, "guiding")
+        elif on:
+            return
+        elif self.state == "guiding" and self._set_aside and self.motion:
+            self.motion.brake(now)
+            self._come_to_rest(now)
         elif self.state == "guiding":
             self.cancel(now)
         else:
@@ -210,18 +236,29 @@ class Executor:
         """Come to rest and forget the goal. A hold stays."""
         self._legs, self.orders = [], self.orders + 1
         if self.motion is not None and self.state not in (*HOLDS, "disabled"):
-            self.motion.hold(now, release=self.motion.beat.touching)
-            self._enter(now, "idle")
+            self.motion.brake(now)
+            self._come_to_rest(now)
 
-    def hold(self, now: float, state: Hold, reason: str, release: bool = False) -> None:
-        """Brake, and stay until `resume`. A later cause replaces an earlier one only if a fault."""
-        if self.state == "disabled" or self.state == "fault":
+    def hold(self, now: float, state: Hold, reason: str, away: Array | None = None) -> None:
+        """Brake, give back any force, and stay until `resume`.
+
+        A later cause replaces an earlier one only if it is a fault.
+
+        Args:
+            away: The torque of something that the arm has run into, to back away from [N m].
+        """
+        if self.state == "disabled":
             return
-        if self.state not in HOLDS and self.motion is not None:
-            beat = self.motion.beat
-            seen = now - beat.sampled < self.settings.heartbeat_timeout
-            self.motion.hold(now, release=seen and (release or beat.touching))
-        if self.state not in HOLDS or state == "fault":
+        if (motion := self.motion) is not None:
+            beat = motion.beat
+            seen = not self.trouble(now) and now - beat.sampled < self.settings.heartbeat_timeout
+            if away is None and beat.touching and beat.cause == "object":
+                away = beat.torque
+            if self.state not in HOLDS or (seen and away is not None):
+                motion.hold(now, seen and (beat.touching or away is not None), away)
+        if self._set_aside:
+            self._come_to_rest(now)
+        if self.state not in HOLDS or (state == "fault" and self.state != "fault"):
             self._enter(now, state, reason)
 
     def resume(self, now: float) -> None:
@@ -230,7 +267,8 @@ class Executor:
             raise RrcError(f"There is no hold to resume from; the executor is {self.state}.")
         motion = self._healthy(now)
         if self.state == "stopped" and motion.beat.touching:
-            raise RrcError("The arm is still being touched; let go of it first.")
+            raise RrcError("The arm is still being touched; let go of it, or `guide` it off.")
+        self._stand_clear(now)
         if self._legs:
             midway = self._under_way and not self._leg_is("start")
             self._set_out(now, motion.rest.at if midway else 0.0)
@@ -269,20 +307,27 @@ class Executor:
 
     def _move(self, motion: Motion, now: float) -> None:
         beat, guided = motion.beat, self.state == "guiding"
-        if not guided and motion.path is None:
-            if beat.touching:
-                motion.stay(now)
+        if guided:
+            motion.follow_hand(now)
+        elif beat.touching and (excess := motion.guard.excess_force(beat.position, beat.torque)):
+            self.hold(now, "fault", f"A force of {excess}.")
             return
-        motion.follow(now, self.settings.contact_rate if beat.touching else 1.0, guided)
+        elif motion.path is not None or beat.touching:
+            if motion.path is None:
+                motion.stay(now)
+            motion.follow(now, self.settings.contact_rate if beat.touching else 1.0)
+        else:
+            return
         if beat.touching or not motion.refusal:
             self._unrefused = now
-        objection = self._obedience.objection(beat, motion.set_point(beat.sampled).position)
+        objection = self._obedience.objection(beat, motion.expected(beat.sampled))
         if now - self._unrefused > _GUARD_PATIENCE:
             self.hold(now, "fault", f"The guard refused a command: {motion.refusal}")
         elif objection:
             controller = self.task.arm.profile.driver.controller
             remedy = f"see whether {controller} is active, and what it logs"
-            self.hold(now, "fault", f"{objection}; {remedy}.", release=True)
+            self.hold(now, "fault", f"{objection}; {remedy}.")
+            motion.rebase(now)
         elif self._request and motion.arrived(now):
             self._arrive(now)
         elif (
@@ -299,7 +344,7 @@ class Executor:
         self._enter(now, "idle")
 
     def _go(self, now: float, legs: list[Array | Literal["start", "goal"]]) -> None:
-        self._free(now).hold(now, release=False)
+        self._free(now).brake(now)
         self._legs, self.orders = legs, self.orders + 1
         self._set_out(now, 0.0)
 
@@ -308,6 +353,21 @@ class Executor:
         self.motion.begin(now, at)
         self._under_way = True
         self._enter(now, "planning")
+
+    def _come_to_rest(self, now: float) -> None:
+        """Be idle, or in the hold that guiding or disabling had set aside."""
+        (state, reason), self._set_aside = self._set_aside or ("idle", ""), None
+        self._enter(now, state, reason)
+
+    def _on_a_person(self, now: float) -> str:
+        assert self.motion is not None
+        places = np.array([self.motion.beat.position, self.motion.expected(now)])
+        overlap = self.motion.guard.person_collision(places)
+        return f"A person is where the arm is: {overlap}." if overlap else ""
+
+    def _stand_clear(self, now: float) -> None:
+        if overlap := self._on_a_person(now):
+            raise RrcError(f"{overlap} They must step back, or `guide` the arm off.")
 
     def _enter(self, now: float, state: Mode, reason: str = "") -> None:
         self.state, self.reason = state, reason
@@ -330,6 +390,8 @@ class Executor:
         return isinstance(self._legs[0], str) and self._legs[0] == name
 
     def _healthy(self, now: float) -> Motion:
+        if self.state == "disabled":
+            raise RrcError("The arm is not enabled; call `enable` first.")
         if trouble := self.trouble(now):
             raise RrcError(f"The arm must not move: {trouble}")
         assert self.motion is not None
@@ -338,11 +400,12 @@ class Executor:
         return self.motion
 
     def _free(self, now: float) -> Motion:
-        if self.state == "disabled":
-            raise RrcError("The arm is not enabled; call `enable` first.")
-        if self.state in HOLDS:
-            raise RrcError(f"The arm is holding ({self.reason}); call `resume` first.")
-        return self._healthy(now)
+        if self.state in HOLDS or (self._set_aside and self.state == "guiding"):
+            reason = self._set_aside[1] if self._set_aside else self.reason
+            raise RrcError(f"The arm is holding ({reason}); call `resume` first.")
+        motion = self._healthy(now)
+        self._stand_clear(now)
+        return motion
 
 
 def progress_state(mode: Mode) -> State:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
 from rrc_ros.contact.detector import Detector
-from rrc_ros.contact.events import Sample
+from rrc_ros.contact.events import Cause, Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +21,10 @@ class Heartbeat:
         sampled: When the state was measured [s].
         position: [rad]
         velocity: [rad/s]
-        torque: What a person applies; zeros unless `touching` [N m].
+        torque: What the touch applies; zeros unless `touching` [N m].
         trouble: Why the arm must not move. Empty if all is well.
+        cause: What the touch must be taken for.
+        load: What the changes of load apply; empty counts as none [N m].
     """
 
     stamp: float
@@ -32,6 +34,8 @@ class Heartbeat:
     torque: Array
     touching: bool = False
     trouble: str = ""
+    cause: Cause = "person"
+    load: Array = field(default_factory=lambda: np.empty(0))
 
 
 class Pulse:
@@ -57,4 +61,6 @@ class Pulse:
             torque=detector.torque,
             touching=detector.touching,
             trouble=detector.trouble or "",
+            cause=detector.cause,
+            load=detector.load,
         )

@@ -16,7 +16,7 @@ import numpy as np
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
-from rrc_ros.contact.events import Event
+from rrc_ros.contact.events import GRAB, STEADY, STEADY_PUSH, Event
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.effort import Effort
 from rrc_ros.teaching.progress import LONGEST_GAP, MEMORY, History, Progress, on_schedule
@@ -27,6 +27,9 @@ PLAN_PATIENCE = 5.0
 
 STOP_LEAD = 0.15
 """The arm may halt this much before a stop's stamp, which is that of a joint state [s]."""
+
+PUSH_LIMIT = 10.0
+"""A push that goes on is learned from after this long, and not again [s]."""
 
 SHORTEST_STEER = 0.3
 """A touch that ends in a stop sooner than this is the stop and nothing more [s]."""
@@ -66,9 +69,9 @@ class Interpreter:
         self._history = History()
         self._plans: dict[int, tuple[Trajectory, str]] = {}
         self._waiting: deque[Event] = deque()
-        self._touch: str | None = None
-        self._push: Push | None = None
-        self._provisional = False
+        self._pushes: dict[str, Push | None] = {}  # Of the events that are not yet released.
+        self._committed: set[str] = set()
+        self._provisional: str | None = None
         self._stretch: Progress | None = None
 
     def add_plan(self, plan_id: int, plan: Trajectory, scene: str = "") -> list[Reading]:
@@ -84,10 +87,10 @@ class Interpreter:
         readings = self.finish() if report.stamp < self._history.newest - LONGEST_GAP else []
         self._history.add(report)
         readings += self._read_ready()
-        if self._provisional and self._touch and report.state in ("fault", "paused"):
+        if self._provisional and report.state in ("fault", "paused"):
             # The release may never come: the fault can be the detector's.
-            self._provisional = False
-            readings.append(_ignored(self._touch, f"The push ended in a {_halt(report)}"))
+            readings.append(_ignored(self._provisional, f"The push ended in a {_halt(report)}"))
+            self._provisional = None
         return readings + self._watch(report)
 
     def add_event(self, event: Event) -> list[Reading]:
@@ -110,7 +113,7 @@ class Interpreter:
         return readings
 
     def _is_ready(self, event: Event) -> bool:
-        if event.kind == "fault":
+        if event.kind in ("fault", "contact"):
             return True
         wait = self._history.newest - event.end
         if wait <= 0:
@@ -121,44 +124,58 @@ class Interpreter:
         return needed <= self._plans.keys() or wait > PLAN_PATIENCE
 
     def _read(self, event: Event) -> list[Reading]:
-        if event.id != self._touch:
-            self._touch, self._push = event.id, None
-            onset = self._history.at(event.start)
+        if event.id not in self._pushes:
+            onset, self._pushes[event.id] = self._history.at(event.start), None
             if onset.state == "moving" and onset.plan in self._plans:
-                self._push = Push(self.task.arm, self._plans[onset.plan][0], event, onset.at)
+                plan = self._plans[onset.plan][0]
+                self._pushes[event.id] = Push(self.task.arm, plan, event, onset.at)
+        push, readings = self._pushes[event.id], []
         if event.kind == "correction":
-            readings = self._read_push(event)
-        elif event.phase != "release":
-            return []
-        elif event.kind == "off":
-            readings = self._read_stop(event)
-        else:
+            readings = [] if event.id in self._committed else self._read_push(event, push)
+        elif event.phase == "release" and event.kind == "off":
+            readings = self._read_stop(event, None if event.id in self._committed else push)
+        elif event.phase == "release" and event.kind == "contact":
+            readings = [_ignored(event.id, f"That was no person ({event.reason})")]
+        elif event.phase == "release":
             readings = [_ignored(event.id, f"The stop was a fault ({event.reason})")]
+        if event.phase == "release":
+            del self._pushes[event.id]
+            self._committed.discard(event.id)
         if readings:
-            self._provisional = readings[-1].status == "provisional"
+            self._provisional = event.id if readings[-1].status == "provisional" else None
         return readings
 
-    def _read_push(self, event: Event) -> list[Reading]:
+    def _read_push(self, event: Event, push: Push | None) -> list[Reading]:
+        if event.reason == STEADY and event.phase != "release":
+            note = "That may be a load, and teaches nothing unless it ends."
+            return [Reading(event.id, "ignored", note=note)] * (self._provisional == event.id)
+        last = event.phase == "release" or event.end - event.start >= PUSH_LIMIT
+        if last:
+            self._committed.add(event.id)
         if halt := self._halt_between(event.start, event.end):
             objection = f"The push ended in a {halt}"
-        elif self._push is None:
+        elif push is None:
             objection = "The arm was not following a plan when it was pushed"
+        elif event.reason == STEADY_PUSH and self._history.at(event.end).state != "moving":
+            objection = "That weight stayed on the arm until it had stopped, as a load would"
         else:
-            self._push.follow(event, self._history)
-            if self._push.displacement is None:
+            push.follow(event, self._history)
+            if push.displacement is None:
                 objection = "The push was too near the start or the goal"
-            elif np.linalg.norm(self._push.displacement.vector) < SLIGHTEST:
+            elif np.linalg.norm(push.displacement.vector) < SLIGHTEST:
                 objection = "The touch was too slight"
             else:
-                return [self._correction(event, self._push)]
-        return [_ignored(event.id, objection)] if event.phase == "release" else []
+                return [self._correction(event, push, last)]
+        return [_ignored(event.id, objection)] if last else []
 
-    def _read_stop(self, event: Event) -> list[Reading]:
+    def _read_stop(self, event: Event, push: Push | None) -> list[Reading]:
         if halt := self._halt_between(event.start - STOP_LEAD, event.detected):
             return [_ignored(event.id, f"The stop came with a {halt}")]
         readings, name, stamp = [], event.id, event.start
-        if self._push and self._push.steers and event.detected - event.start > SHORTEST_STEER:
-            readings = [self._correction(event, self._push)]
+        steered = event.reason != GRAB and event.detected - event.start > SHORTEST_STEER
+        if steered and push and push.steers:
+            readings = [self._correction(event, push, True)]
+        if readings or event.id in self._committed:
             name, stamp = f"{event.id}-off", event.detected
         for moment in map(self._history.at, (stamp, stamp - STOP_LEAD)):
             if moment.state == "moving" and moment.plan in self._plans:
@@ -168,7 +185,7 @@ class Interpreter:
                 return [*readings, Reading(name, "final", stop)]
         return [*readings, _ignored(name, "The arm was not following a plan when it was stopped")]
 
-    def _correction(self, event: Event, push: Push) -> Reading:
+    def _correction(self, event: Event, push: Push, final: bool) -> Reading:
         assert push.displacement is not None
         feedback = self._feedback(
             "correction",
@@ -179,7 +196,7 @@ class Interpreter:
             torque=tuple(push.displacement.torque.tolist()),
             time=event.start,
         )
-        return Reading(event.id, "final" if event.phase == "release" else "provisional", feedback)
+        return Reading(event.id, "final" if final else "provisional", feedback)
 
     def _watch(self, report: Progress) -> list[Reading]:
         """A stretch of one plan that a watching person left alone is the choice not to stop."""

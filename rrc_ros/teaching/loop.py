@@ -12,6 +12,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.contact.detector import Detector
 from rrc_ros.contact.events import Event, Sample
+from rrc_ros.reward.task import Task
 from rrc_ros.teaching.executor import Executor, ExecutorSettings
 from rrc_ros.teaching.heartbeat import Pulse
 from rrc_ros.teaching.interpreter import Interpreter, Reading
@@ -78,6 +79,13 @@ class Loop:
         """A person presses the stop button."""
         self._halt(self.detector.stop("the stop button"), now)
 
+    def set_task(self, task: Task, now: float) -> None:
+        """Go on in another scene."""
+        self.learner.set_task(task)
+        self.interpreter.task, self.estimate = task, self.learner.estimate
+        self._replanner.set_task(task)
+        self.executor.set_task(task, now)
+
     def tick(self, now: float) -> None:
         """Do what the nodes do on their timers. Call it every `executor.TICK`."""
         self._react(self.detector.tick(now), now)
@@ -104,6 +112,8 @@ class Loop:
                 self._recorder.event(event)
             self.executor.on_event(event, now)
             self._learn(self.interpreter.add_event(event), now)
+        if any(event.phase == "onset" for event in events):  # As the node does on a heartbeat.
+            self.executor.tick(now)
 
     def _report(self, now: float) -> None:
         progress = self.executor.progress(now)

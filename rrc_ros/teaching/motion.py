@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -12,15 +13,18 @@ from rrc_ros.arrays import Array
 from rrc_ros.planning.guard import Guard
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.heartbeat import Heartbeat
-from rrc_ros.teaching.set_point import STEP, Command, Knot, Piece, pursue, stepped
+from rrc_ros.teaching.retreat import Retreat
+from rrc_ros.teaching.set_point import STEP, Command, Knot, Piece, overshoot
 from rrc_ros.teaching.yielding import Admittance, Spring
 
 LEASE = 0.2
 """Every command has begun to brake this long after the heartbeat that it rests on [s]."""
 
+LINGERING = 2.0
+"""Whoever touched the arm counts as near it for this long [s]."""
+
 _HEADROOM = 0.98  # The share of each limit that is used, so that rounding never crosses it.
 _RATE_CHANGE = 2.0  # Of the task's clock [1/s].
-_SHORTEST_HOLD = 0.1  # [s]
 _ARRIVED = 1e-3  # [rad]
 _STILL_SPEED, _STILL_TIME = 0.05, 0.2  # An arm rests once it is this slow [rad/s] this long [s].
 # How far from its set point an arm can rest, untouched and touched [rad]. An untouched stiff arm
@@ -32,36 +36,46 @@ class Motion:
     """Moves the set point. Times are on the joint states' clock [s].
 
     Args:
-        speed: The share of the plan's pace, and of each velocity limit, to move at.
+        speed: The share of the plan's pace to move at.
         max_spring_torque: See `Spring`.
 
     Attributes:
-        path: What the set point follows, on the task's clock. With none it comes to rest.
-        beat: The newest state of the arm.
+        path: What the arm follows, on the task's clock. With none it comes to rest.
+        usual_speed: The fastest that `path` may take the hand past a person [m/s of that clock].
+        beat: The newest state of the arm, with continuous joints unwrapped.
         refusal: Why the guard refused the last piece, if it did. The one before runs on to rest.
     """
 
     def __init__(self, task: Task, beat: Heartbeat, speed: float, max_spring_torque: float) -> None:
-        self.guard, self.arm = Guard(task), task.arm
+        self.guard, self.arm, self.speed = Guard(task), task.arm, speed
         self.path: Trajectory | None = None
-        self.beat, self.refusal = beat, ""
-        self._speed = speed
-        self._fastest = _HEADROOM * speed * self.arm.max_velocity
+        self.usual_speed, self.refusal = np.inf, ""
+        self.beat = replace(beat, position=self.arm.nearest_turn(beat.position, task.start))
+        self._reported = beat.position
+        self._fastest = _HEADROOM * self.arm.max_velocity
         self._hardest = _HEADROOM * self.arm.max_acceleration
-        yields = self.arm.profile.compliance.yields
-        self._yielding = Spring(self.arm, max_spring_torque) if yields else Admittance(self.arm)
-        self._slack = _SPRING_SLACK if yields else _STIFF_SLACK
-        self._piece = Piece.resting(beat.position, beat.stamp)
-        self._planned_for = self._stirred = -np.inf
+        self._yields = self.arm.profile.compliance.yields
+        self._compliance = (
+            Spring(self.arm, max_spring_torque) if self._yields else Admittance(self.arm)
+        )
+        self._slack = _SPRING_SLACK if self._yields else _STIFF_SLACK
+        self._piece = Piece.resting(self.beat.position, beat.stamp)
+        self._sent = self._moved_until = self._stirred = self._touched = -np.inf
+        self._retreat: Retreat | None = None
         self._command: Command | None = None
 
     def feel(self, beat: Heartbeat) -> None:
         """Take the arm's newest state, whose continuous joints may have wrapped."""
+        self._reported = beat.position
         self.beat = replace(beat, position=self.arm.nearest_turn(beat.position, self.beat.position))
-        self._yielding.feel(self.beat)
+        here = self.set_point(beat.stamp)
+        planned = here.position if self.path is None else self.path.position(here.at)
+        self._compliance.feel(self.beat, here.position, planned)
         if np.abs(beat.velocity).max() > _STILL_SPEED:
             self._stirred = beat.sampled
-        if self.path is None:
+        if beat.touching:
+            self._touched = beat.stamp
+        if self.path is None and not beat.trouble:
             self._anchor(beat.stamp)
 
     def take_command(self) -> Command | None:
@@ -73,19 +87,22 @@ class Motion:
         """Where the controller has been told to be."""
         return self._piece.state(now)
 
+    def expected(self, now: float) -> Array:
+        """Where that puts the untouched arm, with its load [rad]."""
+        return self.set_point(now).position + self._compliance.sag
+
     @property
     def rest(self) -> Knot:
-        """Where the set point ends if nothing more is sent."""
-        return self._piece.knots[-1]
+        """Where the untouched arm ends if nothing more is sent."""
+        last = self._piece.knots[-1]
+        return last._replace(position=last.position + self._compliance.sag)
 
     def arrived(self, now: float) -> bool:
-        """Whether the path is over, and nothing but a person keeps the set point from its end."""
-        here = self.set_point(now)
-        if self.path is None or here.at < self.path.end_time:
+        """Whether the path is over, and nothing but a person keeps the arm from its end."""
+        if self.path is None or self.set_point(now).at < self.path.end_time:
             return False
-        return (
-            self.beat.touching or np.abs(here.position - self.path.positions[-1]).max() < _ARRIVED
-        )
+        end = self.path.positions[-1]
+        return self.beat.touching or np.abs(self.expected(now) - end).max() < _ARRIVED
 
     def swinging(self, now: float) -> bool:
         """Whether a spring is still in motion, untouched and far from its resting set point.
@@ -99,20 +116,18 @@ class Motion:
         if self.path is None:
             return self.rest
         at = self._piece.committed(now).knots[-1].at
-        return Knot(self._yielding.origin(self.path.position(at)), self.path.velocity(at), at)
+        return Knot(self._compliance.origin(self.path.position(at)), self.path.velocity(at), at)
 
     def begin(self, now: float, at: float) -> None:
         """Set the task's clock to `at` [s], to go on from rest where the arm really is."""
         self._anchor(now)
-        since = max(now, self._piece.end)
-        self.path, self._piece = None, Piece.resting(self.rest.position, since, at)
-        self._planned_for = -np.inf
-        self._yielding.restart(0 * self.rest.position)
+        self.path, self._retreat, self._piece = None, None, self._piece.at_clock(at)
+        self._compliance.settle(self.rest.position)
 
     def shift(self, seconds: float) -> None:
         """The clock has jumped by this much."""
         self._piece = replace(self._piece, start=self._piece.start + seconds)
-        self._planned_for += seconds
+        self._moved_until += seconds
 
     def stay(self, now: float) -> None:
         """Take the present place as the path, so as to yield around it."""
@@ -120,97 +135,137 @@ class Motion:
         times = self.rest.at + np.array([-STEP, 0.0])
         self.path = Trajectory(times, np.array([self.rest.position] * 2))
 
-    def follow(self, now: float, rate: float, guided: bool = False) -> None:
-        """Make the next piece if one is due, with the clock heading for `rate`."""
-        committed = self._piece.committed(now)
-        until = min(now, self.beat.stamp) + LEASE
-        free_from = committed.start + STEP * len(committed.knots)
-        if now < self._piece.start or not self._planned_for + STEP / 2 < free_from <= until:
-            return
-        self._planned_for, self.refusal = free_from, ""
-        advance = self._follow_hand if guided else partial(self._follow_path, self._speed * rate)
-        piece = committed.continued(advance, until, self._hardest)
-        if piece.moves or self._piece.moves:
-            if violations := self.guard.violations(piece.trajectory):
-                if self.path is not None:
-                    self._yielding.restart(self.rest.position - self.path.position(self.rest.at))
-                self.refusal = violations[0]
-                return
-            self._command = piece.command
-        self._piece = piece
+    def follow(self, now: float, rate: float) -> None:
+        """Go on along the path, with the task's clock heading for `rate`."""
+        if self._due(now):
+            assert self.path is not None
+            ahead = self.set_point(now).at + np.array([0, self.speed * LEASE])
+            pace = self.path.position(ahead), self.path.velocity(ahead), self.usual_speed
+            rate = min(rate, float(self.guard.speed_limit.unhurried(*pace).min()))
+            self._extend(now, partial(self._along_path, self.speed * rate))
 
-    def hold(self, now: float, release: bool) -> None:
-        """Brake. With `release`, to where the arm is, so that it no longer presses on anything."""
-        self.path = None
-        if not (release or self._piece.moves):
-            return  # It is at rest, or braking already.
-        self._anchor(now)
-        here = self.set_point(now)
-        braking = max(float(np.abs(here.velocity / self._hardest).max()), _SHORTEST_HOLD)
-        targets = [here.position + here.velocity * braking / 2]
-        if now <= self._piece.start:  # It is at rest, or already braking.
-            targets = [self.rest.position]
-            here, braking = self.rest, max(self._piece.start - now, _SHORTEST_HOLD)
-        if release:
-            # Only the arm's own motion needs a braking distance; that of a blow does not.
-            own = np.clip(self.beat.velocity, *np.sort([0 * here.velocity, here.velocity], axis=0))
-            ahead = self.beat.position + own * (now - self.beat.sampled + braking / 2)
-            targets.insert(0, self._allowed(ahead))
-        ways = (self._way_to(here, target, braking) for target in targets)
-        way = next((way for way in ways if not self.guard.violations(way)), None)
-        if way is None:  # The last piece passed the guard, and ends at rest by itself.
+    def follow_hand(self, now: float) -> None:
+        """Go where a person leads."""
+        if self._due(now):
+            self._extend(now, lambda knot, _: (self._compliance.guided(knot.position), 0.0))
+
+    def brake(self, now: float) -> None:
+        """Come to rest as soon as the limits allow."""
+        self.path = self._retreat = None
+        if now >= self._piece.end:
             return
-        end = way.positions[-1:]
-        self._command = Command(0.0, way.times[-1:], end, np.zeros_like(end))
-        self._piece = Piece.resting(end[0], now + way.end_time, here.at)
+        committed = self._piece.committed(now)
+        piece = committed.continued(lambda knot, _: knot, -np.inf, self._hardest)
+        old = self._piece.trajectory()
+        # A piece that the guard still passes comes to rest by itself, if a little later.
+        if not self.guard.violations(piece.trajectory()) or self.guard.violations(old):
+            self._send(piece)
+
+    def hold(self, now: float, release: bool = False, away: Array | None = None) -> None:
+        """Brake. With `release`, go on to give back any force for as long as `give_back` is called.
+
+        Args:
+            away: The torque of something that it has run into, to back away from [N m].
+        """
+        self.brake(now)
+        if release:
+            self._compliance.settle(self.beat.position)
+            self._retreat = Retreat(self.arm, now, self.rest.position, away)
+            self.give_back(now)
+
+    def give_back(self, now: float) -> None:
+        """Go on with a hold's release, if that is not over."""
+        retreat = self._retreat
+        if retreat is None or not self._due(now):
+            return
+        if (place := retreat.update(self.beat, now)) is not None:
+            self._compliance.settle(place)
+        if retreat.is_over(now, self.expected(now)):
+            self.brake(now)
+            return
+        law = self._compliance.giving_back
+        self._extend(now, lambda knot, _: (law(knot.position, retreat.velocity), 0.0))
+
+    def rebase(self, now: float) -> None:
+        """Bring the set point to the arm, which has not followed it. A stiff arm never got it."""
+        if self._yields:
+            self.hold(now, release=True)
+        else:
+            self._piece = Piece.resting(self.beat.position, now, self.rest.at)
+            self._send(self._piece.committed(now))
+
+    def _due(self, now: float) -> bool:
+        """In contact every heartbeat is answered, and otherwise every other."""
+        return self._compliance.letting_go or not 0 <= now - self._sent < 0.75 * STEP
+
+    def _extend(self, now: float, law: Callable[[Knot, float], tuple[Array, float]]) -> None:
+        """Make the next piece, in which `law` gives the velocity and rate after each step."""
+        committed, limit = self._piece.committed(now), self.guard.speed_limit
+        near = 0 <= self.beat.stamp - self._touched < LINGERING
+        distance = np.zeros(1) if near else limit.distances(committed.knots[-1].position)
+        allowed = float(limit.allowed(distance)[0])
+
+        def advance(knot: Knot, step: float) -> Knot:
+            velocity, rate = law(knot, step)
+            velocity = self._inside_limits(knot.position, velocity)
+            excess = overshoot(velocity, self._fastest)
+            if allowed < np.inf:
+                excess = max(excess, float(limit.link_speeds(knot.position, velocity)[0]) / allowed)
+            change = velocity / excess - knot.velocity
+            if (jerk := overshoot(change, self._hardest * step)) == 1:
+                return knot.stepped(step, velocity / excess, rate / excess)
+            return knot.stepped(step, knot.velocity + change / jerk, rate / excess)
+
+        piece = committed.continued(advance, min(now, self.beat.stamp) + LEASE, self._hardest)
+        self._sent, self.refusal = now, ""
+        if not (piece.moves or now < self._piece.end):
+            self._piece = piece
+        elif violations := self.guard.command_violations(
+            piece.trajectory(len(committed.knots) - 1)
+        ):
+            self.refusal = violations[0]
+        else:
+            self._send(piece)
+
+    def _send(self, piece: Piece) -> None:
+        """In the driver's own count of turns, or a controller could take the long way round."""
+        path, self._piece = piece.trajectory(), piece
+        self._moved_until = piece.end  # The servos take a little longer.
+        assert path.velocities is not None
+        turns = self._reported - self.beat.position
+        self._command = Command(piece.start, path.times, path.positions + turns, path.velocities)
+
+    def _along_path(self, wanted_rate: float, knot: Knot, step: float) -> tuple[Array, float]:
+        assert self.path is not None
+        change = _RATE_CHANGE * step
+        rate = min(max(wanted_rate, knot.rate - change), knot.rate + change)
+        if knot.at >= self.path.end_time or (self.beat.touching and self.beat.cause == "object"):
+            rate = 0.0
+        velocity = rate * self.path.velocity(knot.at + step * (knot.rate + rate) / 2)
+        return self._compliance.following(
+            knot.position, self.path.position(knot.at), velocity
+        ), rate
+
+    def _inside_limits(self, position: Array, velocity: Array) -> Array:
+        """`velocity`, less what could not be stopped short of a joint's limit."""
+        room = np.maximum([self.arm.upper - position, position - self.arm.lower], 1e-4) - 1e-4
+        up, down = np.minimum(6 * room, np.sqrt(self._hardest * room) / 2)
+        return np.asarray(np.clip(velocity, -down, up))
 
     def _anchor(self, now: float) -> None:
         """If something else has moved the resting arm, such as a pendant, never send it back."""
         if not self._loose and self._astray(now):
-            self._piece = Piece.resting(self.beat.position, self._piece.end, self.rest.at)
+            position = self.beat.position - self._compliance.sag
+            self._piece = Piece.resting(position, self._piece.end, self.rest.at)
+            self._compliance.settle(self.beat.position)
 
     @property
     def _loose(self) -> bool:
         """Whether the arm is a spring that moves untouched."""
         stirring = 0 <= self.beat.sampled - self._stirred < _STILL_TIME
-        return self.arm.profile.compliance.yields and stirring and not self.beat.touching
+        return self._yields and stirring and not self.beat.touching
 
     def _astray(self, now: float) -> bool:
         beat = self.beat
         far = np.abs(beat.position - self.rest.position).max() > self._slack[beat.touching]
-        return bool(far) and min(now, beat.sampled) >= self._piece.end
-
-    def _allowed(self, position: Array) -> Array:
-        return np.clip(position, self.arm.lower, self.arm.upper)
-
-    def _way_to(self, here: Knot, target: Array, duration: float) -> Trajectory:
-        """The cubic to rest at `target`, made to last long enough to keep within the limits."""
-        velocity, distance = here.velocity, target - here.position
-        for _ in range(30):
-            mean = distance / duration
-            ends = np.abs([6 * mean - 4 * velocity, 6 * mean - 2 * velocity]) / duration
-            gentle = (ends <= self.arm.max_acceleration).all()
-            if gentle and (np.abs(1.5 * mean - velocity / 4) <= self.arm.max_velocity).all():
-                break
-            duration *= 1.15
-        positions, velocities = [here.position, target], [velocity, 0 * velocity]
-        return Trajectory(np.array([0.0, duration]), np.array(positions), np.array(velocities))
-
-    def _follow_path(self, wanted_rate: float, knot: Knot) -> Knot:
-        assert self.path is not None
-        change = _RATE_CHANGE * STEP
-        rate = min(max(wanted_rate, knot.rate - change), knot.rate + change)
-        if knot.at >= self.path.end_time:
-            rate = 0.0
-        velocity = rate * self.path.velocity(knot.at + STEP * (knot.rate + rate) / 2)
-        return self._toward(
-            knot, *self._yielding.target(self.path.position(knot.at), velocity), rate
-        )
-
-    def _follow_hand(self, knot: Knot) -> Knot:
-        return self._toward(knot, *self._yielding.guided(knot.position), 0.0)
-
-    def _toward(self, knot: Knot, position: Array, velocity: Array, rate: float) -> Knot:
-        allowed = self._allowed(position)
-        velocity = np.where(allowed == position, velocity, 0.0)
-        return stepped(knot, pursue(knot, allowed, velocity, self._fastest, self._hardest), rate)
+        return bool(far) and min(now, beat.sampled) >= self._moved_until + _STILL_TIME

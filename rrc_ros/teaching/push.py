@@ -9,7 +9,7 @@ import numpy as np
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
-from rrc_ros.contact.events import Event
+from rrc_ros.contact.events import STEADY_PUSH, Event
 from rrc_ros.teaching.progress import History
 
 END_MARGIN = 0.04
@@ -49,7 +49,8 @@ class Push:
 
     def follow(self, event: Event, history: History) -> None:
         """Take in more news of the push."""
-        if self.arm.profile.compliance.yields:
+        # An arm that took it for a load has made up for its deflection.
+        if self.arm.profile.compliance.yields and event.reason != STEADY_PUSH:
             self._keep_furthest(event, history)
             return
         stiffness = self.arm.profile.per_joint(self.arm.profile.compliance.stiffness)

@@ -1,115 +1,208 @@
-"""How the set point gives way to a person."""
+"""How the set point gives way to a person, an object or a load.
+
+All arrays have shape (joints,); positions are in radians and velocities in rad/s. Each law turns
+the set point, and where it would be untouched, into the velocity that it should have.
+"""
 
 from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
 
 import numpy as np
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
 from rrc_ros.teaching.heartbeat import Heartbeat
+from rrc_ros.teaching.set_point import closing
 
-_LEAD = 0.5  # The share of the admittance's velocity fed forward. Both none and all of it ring.
+RETURN_SPEED = 0.15
+"""Of a set point that goes back to its plan, as a norm [rad/s]."""
+LETTING_GO = 0.6
+"""After a touch, the arm treats itself as touched for this long [s]."""
+
+_SLACK = 2.5  # What a spring that has been let go may go on pulling with [N m].
+_CHASE = 15.0  # The gain with which a set point makes for the arm [1/s].
+_CREEP = 0.02  # How fast an admittance first gives way to something unknown [rad/s].
+_TRUST = 0.25  # It may cover, in this long, as much again as a force has let it move [s].
+_OVERRUN = 0.002  # A stiff arm's set point that is less beyond it is only its lag [rad].
 _SWING = 1.0  # A smaller net torque has no direction worth noting [N m].
-_CAUTION_STEP, _MOST_CAUTION = 2.5, 10.0
-_CALMING = 0.5  # How soon the damping is the profile's again, once untouched [s].
+_CALMING = 1.0  # How soon it forgets a swing, and how far it was let move [s].
 
 
-class Spring:
+class Compliance(ABC):
+    """What both kinds of arm share.
+
+    Attributes:
+        sag: How far the load moves the arm from its set point.
+    """
+
+    def __init__(self, arm: Arm) -> None:
+        self._stiffness = arm.profile.per_joint(arm.profile.compliance.stiffness)
+        self._hardest = arm.max_acceleration
+        self.sag = self._torque = self._position = np.zeros(arm.dof)
+        self._untouched_for, self._stamp = math.inf, -math.inf
+
+    def feel(self, beat: Heartbeat, set_point: Array, planned: Array) -> None:
+        """Take the newest state, with the set point and where that would be untouched."""
+        elapsed, self._stamp = min(max(beat.stamp - self._stamp, 0.0), 1.0), beat.stamp
+        self._untouched_for = 0.0 if beat.touching else self._untouched_for + elapsed
+        self._feel(beat, elapsed, set_point, planned)
+
+    @property
+    def letting_go(self) -> bool:
+        """Whether it is touched, or just was."""
+        return self._untouched_for < LETTING_GO
+
+    @abstractmethod
+    def following(self, set_point: Array, planned: Array, velocity: Array) -> Array:
+        """Along a plan that is at `planned` with this `velocity`."""
+
+    @abstractmethod
+    def guided(self, set_point: Array) -> Array:
+        """After a hand, freely."""
+
+    @abstractmethod
+    def giving_back(self, set_point: Array, retreat: Array) -> Array:
+        """In a hold: out of any force, and at the velocity `retreat` besides."""
+
+    def origin(self, planned: Array) -> Array:
+        """Where a new plan should begin, given the old plan's position."""
+        return planned
+
+    def settle(self, position: Array) -> None:  # noqa: B027
+        """A hold or guiding begins, in which the untouched arm is to rest at `position`."""
+
+    @abstractmethod
+    def _feel(self, beat: Heartbeat, elapsed: float, set_point: Array, planned: Array) -> None: ...
+
+    def _returning(self, error: Array) -> Array:
+        velocity = closing(error, self._hardest)
+        return velocity / max(float(np.linalg.norm(velocity)) / RETURN_SPEED, 1.0)
+
+
+class Spring(Compliance):
     """For an arm whose controller yields. The set point trails it, which caps the spring's force.
 
-    All arrays have shape (joints,); positions are in radians and velocities in rad/s.
+    When it is let go, the set point meets the arm, so that it does not snap back.
 
     Args:
         max_torque: The cap on the norm of the spring's joint torques [N m].
     """
 
     def __init__(self, arm: Arm, max_torque: float) -> None:
-        self._stiffness = arm.profile.per_joint(arm.profile.compliance.stiffness)
-        self._max_torque = max_torque
-        self._held_at: Array | None = None
+        super().__init__(arm)
+        self._max_torque, self._touching, self._led = max_torque, False, False
+        self._rest = np.zeros(arm.dof)
 
-    def feel(self, beat: Heartbeat) -> None:
-        """Take the newest state."""
-        self._held_at = beat.position if beat.touching else None
-
-    def target(self, position: Array, velocity: Array) -> tuple[Array, Array]:
-        """Where the set point should be, and its velocity, given the plan's."""
-        if self._held_at is None:
-            return position, velocity
-        stretch = position - self._held_at
-        torque = self._stiffness * stretch
-        size = float(np.linalg.norm(torque))
-        if size <= self._max_torque:
-            return position, velocity
+    def following(self, set_point: Array, planned: Array, velocity: Array) -> Array:
+        if (chase := self._chase(set_point)) is not None:
+            return chase
+        stretch, share = planned - self._position, self._share(planned)
+        if share == 1:
+            return velocity + self._returning(planned - self.sag - set_point)
         # Leave out the part of the plan's velocity that would stretch the spring further.
-        growth = max(float(torque @ (self._stiffness * velocity)) / size**2, 0.0)
-        share = self._max_torque / size
-        return self._held_at + share * stretch, share * (velocity - growth * stretch)
+        torque = self._stiffness * stretch
+        growth = max(float(torque @ (self._stiffness * velocity) / (torque @ torque)), 0.0)
+        error = self.origin(planned) - self.sag - set_point
+        return share * (velocity - growth * stretch) + closing(error, self._hardest)
 
-    def origin(self, position: Array) -> Array:
-        """Where a new plan should begin, given the old plan's position."""
-        return self.target(position, 0 * position)[0]
+    def guided(self, set_point: Array) -> Array:
+        if self._led:
+            self._rest = self._position
+        return self.giving_back(set_point, 0 * set_point)
 
-    def guided(self, set_point: Array) -> tuple[Array, Array]:
-        """The target and its velocity when the arm follows a hand freely."""
-        return set_point if self._held_at is None else self._held_at, 0 * set_point
+    def giving_back(self, set_point: Array, retreat: Array) -> Array:
+        if (chase := self._chase(set_point)) is not None:
+            self._rest = self._position - self._torque / self._stiffness
+            return chase + retreat
+        return closing(self._rest - self.sag - set_point, self._hardest) + retreat
 
-    def restart(self, offset: Array) -> None:
-        """The spring keeps no state."""
+    def origin(self, planned: Array) -> Array:
+        return self._position + self._share(planned) * (planned - self._position)
+
+    def settle(self, position: Array) -> None:
+        self._rest = position
+
+    def _feel(self, beat: Heartbeat, elapsed: float, set_point: Array, planned: Array) -> None:
+        self._position, self._torque, self._touching = beat.position, beat.torque, beat.touching
+        self._led = beat.touching and beat.cause != "load"
+        if beat.load.size:
+            self.sag = beat.load / self._stiffness
+
+    def _share(self, planned: Array) -> float:
+        """Of the way from the arm to the plan, at which the spring is at its cap."""
+        size = float(np.linalg.norm(self._stiffness * (planned - self._position)))
+        return self._max_torque / size if self._touching and size > self._max_torque else 1.0
+
+    def _chase(self, set_point: Array) -> Array | None:
+        """Toward the arm, if the spring pulls much harder than anyone holds against it."""
+        pull = self._stiffness * (set_point + self.sag - self._position)
+        size = float(np.linalg.norm(pull))
+        excess = size - float(np.linalg.norm(self._torque)) - _SLACK
+        if excess <= 0 or not self.letting_go:
+            return None
+        return closing(-excess / size * pull / self._stiffness, self._hardest, _CHASE)
 
 
-class Admittance:
+class Admittance(Compliance):
     """For a stiff arm: damping * x' + stiffness * x = torque, for a bounded offset x from the plan.
 
-    The arm answers a torque a tenth of a second late, so against a firm hand it would ring. Each
-    time the net torque swings round under one touch, the damping therefore grows.
-
-    Its methods are those of `Spring`.
+    The arm answers a torque a tenth of a second late, so against anything firm it would ring. It
+    therefore moves along a force no faster than that force has earned: one that has lasted over a
+    distance is no stiffer than itself over that distance. Each swing of the force starts anew.
     """
 
     def __init__(self, arm: Arm) -> None:
-        profile = arm.profile
-        self._stiffness = profile.per_joint(profile.compliance.stiffness)
-        self._damping = profile.per_joint(profile.compliance.damping)
-        self._bound = profile.compliance.max_deflection
-        self._offset = self._torque = self._swing = np.zeros(arm.dof)
-        self._caution = 1.0  # What the profile's damping is multiplied by.
-        self._stamp: float | None = None
+        super().__init__(arm)
+        self._damping = arm.profile.per_joint(arm.profile.compliance.damping)
+        self._bound = arm.profile.compliance.max_deflection
+        self._direction = np.zeros(arm.dof)
+        self._set_point: Array | None = None
+        self._behind = self._ahead = 0.0  # How far it has been from here, along the force [rad].
+        self._swings = 0.0
 
-    def feel(self, beat: Heartbeat) -> None:
-        elapsed = 0.0 if self._stamp is None else max(beat.stamp - self._stamp, 0.0)
-        kept = np.exp(-elapsed * self._rate)
-        self._offset = kept * self._offset + (1 - kept) * self._settled
-        self._stamp, self._torque = beat.stamp, beat.torque
-        if not beat.touching:
-            calm = np.exp(-elapsed / _CALMING)
-            self._caution, self._swing = 1 + calm * (self._caution - 1), calm * self._swing
-        elif np.linalg.norm(net := self._stiffness * (self._settled - self._offset)) > _SWING:
-            if net @ self._swing < -(_SWING**2) / 2:
-                self._caution = min(_CAUTION_STEP * self._caution, _MOST_CAUTION)
-            self._swing = net
+    def following(self, set_point: Array, planned: Array, velocity: Array) -> Array:
+        if not self.letting_go:
+            return velocity + self._returning(planned - set_point)
+        return self._earned(velocity + self._net(set_point - planned) / self._damping)
 
-    def target(self, position: Array, velocity: Array) -> tuple[Array, Array]:
-        lead = _LEAD * self._rate * (self._settled - self._offset)
-        return position + self._offset, velocity + lead
+    def guided(self, set_point: Array) -> Array:
+        return self._earned(self._torque / self._damping)
 
-    def origin(self, position: Array) -> Array:
-        # The offset stays outside the plan, or each replan would renew its bound.
-        return position
+    def giving_back(self, set_point: Array, retreat: Array) -> Array:
+        # What stops the arm leaves the set point beyond it, and that is what presses.
+        overrun = self._position - set_point
+        pressing = overrun @ self._torque > 0 and np.abs(overrun).max() > _OVERRUN
+        unwinding = closing(overrun * pressing, self._hardest, _CHASE)
+        return unwinding + self._earned(self._torque / self._damping + retreat)
 
-    def guided(self, set_point: Array) -> tuple[Array, Array]:
-        return set_point, self._torque / (self._caution * self._damping)
+    def _feel(self, beat: Heartbeat, elapsed: float, set_point: Array, planned: Array) -> None:
+        self._torque = beat.torque * (beat.cause != "load")
+        before = set_point if self._set_point is None else self._set_point
+        moved, kept = (
+            float((set_point - before) @ self._direction),
+            math.exp(-elapsed / _CALMING),
+        )
+        self._set_point, self._position = set_point, beat.position
+        self._swings = kept * self._swings
+        self._behind = max(kept * self._behind + moved, 0.0)
+        self._ahead = max(kept * self._ahead - moved, 0.0)
+        net = self._net(set_point - planned)
+        if (size := float(np.linalg.norm(net))) > _SWING:
+            turn = float(net @ self._direction) / size
+            self._swings += turn < -0.5 and self._behind + self._ahead < _CREEP
+            self._behind, self._ahead = (max(turn, 0.0) * x for x in (self._behind, self._ahead))
+            self._direction = net / size
+        elif self._untouched_for > 3 * LETTING_GO:
+            self._direction, self._behind, self._ahead = 0 * net, 0.0, 0.0
 
-    def restart(self, offset: Array) -> None:
-        """Go on from this `offset` [rad], which is as far as the set point could follow."""
-        self._offset = np.clip(offset, -self._bound, self._bound)
+    def _net(self, offset: Array) -> Array:
+        """The torque that the spring does not balance at this `offset` [N m]."""
+        most = self._stiffness * self._bound
+        return np.asarray(np.clip(self._torque, -most, most) - self._stiffness * offset)
 
-    @property
-    def _rate(self) -> Array:
-        """Of the offset's approach to where it settles [1/s]."""
-        return self._stiffness / (self._caution * self._damping)
-
-    @property
-    def _settled(self) -> Array:
-        """The offset that the present torque leads to [rad]."""
-        return np.clip(self._torque / self._stiffness, -self._bound, self._bound)
+    def _earned(self, velocity: Array) -> Array:
+        """`velocity`, scaled down until its part along the force is one that has been earned."""
+        fastest = _CREEP / 2**self._swings + (self._behind + self._ahead) / _TRUST
+        return velocity / max(abs(float(velocity @ self._direction)) / fastest, 1.0)

@@ -86,6 +86,8 @@ def test_beyond_the_path_tolerance_it_holds_where_the_arm_is(panda):
     assert_allclose(controller.update(NOW + 1, 0.12 * ONE)[0], 0.1)
 
 
-def test_a_continuous_joint_takes_the_short_way_to_the_first_point():
-    controller = commanded(load_arm("gen3"), Point(1, -3.1 * ONE), measured=3.1 * ONE)
-    assert_allclose(controller.set_point(NOW + 0.5)[0][:2], [-np.pi, 0], atol=1e-9)
+@pytest.mark.parametrize(("distribution", "halfway"), [("jazzy", -np.pi), ("humble", 0)])
+def test_a_continuous_joint_takes_the_short_way_to_the_first_point(distribution, halfway):
+    point, arm = Point(1, -3.1 * ONE), load_arm("gen3")
+    controller = commanded(arm, point, measured=3.1 * ONE, distribution=distribution)
+    assert_allclose(controller.set_point(NOW + 0.5)[0][:2], [halfway, 0], atol=1e-9)

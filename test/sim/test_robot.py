@@ -5,11 +5,14 @@ import pinocchio as pin
 import pytest
 from numpy.testing import assert_allclose
 
-from rrc_ros.arm.model import Arm
+from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.contact.intake import Intake
 from rrc_ros.errors import InputError
 from rrc_ros.reward.scene import Thing
 from rrc_ros.reward.task import Task
+from rrc_ros.sim.controller import Command, Point
+from rrc_ros.sim.driver import Driver
 from rrc_ros.sim.hands import LAPSE, Grip
 from rrc_ros.sim.playback import play
 from rrc_ros.sim.robot import PERFECT, SimulatedRobot
@@ -110,3 +113,35 @@ def test_only_the_movable_thing_in_the_way_falls(tabletop):
     }
     scene = tabletop.scene.model_copy(update={"objects": {**tabletop.scene.objects, **things}})
     assert play(Task(tabletop.arm, scene), sweep) == ["near"]
+
+
+@pytest.fixture(scope="module")
+def ur(tabletop):
+    return Task(load_arm("ur"), tabletop.scene)
+
+
+def test_a_stiff_servo_lags_its_set_point(ur):
+    robot = SimulatedRobot(ur)
+    points = [Point(time, ur.start + 0.2 * time * np.eye(6)[0]) for time in (0, 1)]
+    robot.command(Command(ur.arm.joint_names, points))
+    run(robot, 0.5)
+    assert 0.033 < (robot.set_point[0][0] - robot.position[0]) / 0.2 < 0.039
+
+
+@pytest.mark.parametrize("cause", ["load", "object"])
+def test_the_wrist_sensor_feels_what_the_joints_do(ur, cause):
+    robot, intake = SimulatedRobot(ur, imperfections=PERFECT), Intake(ur.arm)
+    driver, hand = Driver(robot), ur.arm.poses(ur.start)
+    if cause == "load":
+        robot.world.carry(2.0)
+    else:
+        below = Thing(
+            shape="box", position=hand.tool_position[0] - [-0.04, 0, 0.08], size=[0.04] * 3
+        )
+        robot.world.add_unlisted(below, 1000)
+        goal = ur.start + np.linalg.pinv(hand.tool_jacobian[0]) @ [0.03, 0, -0.07]
+        robot.command(Command(ur.arm.joint_names, [Point(1.0, goal, 0 * goal)]))
+    report = [driver.step() for _ in range(450)][-1]
+    joints = robot.dynamics.gravity(robot.position) - robot.torque
+    assert np.abs(joints).max() > 5
+    assert_allclose(intake.joint_torque(robot.position, report.felt), joints, atol=0.7)

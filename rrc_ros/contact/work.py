@@ -1,0 +1,121 @@
+"""Whether a touch does work on the arm, which a fixed object never does.
+
+The arm has to move into an object to feel it, and the force is gone once it has backed out. A
+person or a load keeps on while the arm gives way. Distances are in joint space, along the torque.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+
+import numpy as np
+
+from rrc_ros.arm.profile import RobotProfile
+from rrc_ros.arrays import Array
+from rrc_ros.contact.observer import LAG, Reading, blend
+
+TRAVEL_LAG, VELOCITY_LAG = 2.0, 0.3
+"""How far back the untouched arm's travel, and its velocity, are remembered [s]."""
+STANDING = 0.003
+"""An arm with less recent travel has run into nothing [rad]."""
+GIVE, SLIDING = 0.004, 0.1
+"""An arm has given way by this much [rad], and this share of its whole way, which errors hide."""
+PASSED = 0.2
+"""An arm that has gone this far during a touch was not stopped by it [rad]."""
+GLANCING = 0.15
+"""The cosine between its travel and a torque that it cannot have run into."""
+BLOCKED_TIME = (0.45, 1.0)
+"""When, after a touch begins, the arm is looked at for being blocked [s]."""
+BLOCKED_SHARE, BLOCKED_SPEED, BLOCKED_SPAN = 0.35, 0.01, 0.2
+"""A blocked arm advances at under this share of its pace, or this speed [rad/s], so long [s]."""
+
+
+class Approach:
+    """How the arm moves of itself. Arrays have shape (joints,).
+
+    Attributes:
+        moved: In the last reading, delayed as much as its torque is [rad].
+        travel, velocity: Lately, while nothing touched it [rad], [rad/s].
+    """
+
+    def __init__(self, profile: RobotProfile) -> None:
+        self._lag = 2 * LAG + profile.effort.lag
+        self.moved = self.travel = self.velocity = np.zeros(len(profile.joints))
+        self._position: Array | None = None
+
+    def update(self, reading: Reading, touched: bool) -> None:
+        """Take in the next reading."""
+        step, before = reading.step, reading.position if self._position is None else self._position
+        self.moved = blend(step, self._lag) * (reading.position - before)
+        self._position = before + self.moved
+        if not touched:
+            self.travel = math.exp(-step / TRAVEL_LAG) * self.travel + self.moved
+            share = blend(step, VELOCITY_LAG)
+            self.velocity = (1 - share) * self.velocity + share / step * self.moved
+
+
+class WorkMeter:
+    """The evidence of one touch.
+
+    Attributes:
+        active: Whether it is known to come from something that moves: a person, or a load.
+        direction: Of the strongest torque so far; a unit vector, shape (joints,).
+    """
+
+    def __init__(self, approach: Approach) -> None:
+        self._approach, self._travel, self._velocity = approach, approach.travel, approach.velocity
+        self.active = bool(np.linalg.norm(self._travel) < STANDING)
+        self.direction = 0 * self._travel
+        self._depth = self._deepest = self._way = self._size = self._peak = self._age = 0.0
+        self._depths: deque[tuple[float, float]] = deque([(0.0, 0.0)])
+
+    def update(self, torque: Array, step: float, loud: bool) -> None:
+        """Take in the `torque` [N m] of a reading that covers `step` [s]."""
+        moved, self._size = self._approach.moved, float(np.linalg.norm(torque))
+        if loud and self._size > self._peak:
+            self._peak, self.direction = self._size, torque / self._size
+        pressing = loud and float(torque @ self.direction) > 0
+        self._depth -= float(moved @ (torque / self._size if pressing else self.direction))
+        self._deepest = max(self._deepest, self._depth)
+        self._way += float(np.linalg.norm(moved))
+        self._age += step
+        self._depths.append((self._age, self._depth))
+        while self._depths[1][0] <= self._age - BLOCKED_SPAN:
+            self._depths.popleft()
+        give = GIVE + SLIDING * self._way
+        self.active |= pressing and (
+            (self._backed_off > give and self._size > 0.9 * self._peak)
+            or (self._depth < -give and self._size > 0.5 * self._peak)
+            or (self._age > BLOCKED_TIME[1] and not self.blocks)
+        )
+
+    @property
+    def ran_into(self) -> bool:
+        """Whether the arm was heading into the torque."""
+        return bool(-self._travel @ self.direction > GLANCING * np.linalg.norm(self._travel))
+
+    @property
+    def blocks(self) -> bool:
+        """Whether it has lasted, and the arm neither gets past it nor is driven back by it."""
+        then, depth = self._depths[0]
+        advance = (self._depth - depth) / (self._age - then)
+        pace = max(-BLOCKED_SHARE * float(self._velocity @ self.direction), BLOCKED_SPEED)
+        driven = advance < -BLOCKED_SPEED and self._size > 0.9 * self._peak
+        return self._age >= BLOCKED_TIME[0] and advance < pace and not driven
+
+    @property
+    def passed(self) -> bool:
+        """Whether the arm has gone on regardless."""
+        return self._way > PASSED
+
+    @property
+    def let_go(self) -> bool:
+        """Whether it has faded although the arm has not backed out of it."""
+        # Against something rigid, the arm goes neither in nor out by enough to see.
+        pressed_in = self._deepest > GIVE / 2 + SLIDING * self._way
+        return self._size < 0.4 * self._peak and pressed_in and self._backed_off < self._deepest / 3
+
+    @property
+    def _backed_off(self) -> float:
+        return self._deepest - self._depth

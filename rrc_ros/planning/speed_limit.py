@@ -1,0 +1,97 @@
+"""How fast the arm may move near a person. A plan is slowed to it as it is followed."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.optimize import brentq
+
+from rrc_ros.arm.shapes import BASE, capsules
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.planning.clearance import Clearance
+from rrc_ros.reward.task import EASING
+
+HEADROOM = 0.75
+"""The share of the limit that is commanded: a compliant arm overshoots its set point."""
+RAMP = 1.0
+"""What may be added for each metre beyond a person's surroundings, so as to slow in time [1/s]."""
+STROLL = 0.05
+"""A slower hand never counts as hurrying [m/s]."""
+
+_INSTANT = 1e-6  # [s]
+
+
+class SpeedLimit:
+    """Configurations `q` [rad] and velocities `v` [rad/s] have shape (n, joints)."""
+
+    def __init__(self, clearance: Clearance) -> None:
+        self._clearance, self._arm = clearance, clearance.arm
+        moving = [capsule for capsule in capsules(self._arm) if capsule.body != BASE]
+        self._bodies = [capsule.body for capsule in moving]
+        self._ends = np.array([np.vstack([capsule.ends.T, [1, 1]]) for capsule in moving])
+        self._radii = np.array([capsule.radius for capsule in moving])
+
+    def distances(self, q: Array) -> Array:
+        """From the moving links to the nearest person [m], shape (n,); infinite with nobody."""
+        found = self._clearance.distances(self._arm.poses(q))[self._clearance.people]
+        return np.asarray(found.min(axis=0, initial=np.inf), dtype=float)
+
+    def link_speeds(self, q: Array, v: Array) -> Array:
+        """Of the fastest point of the arm, or slightly more [m/s], shape (n,)."""
+        poses = self._arm.poses
+        change = (poses(q + _INSTANT * v).frames - poses(q).frames)[:, self._bodies, :3] / _INSTANT
+        ends = np.sqrt(((change @ self._ends) ** 2).sum(axis=2).max(axis=2))
+        turning = np.sqrt((change[..., :3] ** 2).sum(axis=(2, 3)) / 2)
+        return np.asarray((ends + self._radii * turning).max(axis=1))
+
+    def allowed(self, distances: Array) -> Array:
+        """The fastest that a link is sent at these `distances` from a person [m/s]."""
+        return HEADROOM * self._arm.profile.limits.speed_near_person + self._leeway(distances)
+
+    def usual_speed(self, plan: Trajectory) -> float:
+        """The hand's top speed on the smoothest way between the ends of `plan` [m/s]."""
+        first, last = plan.positions[[0, -1]]
+        cruise = (last - first) / ((plan.end_time - plan.start_time) * (1 - 2 * EASING))
+        return max(float(self._hand_speeds(np.linspace(first, last, 12), cruise).max()), STROLL)
+
+    def unhurried(self, q: Array, v: Array, usual: float) -> Array:
+        """The most of the pace `v` that is no faster than `usual` [m/s] near a person, shape (n,).
+
+        A cost that is summed over time is lowered by hurrying, which is not what a person who
+        wants the arm to keep away has asked for.
+        """
+        return (usual + self._leeway(self.distances(q))) / (self._hand_speeds(q, v) + 1e-9)
+
+    def retimed(self, plan: Trajectory) -> Trajectory:
+        """The same path, slowed near people. It makes up the time elsewhere, as far as it can."""
+        arm, times = self._arm, plan.times
+        q, v, usual = plan.positions, plan.velocity(times), self.usual_speed(plan)
+        slow = self.allowed(self.distances(q)) / (self.link_speeds(q, v) + 1e-9)
+        most = np.minimum(slow, self.unhurried(q, v, usual))
+        if most.min() >= 1:
+            return plan
+        spare = min(
+            1 / np.abs(v / arm.max_velocity).max(),
+            np.abs(plan.acceleration(times) / arm.max_acceleration).max() ** -0.5,
+        )
+
+        def rates(top: float) -> Array:
+            return np.minimum(most, top)
+
+        def clock(top: float) -> Array:
+            steps = 2 * plan.steps / (rates(top)[1:] + rates(top)[:-1])
+            return np.asarray(plan.start_time + np.append(0, steps.cumsum()))
+
+        top = float(np.clip(0.7 * spare, 1, 2))
+        if in_time := clock(top)[-1] < plan.end_time:
+            top = brentq(lambda top: clock(top)[-1] - plan.end_time, 1, top)
+        ends = np.append(clock(top)[:-1], plan.end_time if in_time else clock(top)[-1])
+        return Trajectory(ends, q, v * rates(top)[:, None])
+
+    def _leeway(self, distances: Array) -> Array:
+        return RAMP * np.maximum(distances - self._arm.profile.limits.person_distance, 0)
+
+    def _hand_speeds(self, q: Array, v: Array) -> Array:
+        return np.asarray(np.linalg.norm(self._arm.poses(q).tool_jacobian @ v[..., None], axis=1))[
+            :, 0
+        ]
