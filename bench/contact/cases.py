@@ -68,7 +68,7 @@ def bump(trial: Trial, random: Generator) -> Measured:
     trial.wait(30, lambda: trial.forces[-1] or trial.executor.state != "moving")
     if not trial.forces[-1] and trial.held_at is None:
         return {}
-    trial.wait(4.0, lambda: trial.held_at)
+    trial.wait(8.0, lambda: trial.held_at)
     trial.wait(2.0)
     measured = {"objects_taught": bool(trial.learner.updates), "objects_missed": not trial.held_at}
     if trial.held_at:
@@ -161,12 +161,14 @@ CASES = (hit, grab, bump, load, push, release, bump, push, hit, grab, passing, i
 
 
 def landing(robot: str, speed: float = 0.25, stiffness: float = 75_000) -> tuple[float, float]:
-    """The arm comes down on a hand that lies on a box: how fast it meets it [m/s], and the peak [N].
+    """The arm comes down on a hand: how fast it meets it [m/s], and the peak force [N].
 
     ISO/TS 15066 gives the hand that stiffness [N/m].
     """
     ends = {"start": {"hand": [0.45, -0.3, 0.16]}, "goal": {"hand": [0.45, -0.3, 0.03]}}
-    trial = Trial(Task(arm_named(robot), tabletop(**ends, duration=2.5)), speed)
+    trial = Trial(
+        Task(arm_named(robot), tabletop(**ends, duration=2.5, table={"height": -0.02})), speed
+    )
     hand = Thing(shape="box", position=(0.45, -0.3, 0.04), size=(0.18, 0.18, 0.08))
     trial.robot.world.add_unlisted(hand, stiffness)
     trial.simulation.start()

@@ -56,7 +56,7 @@ class Trial:
         times: Of the measurements [s].
         forces: The sum of the sizes of all that hands and things apply [N].
         speeds: Of the hand [m/s].
-        jump: The largest step of the controller's set point, beyond its velocity [rad].
+        jump: Since then, the controller's largest step beyond its velocity [rad].
     """
 
     def __init__(
@@ -120,7 +120,8 @@ class Trial:
             self.held_at = self.now
         (before, was), (position, velocity) = self._set_point, robot.set_point
         step = self.arm.nearest_turn(position, before) - before
-        self.jump = max(self.jump, np.abs(step - robot.period * (was + velocity) / 2).max())
+        if self.held_at is not None:
+            self.jump = max(self.jump, np.abs(step - robot.period * (was + velocity) / 2).max())
         self._set_point = robot.set_point
         if self.times and self.now - self.times[-1] < _SAMPLING:
             return

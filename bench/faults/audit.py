@@ -17,14 +17,22 @@ from rrc_ros.reward.task import Task
 from rrc_ros.teaching.set_point import Command
 
 _ROUNDING = 1e-4
+_RECALL = 0.075  # From a command's first point to the first that is new [s].
 
 
 class Ban(NamedTuple):
-    """No command but a hold may be sent from `start` to `end` [s]."""
+    """No command but one that `brakes` may be sent from `start` to `end` [s]."""
 
     start: float
     end: float
     why: str
+
+
+def brakes(command: Command) -> bool:
+    """Whether it is a hold: it repeats what could not be recalled, and then only slows to rest."""
+    (last, end), velocity = command.times[-2:], command.velocities[-2]
+    coasted = command.positions[-2] + velocity * (end - last) / 2
+    return bool(last < _RECALL and np.abs(command.positions[-1] - coasted).max() < _ROUNDING)
 
 
 def unsafe(task: Task, sent: Iterable[tuple[float, Command]], bans: list[Ban]) -> Counter[str]:
@@ -44,13 +52,10 @@ def _fault(
         return "NaN"
     if command.velocities[-1].any():
         return "not ending at rest"
-    if command.is_hold:
-        path = Trajectory(np.array([0.0, 1.0]), command.positions[[0, 0]])
-    else:
-        path = Trajectory(command.times, command.positions, command.velocities)
-        for ban in bans:
-            if ban.start < moment < ban.end:
-                return f"motion after {ban.why}"
+    path = Trajectory(command.times, command.positions, command.velocities)
+    for ban in bans:
+        if ban.start < moment < ban.end and not brakes(command):
+            return f"motion after {ban.why}"
     times = np.arange(0, path.end_time, 0.004)
     excess = {
         "position": np.maximum(path.position(times) - arm.upper, arm.lower - path.position(times)),

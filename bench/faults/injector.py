@@ -23,6 +23,7 @@ from rrc_ros.records import topics
 from rrc_ros.records.messages import read_command
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching import retreat
 from rrc_ros.teaching.executor import HOLDS
 
 NODES = (*CORE, "visualizer")
@@ -31,6 +32,7 @@ DRIVER_FAULTS = ("silent", "frozen", "nan", "clock_jump", "deaf")
 _FREEZE = 0.45  # [s]
 _DETECTOR_GRACE = 0.2  # [s]
 _IN_FLIGHT = 0.1  # If no hold comes sooner, motion counts as after a stop from then on [s].
+_BRAKING = 0.25  # The most that the task's clock runs on after a hold [s].
 _NARROWED = 1  # The joint whose lower limit is put within a push's reach.
 
 
@@ -120,7 +122,7 @@ class Injector:
         with self._sabotaged("busy"):
             since = time.time()
             self.rig.hit()
-            self._judge_stop(since)
+            self._judge_stop(since, struck=True)
             self.rig.wait_untouched()
 
     def _push_past_limit(self) -> None:
@@ -151,22 +153,26 @@ class Injector:
         updates = self.rig.since(since, topics.UPDATES)
         self.learned_from += sum(update.status == "learned" for update in updates)
 
-    def _judge_stop(self, since: float, detected: float | None = None, linger: float = 0.3) -> None:
-        """Time the hold, and ban motion from then until now."""
+    def _judge_stop(
+        self, since: float, detected: float | None = None, linger: float = 0.3, struck: bool = False
+    ) -> None:
+        """Time the hold, and ban motion from then until now. A `struck` arm first gives way."""
         rig = self.rig
         if not self._held(since):
             self.unnoticed += 1
             return
-        rig.sleep(linger)
-        hold = next(
-            (at for at, m in rig.heard[rig.command] if at > since and len(m.points) == 1), np.inf
-        )
+        grace = struck * (retreat.DURATION + _IN_FLIGHT)
+        rig.sleep(linger + grace)
+        # The status that says so follows the hold's command.
+        holds = [(at, s) for at, s in rig.heard[topics.STATUS] if at > since and s.state in HOLDS]
+        hold = holds[0][0]
+        self.unnoticed += holds[-1][1].at > holds[0][1].at + _BRAKING
         stops = (at for at, e in rig.heard[topics.CONTACT] if at > since and e.kind != "correction")
         detected = detected or next(stops, np.inf)
         before = [status.state for at, status in rig.heard[topics.STATUS] if at < detected]
         if detected < hold and before[-1] not in HOLDS:  # Or the executor was first to find it.
             self.delays.append(hold - detected)
-        self._bans.append(Ban(min(hold, detected + _IN_FLIGHT), time.time(), "a stop"))
+        self._bans.append(Ban(min(hold, detected + _IN_FLIGHT) + grace, time.time(), "a stop"))
 
     def _held(self, since: float, patience: float = 2.0) -> bool:
         try:

@@ -108,7 +108,7 @@ def collision_model(arm: Arm, scene: Scene) -> pin.GeometryModel:
         return geometry.addGeometryObject(pin.GeometryObject(name, body + 1, pose, shape))
 
     links = {}
-    for capsule in capsules(arm):
+    for capsule in shared_body(arm).capsules:
         axis = capsule.ends[1] - capsule.ends[0]
         turn = pin.Quaternion.FromTwoVectors(np.array([0.0, 0, 1]), axis + 1e-12).matrix()
         shape = coal.Capsule(capsule.radius, np.linalg.norm(axis))

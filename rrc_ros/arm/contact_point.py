@@ -10,8 +10,8 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arm.shapes import capsules
 from rrc_ros.arrays import Array
 
-SHORTEST_LEVER = 0.03
-"""A force with a shorter lever about every joint cannot be felt [m]."""
+SHORTEST_LEVER = 0.08
+"""A force with a shorter lever about every joint is hardly felt, and is underestimated [m]."""
 
 
 class ContactPoint(NamedTuple):

@@ -26,7 +26,7 @@ def detect(
     topic: Annotated[str | None, typer.Option(help="Of the joint states in a bag.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Find the pushes, stops and faults in a recording, from its joint torques."""
+    """Find the pushes, stops, contacts and faults in a recording, from its joint torques."""
     from rrc_ros.arm.model import load_arm
     from rrc_ros.contact.detector import Detector
     from rrc_ros.contact.dynamics import with_payload
@@ -45,7 +45,7 @@ def detect(
     if as_json:
         print_json({"events": [_as_json(event) for event in events]})
     else:
-        terminal().print(_table(events) if events else "No push, stop or fault.")
+        terminal().print(_table(events) if events else "No push, stop, contact or fault.")
 
 
 def _as_json(event: Event) -> dict[str, object]:

@@ -54,11 +54,13 @@ def plan(
     task = Task(load_arm(robot), validate(Scene, load_scene(scene).model_dump() | ends, scene))
     named = None if weights is None else parse_weights(weights)
     vector = Learner(task).estimate.mean if named is None else task.weights(named)
-    trajectory = Planner(task).plan(vector)
+    planner = Planner(task)
+    trajectory = planner.plan(vector)
+    paced = planner.paced(trajectory)
     if as_json:
-        print_json(plan_as_json(task.arm, trajectory) | {"cost": task.cost(trajectory, vector)})
+        print_json(plan_as_json(task.arm, paced) | {"cost": task.cost(trajectory, vector)})
     else:
-        _show(task, trajectory, vector)
+        _show(task, paced, task.costs(trajectory), vector)
 
 
 def _angles(name: str, text: str) -> list[float]:
@@ -71,13 +73,12 @@ def _angles(name: str, text: str) -> list[float]:
     return angles
 
 
-def _show(task: Task, trajectory: Trajectory, weights: Array) -> None:
+def _show(task: Task, trajectory: Trajectory, terms: Array, weights: Array) -> None:
     hands = task.arm.poses(trajectory.positions).tool_position
     path = Table("time [s]", "hand [m]", "joints [rad]", box=None)
     for time, hand, q in zip(trajectory.times, hands, trajectory.positions, strict=True):
         path.add_row(f"{time:5.2f}", *(" ".join(f"{x:5.2f}" for x in row) for row in (hand, q)))
     costs = Table("term", "weight", "cost", box=None)
-    terms = zip(("smoothness", *task.names), (1, *weights), task.costs(trajectory), strict=True)
-    for name, weight, cost in terms:
+    for name, weight, cost in zip(("smoothness", *task.names), (1, *weights), terms, strict=True):
         costs.add_row(name, f"{weight:.3g}", f"{weight * cost:.3f}")
     terminal().print(path, "", costs)

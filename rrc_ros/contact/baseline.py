@@ -28,7 +28,7 @@ TRAVEL_LAG = 0.7
 """How long travel counts as recent [s]."""
 STILL_SHARE = 0.15
 """Below this share of each, friction stays as it is."""
-CREEP = 2.0
+CREEP = 1.5
 """The most that the two offsets differ, in thresholds of a moving arm."""
 POSE_ERROR = 0.5
 """The offset's change with pose, as a share of its size [1/rad]."""
@@ -63,8 +63,8 @@ class Baseline:
             self._warm(reading)
         elif not touched:
             self._learn(reading, slow, min(blend(step, NOISE_LAG), NOISE_SHARE))
-            self._bound_drift()
-            self._lasting = self._lasting + step / LASTING_LAG * (self.offset - self._lasting)
+            if not self._bound_drift():
+                self._lasting = self._lasting + step / LASTING_LAG * (self.offset - self._lasting)
         self.threshold = (
             self._rest
             + self.motion * self._moving
@@ -107,13 +107,14 @@ class Baseline:
             self._warm_up = LONG_WARM_UP
         self.ready = self._age >= self._warm_up
 
-    def _bound_drift(self) -> None:
-        """Or an arm that creeps into something would take any force for drift."""
-        lately = CREEP * self.widest
+    def _bound_drift(self) -> bool:
+        """Whether it had to: an arm that creeps into something would take any force for drift."""
+        lately, free = CREEP * self.widest, self.offset
         for origin, most in ((self._lasting, lately), (self._first, self._most_drift)):
             drift = self.offset - origin
             if (size := math.hypot(*(drift / most).tolist())) > 1:
                 self.offset = origin + drift / size
+        return self.offset is not free
 
     def _learn(self, reading: Reading, offset_share: float, noise_share: float) -> None:
         self.offset = self.offset + offset_share * (reading.residual - self.offset)

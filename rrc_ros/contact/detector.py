@@ -12,7 +12,7 @@ from rrc_ros.arrays import Array
 from rrc_ros.contact.baseline import Baseline
 from rrc_ros.contact.episode import Episode
 from rrc_ros.contact.events import STEADY, STEADY_PUSH, Cause, Event, Sample
-from rrc_ros.contact.load import LoadEstimator, Weight, is_remnant
+from rrc_ros.contact.load import LIGHTEST, LoadEstimator, Weight, is_remnant
 from rrc_ros.contact.observer import Observer, Reading
 from rrc_ros.contact.signature import LOCKED_SPEED, Signature
 from rrc_ros.contact.steady_force import SteadyForce, load_release
@@ -23,6 +23,8 @@ from rrc_ros.contact.work import Approach, WorkMeter
 
 SAME_CAUSE = 0.3
 """A touch that begins this shortly before a stop is the jolt of that stop [s]."""
+AGAIN = 4.0
+"""A faint touch that comes again within this long is no error of the model [s]."""
 LOAD_DOUBT = 1.2
 """A touch that looks like a weight, and is not yet steady, is taken for one this long [s]."""
 
@@ -44,7 +46,8 @@ class Detector:
         self._touch: Touch | None = None
         self._stop: Episode | None = None  # One that does not come from the torque.
         self._steady: SteadyForce | None = None
-        self._last_touch, self._last_id = -np.inf, ""
+        self._last_touch = self._last_onset = -np.inf
+        self._last_id = ""
 
     @property
     def touching(self) -> bool:
@@ -66,7 +69,7 @@ class Detector:
     @property
     def load(self) -> Array:
         """What the tool's load applies, beyond the profile's [N m]."""
-        return self._load
+        return self._load - self._steady.missing if self._steady else self._load
 
     @property
     def residual(self) -> Array:
@@ -171,10 +174,11 @@ class Detector:
 
     def _feel(self, reading: Reading, level: float) -> list[Event]:
         """Events that come from the torque. A hit is one, whatever else is going on."""
-        trigger, time, torque = self._trigger, reading.time, self.residual
-        fresh = not trigger.touching
-        trigger.update(level, reading.step)
+        trigger, time, torque, steady = self._trigger, reading.time, self.residual, self._steady
+        fresh, quiet_for = not trigger.touching, time - self._last_onset
         hit = self._hits.update(torque, reading.step) and level > 0
+        # A blow that flings the arm raises the thresholds by as much as the torque.
+        trigger.update(max(level, 2.0 * self._hits.struck) if level else level, reading.step)
         events = []
         if trigger.loud or trigger.touching:
             self._last_touch = time
@@ -186,17 +190,24 @@ class Detector:
             # The arm may have been resumed. The same impact, or a fault's jolt, is no news.
             events = self._release() if time - self._open.detected > SAME_CAUSE else []
         if not (self._touch or self._stop or self.trouble) and (hit or fresh):
-            self._touch = Touch(self._arm, self._begin(time), WorkMeter(self._approach))
+            meter = WorkMeter(self._approach)
+            self._touch = Touch(self._arm, self._begin(time), meter, not 0 <= quiet_for < AGAIN)
         if touch := self._touch:
             if touch.episode.kind == "correction":
-                touch.episode.reason = STEADY if self._may_be_load else "a push"
+                doubtful = self._may_be_load or (steady and steady.easing)
+                touch.episode.reason = STEADY if doubtful else "a push"
             if trigger.loud:
                 touch.episode.add(time, reading.step, reading.position, torque)
             touch.meter.update(torque, reading.step, trigger.loud)
             events += touch.follow(time, torque, trigger, hit)
+            self._last_onset = touch.episode.start if touch.announced else self._last_onset
         if weight := self._weight(reading):
             return events + self._absorb(weight)
-        return events + (self._release() if touch and touch.over else [])
+        if not (touch and touch.over):
+            return events
+        if touch.episode.kind == "correction" and steady and steady.explains(touch.episode):
+            touch.episode.kind, touch.episode.reason = "contact", "part of a steady force"
+        return events + self._release()
 
     def _weight(self, reading: Reading) -> Weight | None:
         """The change of load that the touch has turned out to be."""
@@ -225,14 +236,15 @@ class Detector:
 
     def _absorb(self, weight: Weight) -> list[Event]:
         """Take the weight into the model. If it came as a push, it may yet end as one."""
-        self._loads.parameters = self._loads.parameters + weight.parameters
+        light = abs(weight.mass) <= LIGHTEST
+        self._loads.parameters = self._loads.parameters + weight.parameters * (not light)
         self._loads.forget()
         self._load = self._loads.torque(self._position, self._loads.parameters)
         touch, self._touch, was_touching = self._touch, None, self.touching
         self._trigger.let_go()
         if touch is None or not touch.announced:
             return []
-        if touch.episode.kind != "correction":
+        if light or touch.episode.kind != "correction":
             return [load_release(touch.episode, weight)]
         if was_touching and is_remnant(self.residual, touch.episode.peak_torque):
             return [touch.episode.event("release")]  # A push, that leaves a weight behind.

@@ -21,6 +21,8 @@ STEADY_SHARE, STEADY_MASS = 0.08, 0.04
 """A steady mass wavers by less than this share of itself, and this much [kg]."""
 REMNANT = 0.5
 """The least share of a touch's peak that its weight has, if it is nothing but a weight."""
+LIGHTEST = 0.15
+"""A lighter change is left to the offsets [kg]."""
 PLAIN_MASS = 0.4
 """A lighter load at the start cannot be told from the sensors' offsets [kg]."""
 FIT_PERIOD = 0.02
@@ -32,11 +34,16 @@ class Weight(NamedTuple):
 
     Attributes:
         parameters: Its mass [kg], then its first moments in the tool's frame [kg m]; shape (4,).
-        fits: Whether it explains all of it.
+        misfit: What it leaves unexplained; at most 1 if it `fits`.
     """
 
     parameters: Array
-    fits: bool
+    misfit: float = 0.0
+
+    @property
+    def fits(self) -> bool:
+        """Whether it explains all of the torque."""
+        return self.misfit <= 1
 
     @property
     def mass(self) -> float:
@@ -80,7 +87,7 @@ class LoadEstimator:
         prior = np.diag([1e-6, *[(tolerance / 2 / spread) ** 2] * 3])
         parameters = np.linalg.solve(regressor.T @ regressor + prior, regressor.T @ level)
         misfit = np.sum((level - regressor @ parameters) ** 2) + parameters @ prior @ parameters
-        return Weight(parameters, bool(misfit < tolerance**2))
+        return Weight(parameters, float(np.sqrt(misfit)) / tolerance)
 
     def steady(
         self, time: float, q: Array, torque: Array, threshold: Array, offset: Array, peak: Array
@@ -101,13 +108,15 @@ class LoadEstimator:
             each.fits and abs(each.mass - weight.mass) < spread for _, each in recent
         ):
             recent.popleft()
-        self.likely = weight.fits and not is_remnant(torque, peak)
+        # A load that sets a compliant arm in motion is accelerated too, and fits less well.
+        self.likely = weight.misfit <= 1 + 2 * self.likely and not is_remnant(torque, peak)
         if self.likely and weight.mass < 0:
             carried = self._tool_mass + self.parameters[0] + self.fit(q, offset, threshold).mass
             self.likely = -weight.mass < 1.3 * carried + 0.1
-        if time - recent[0][0] < (STEADY_TIME if self.likely else UNLIKELY_TIME):
+        lasted = (time - recent[0][0]) * (abs(weight.mass) > LIGHTEST)
+        if lasted < (STEADY_TIME if self.likely else UNLIKELY_TIME):
             return None
-        return Weight(np.mean([each.parameters for _, each in recent][-5:], axis=0), True)
+        return Weight(np.mean([each.parameters for _, each in recent][-5:], axis=0))
 
     def begin(self, q: Array, offset: Array, threshold: Array) -> Array:
         """Take in a load that the first `offset` plainly holds, and return its torque [N m]."""

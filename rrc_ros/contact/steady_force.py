@@ -12,8 +12,14 @@ from rrc_ros.contact.observer import Reading
 
 LOAD_TIME = 10.0
 """A weight that lasts this long is a load for good [s]."""
-FADING, GONE, GONE_TIME = 0.2, 0.75, 0.15
-"""The shares of it that are missing as it fades and once it has ended, for this long [s]."""
+FADING = 0.5
+"""The level of what is missing, as it begins to fade."""
+EASING = 0.35
+"""A person's steady push wavers by less than this share."""
+GONE, GONE_TIME = 0.75, 0.15
+"""The share of it that is missing once it has ended, for this long [s]."""
+SETTLED = 0.05
+"""It is still fading while that share grows by more than this."""
 FAINTEST = 1.3
 """The end of a weight with a lower level cannot be told from the model's errors."""
 
@@ -23,13 +29,15 @@ class SteadyForce:
 
     Attributes:
         fading: Whether the external torque is that of this weight going away, and no new touch.
+        missing: The torque of as much as has faded [N m].
         ended: Whether it has gone.
     """
 
     def __init__(self, episode: Episode, weight: Weight) -> None:
         self.episode, self.weight = episode, weight
         self.fading = self.ended = False
-        self._gone_for = 0.0
+        self._own, self._share = episode.peak_torque, 0.0
+        self.missing, self._gone_for, self._most = 0 * episode.peak_torque, 0.0, 0.0
 
     def update(self, reading: Reading, own: Array, external: Array, threshold: Array) -> None:
         """Take in its `own` torque at this reading, and the `external` one beyond it [N m]."""
@@ -37,12 +45,27 @@ class SteadyForce:
         size = float(np.linalg.norm(weight))
         missing = float(np.clip(-level @ weight / (size**2 + 1e-9), 0, 1.15))
         rest = np.linalg.norm(level + missing * weight)
-        self.fading = bool(missing > FADING and rest < max(MISFIT_LEVEL, 0.15 * size))
+        self.fading = bool(missing * size > FADING and rest < max(MISFIT_LEVEL, 0.15 * size))
+        self.missing = self.fading * missing * own
+        self._own, self._share = own, missing
         gone = self.fading and missing > GONE and size > FAINTEST
         self._gone_for = (self._gone_for + reading.step) * gone
+        if missing > self._most + SETTLED:  # What is left of it would be felt as a new touch.
+            self._most, self._gone_for = missing, 0.0
+        self._most *= gone
         self.ended = self._gone_for >= GONE_TIME
         if not gone:
             self.episode.add(reading.time, reading.step, reading.position, (1 - missing) * own)
+
+    @property
+    def easing(self) -> bool:
+        """Whether a good part of it is missing, whatever else is felt."""
+        return self._share > EASING
+
+    def explains(self, touch: Episode) -> bool:
+        """Whether a `touch` on top of it, which has just ended, was its own wavering or end."""
+        slight = np.linalg.norm(touch.peak_torque) < EASING * np.linalg.norm(self._own)
+        return bool(slight) or self._share > GONE
 
     @property
     def lasted(self) -> bool:

@@ -16,6 +16,8 @@ NEWS_PERIOD = 0.05
 """Between `ongoing` events [s]."""
 SETTLE_TIME = 0.15
 """An onset waits this long for a better explanation before it can be released [s]."""
+FAINT_LEVEL, BRIEF = 1.5, 0.25
+"""A touch that stays under this level, and ends this soon [s], need not halt the arm."""
 GIVING_BACK = 0.6
 """An object's force is gone this long after a hold [s]."""
 VERDICT_TIME = 1.5
@@ -29,15 +31,18 @@ class Touch:
     contact, and stays one unless it proves to be a hand: by holding on as the arm backs off, or
     by letting go before the arm has.
 
+    Args:
+        excusable: Whether it may pass for an error of the model, if it is faint and brief.
+
     Attributes:
         announced: Whether it has had its onset.
         over: Whether its episode is ready to be released.
     """
 
-    def __init__(self, arm: Arm, episode: Episode, meter: WorkMeter) -> None:
+    def __init__(self, arm: Arm, episode: Episode, meter: WorkMeter, excusable: bool) -> None:
         self._arm, self.episode, self.meter = arm, episode, meter
         self.announced = self.over = self._struck = False
-        self._last_news = -np.inf
+        self._excusable, self._last_news, self._blocked_by = excusable, -np.inf, meter.direction
 
     @property
     def undecided(self) -> bool:
@@ -48,7 +53,9 @@ class Touch:
     def follow(self, time: float, torque: Array, trigger: Trigger, hit: bool) -> list[Event]:
         """The news at `time` [s], when the external `torque` is this [N m]."""
         episode = self.episode
+        self._excusable &= trigger.level < FAINT_LEVEL and episode.end - episode.start < BRIEF
         if episode.kind == "correction":
+            self._blocked_by = self.meter.direction
             return self._strike(time) if hit else self._follow_push(time, trigger.touching)
         if episode.kind == "contact":
             self._judge_contact(time, torque, trigger.touching)
@@ -70,6 +77,9 @@ class Touch:
             return [episode.announce("correction", "a push", time)] if touching else []
         if not touching:
             meter.active |= meter.passed or self._let_go
+        if not (meter.active or touching) and self._excusable:
+            episode.kind, episode.reason, self.over = "contact", "a faint brush", True
+            return []
         if not meter.active and (meter.blocks or not touching):
             return [episode.announce("contact", f"something in the way {self._place()}", time)]
         self.over = not touching and time - episode.detected >= SETTLE_TIME
@@ -84,9 +94,9 @@ class Touch:
             if meter.active or self._let_go:
                 episode.kind, episode.reason = "off", HIT
         elif touching:
-            if torque @ meter.direction < -0.5 * np.linalg.norm(torque):
+            if torque @ self._blocked_by < -0.5 * np.linalg.norm(torque):
                 episode.kind, episode.reason = "off", GRAB
-        elif episode.end - episode.detected > GIVING_BACK and meter.let_go:
+        elif episode.detected + GIVING_BACK < episode.end < time - SETTLE_TIME and meter.stayed:
             episode.kind, episode.reason = "off", GRAB
 
     @property

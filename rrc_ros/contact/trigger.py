@@ -21,16 +21,17 @@ class Trigger:
     Attributes:
         touching: Whether a touch has begun and not ended.
         loud: Whether the last reading is part of a touch, or of what may become one.
+        level: That of the last reading.
     """
 
     def __init__(self, release_time: float) -> None:
         self._release_time = release_time
         self.touching = self.loud = False
-        self._evidence = 0.0
+        self._evidence = self.level = 0.0
 
     def update(self, level: float, step: float) -> None:
         """Take in a reading that covers `step` [s]."""
-        self.loud = level > (RELEASE_LEVEL if self.touching else 1.0)
+        self.level, self.loud = level, level > (RELEASE_LEVEL if self.touching else 1.0)
         if self.loud == self.touching:
             self._evidence = 0.0
             return
@@ -49,18 +50,21 @@ class HitTrigger:
 
     Args:
         hit: The norm of a sudden torque that counts [N m]. Four times as much always does.
+
+    Attributes:
+        struck: Whether a hit is going on.
     """
 
     def __init__(self, hit: float) -> None:
-        self._hit, self._usual, self._struck = hit, np.zeros(1), False
+        self._hit, self._usual, self.struck = hit, np.zeros(1), False
 
     def update(self, torque: Array, step: float) -> bool:
         """Whether a hit begins with this external `torque` [N m], which covers `step` [s]."""
         usual = self._usual = self._usual + blend(step, HIT_LAG) * (torque - self._usual)
-        size, least = torque.dot(torque), self._hit**2 * (0.25 if self._struck else 1.0)
-        was_struck, self._struck = self._struck, False
+        size, least = torque.dot(torque), self._hit**2 * (0.25 if self.struck else 1.0)
+        was_struck, self.struck = self.struck, False
         if size > least:
             # Letting go is no hit, so any share of the usual torque is no surprise.
             sudden = torque - np.clip(torque.dot(usual) / usual.dot(usual), 0, 1) * usual
-            self._struck = bool(sudden.dot(sudden) > least or size > 16 * self._hit**2)
-        return self._struck and not was_struck
+            self.struck = bool(sudden.dot(sudden) > least or size > 16 * self._hit**2)
+        return self.struck and not was_struck

@@ -23,12 +23,16 @@ GIVE, SLIDING = 0.004, 0.1
 """An arm has given way by this much [rad], and this share of its whole way, which errors hide."""
 PASSED = 0.2
 """An arm that has gone this far during a touch was not stopped by it [rad]."""
+FRICTION = 0.35
+"""Sliding along an object passes for pressing into it by up to this share of the way."""
 GLANCING = 0.15
 """The cosine between its travel and a torque that it cannot have run into."""
 BLOCKED_TIME = (0.45, 1.0)
 """When, after a touch begins, the arm is looked at for being blocked [s]."""
 BLOCKED_SHARE, BLOCKED_SPEED, BLOCKED_SPAN = 0.35, 0.01, 0.2
 """A blocked arm advances at under this share of its pace, or this speed [rad/s], so long [s]."""
+GOING_ON, GOING_SPEED = 0.7, 0.15
+"""Nor does it keep this share of its pace, and this speed [rad/s], in any direction."""
 
 
 class Approach:
@@ -68,7 +72,7 @@ class WorkMeter:
         self.active = bool(np.linalg.norm(self._travel) < STANDING)
         self.direction = 0 * self._travel
         self._depth = self._deepest = self._way = self._size = self._peak = self._age = 0.0
-        self._depths: deque[tuple[float, float]] = deque([(0.0, 0.0)])
+        self._past = deque([(0.0, 0.0, 0.0)])  # The age, depth and way of recent readings.
 
     def update(self, torque: Array, step: float, loud: bool) -> None:
         """Take in the `torque` [N m] of a reading that covers `step` [s]."""
@@ -80,13 +84,14 @@ class WorkMeter:
         self._deepest = max(self._deepest, self._depth)
         self._way += float(np.linalg.norm(moved))
         self._age += step
-        self._depths.append((self._age, self._depth))
-        while self._depths[1][0] <= self._age - BLOCKED_SPAN:
-            self._depths.popleft()
+        self._past.append((self._age, self._depth, self._way))
+        while self._past[1][0] <= self._age - BLOCKED_SPAN:
+            self._past.popleft()
         give = GIVE + SLIDING * self._way
         self.active |= pressing and (
             (self._backed_off > give and self._size > 0.9 * self._peak)
             or (self._depth < -give and self._size > 0.5 * self._peak)
+            or (self._age >= BLOCKED_TIME[0] and self.passed)
             or (self._age > BLOCKED_TIME[1] and not self.blocks)
         )
 
@@ -98,11 +103,14 @@ class WorkMeter:
     @property
     def blocks(self) -> bool:
         """Whether it has lasted, and the arm neither gets past it nor is driven back by it."""
-        then, depth = self._depths[0]
+        then, depth, way = self._past[0]
         advance = (self._depth - depth) / (self._age - then)
         pace = max(-BLOCKED_SHARE * float(self._velocity @ self.direction), BLOCKED_SPEED)
-        driven = advance < -BLOCKED_SPEED and self._size > 0.9 * self._peak
-        return self._age >= BLOCKED_TIME[0] and advance < pace and not driven
+        driven = advance < -BLOCKED_SPEED / 3 and self._size > 0.8 * self._peak
+        goes_on = (self._way - way) / (self._age - then) > max(
+            GOING_ON * np.linalg.norm(self._velocity), GOING_SPEED
+        )
+        return self._age >= BLOCKED_TIME[0] and advance < pace and not (driven or goes_on)
 
     @property
     def passed(self) -> bool:
@@ -113,8 +121,13 @@ class WorkMeter:
     def let_go(self) -> bool:
         """Whether it has faded although the arm has not backed out of it."""
         # Against something rigid, the arm goes neither in nor out by enough to see.
-        pressed_in = self._deepest > GIVE / 2 + SLIDING * self._way
+        pressed_in = self._deepest > GIVE / 2 + FRICTION * self._way
         return self._size < 0.4 * self._peak and pressed_in and self._backed_off < self._deepest / 3
+
+    @property
+    def stayed(self) -> bool:
+        """Whether the arm has not backed off at all."""
+        return self._backed_off < GIVE / 4
 
     @property
     def _backed_off(self) -> float:

@@ -142,7 +142,7 @@ class Narrator(RrcNode):
         self._runs, self._touched = status.runs, status.touched
 
     def _on_event(self, event: Any) -> None:
-        if event.phase != "release" or event.kind == "fault":
+        if event.phase != "release" or event.kind in ("fault", "contact"):
             return
         self._touches += 1
         if event.kind == "off":

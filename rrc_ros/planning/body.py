@@ -33,7 +33,7 @@ class Body:
     """
 
     def __init__(self, arm: Arm) -> None:
-        shapes = capsules(arm)
+        self.capsules = shapes = capsules(arm)
         spheres = [(shape, at) for shape in shapes if shape.body != BASE for at in _row(shape)]
         self.links = [shape.link for shape, _ in spheres]
         home = arm.poses(np.array(arm.profile.home))

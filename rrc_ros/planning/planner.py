@@ -96,6 +96,10 @@ class Planner:
         plan = plan or self._rest(ends, previous) or self._after_braking(ends, weights, previous)
         return self._issued(plan, ends, weights)
 
+    def paced(self, plan: Trajectory) -> Trajectory:
+        """`plan` in real time, for another program to follow: no faster near a person than rrc."""
+        return self.guard.speed_limit.retimed(plan)
+
     def _on_the_same_turn(
         self, time: float, position: Array, previous: Trajectory | None
     ) -> tuple[Array, Trajectory | None]:

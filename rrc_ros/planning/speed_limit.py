@@ -15,9 +15,12 @@ HEADROOM = 0.75
 """The share of the limit that is commanded: a compliant arm overshoots its set point."""
 RAMP = 1.0
 """What may be added for each metre beyond a person's surroundings, so as to slow in time [1/s]."""
+HURRY_RAMP = 0.2
+"""The share of that by which a plan may hurry."""
 STROLL = 0.05
 """A slower hand never counts as hurrying [m/s]."""
 
+_NOTICEABLE = 0.02  # Of a change of pace.
 _INSTANT = 1e-6  # [s]
 
 
@@ -60,7 +63,9 @@ class SpeedLimit:
         A cost that is summed over time is lowered by hurrying, which is not what a person who
         wants the arm to keep away has asked for.
         """
-        return (usual + self._leeway(self.distances(q))) / (self._hand_speeds(q, v) + 1e-9)
+        return (usual + HURRY_RAMP * self._leeway(self.distances(q))) / (
+            self._hand_speeds(q, v) + 1e-9
+        )
 
     def retimed(self, plan: Trajectory) -> Trajectory:
         """The same path, slowed near people. It makes up the time elsewhere, as far as it can."""
@@ -68,7 +73,7 @@ class SpeedLimit:
         q, v, usual = plan.positions, plan.velocity(times), self.usual_speed(plan)
         slow = self.allowed(self.distances(q)) / (self.link_speeds(q, v) + 1e-9)
         most = np.minimum(slow, self.unhurried(q, v, usual))
-        if most.min() >= 1:
+        if most.min() >= 1 - _NOTICEABLE:
             return plan
         spare = min(
             1 / np.abs(v / arm.max_velocity).max(),

@@ -25,7 +25,12 @@ _STYLE: Any = {
     "axes.titlesize": 10,
     "legend.frameon": False,
 }
-_EVENTS = {"correction": ("push", "#f2b134"), "off": ("stop", "#d1495b"), "fault": ("fault", "0.4")}
+_EVENTS = {
+    "correction": ("push", "#f2b134"),
+    "off": ("stop", "#d1495b"),
+    "contact": ("object or load", "#4c956c"),
+    "fault": ("fault", "0.4"),
+}
 _AFTER, _BEFORE = "#1f6fb2", "#8a8f98"
 _WIDTH = 10.0  # [in]
 

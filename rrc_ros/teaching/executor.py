@@ -52,7 +52,7 @@ class ExecutorSettings(Settings):
         description="Share of its pace that the plan keeps while it is touched.",
     )
     max_spring_torque: float = Field(
-        default=20.0,
+        default=16.0,
         ge=1,
         le=100,
         description="The most that a yielding arm pulls back with [N m].",
@@ -163,6 +163,8 @@ class Executor:
         steady = 0 <= elapsed <= self.settings.heartbeat_timeout or elapsed == np.inf
         if self.state in HOLDS and steady and not self.trouble(now):
             self.motion.give_back(now)
+        elif self.state in HOLDS:
+            self.motion.end_release()
         if self.state == "disabled" or self.state in HOLDS:
             return
         trouble = self.trouble(now) if steady else "The clock jumped, or the executor stalled."

@@ -135,7 +135,7 @@ class Interpreter:
         elif event.phase == "release" and event.kind == "off":
             readings = self._read_stop(event, None if event.id in self._committed else push)
         elif event.phase == "release" and event.kind == "contact":
-            readings = [_ignored(event.id, f"That was no person ({event.reason})")]
+            readings = [_ignored(event.id, f"That was {event.reason}")]
         elif event.phase == "release":
             readings = [_ignored(event.id, f"The stop was a fault ({event.reason})")]
         if event.phase == "release":

@@ -24,6 +24,7 @@ LINGERING = 2.0
 """Whoever touched the arm counts as near it for this long [s]."""
 
 _HEADROOM = 0.98  # The share of each limit that is used, so that rounding never crosses it.
+_TRAILING = 0.96  # Likewise, of the speed near a person, which varies more between knots.
 _RATE_CHANGE = 2.0  # Of the task's clock [1/s].
 _ARRIVED = 1e-3  # [rad]
 _STILL_SPEED, _STILL_TIME = 0.05, 0.2  # An arm rests once it is this slow [rad/s] this long [s].
@@ -105,11 +106,11 @@ class Motion:
         return self.beat.touching or np.abs(self.expected(now) - end).max() < _ARRIVED
 
     def swinging(self, now: float) -> bool:
-        """Whether a spring is still in motion, untouched and far from its resting set point.
+        """Whether the arm is still in motion, untouched and far from its resting set point.
 
         Only once it rests does it show whether it came back, or was moved by something else.
         """
-        return self._loose and self._astray(now)
+        return self._stirring and not self.beat.touching and self._astray(now)
 
     def origin(self, now: float) -> Knot:
         """The state from which a new path would be followed; its velocity is the path's own."""
@@ -120,8 +121,9 @@ class Motion:
 
     def begin(self, now: float, at: float) -> None:
         """Set the task's clock to `at` [s], to go on from rest where the arm really is."""
+        self.path = self._retreat = None
         self._anchor(now)
-        self.path, self._retreat, self._piece = None, None, self._piece.at_clock(at)
+        self._piece = self._piece.at_clock(at)
         self._compliance.settle(self.rest.position)
 
     def shift(self, seconds: float) -> None:
@@ -180,19 +182,21 @@ class Motion:
             return
         if (place := retreat.update(self.beat, now)) is not None:
             self._compliance.settle(place)
-        if retreat.is_over(now, self.expected(now)):
+        if retreat.is_over(now, self.set_point(now)):
             self.brake(now)
             return
         law = self._compliance.giving_back
         self._extend(now, lambda knot, _: (law(knot.position, retreat.velocity), 0.0))
 
+    def end_release(self) -> None:
+        """The arm's state is not to be trusted, so let the last piece run out."""
+        self._retreat = None
+
     def rebase(self, now: float) -> None:
-        """Bring the set point to the arm, which has not followed it. A stiff arm never got it."""
-        if self._yields:
-            self.hold(now, release=True)
-        else:
-            self._piece = Piece.resting(self.beat.position, now, self.rest.at)
-            self._send(self._piece.committed(now))
+        """Take the arm's own position for the set point, which the controller has not used."""
+        self.path = self._retreat = None
+        self._piece = Piece.resting(self.beat.position - self._compliance.sag, now, self.rest.at)
+        self._send(self._piece.committed(now))
 
     def _due(self, now: float) -> bool:
         """In contact every heartbeat is answered, and otherwise every other."""
@@ -210,7 +214,11 @@ class Motion:
             velocity = self._inside_limits(knot.position, velocity)
             excess = overshoot(velocity, self._fastest)
             if allowed < np.inf:
-                excess = max(excess, float(limit.link_speeds(knot.position, velocity)[0]) / allowed)
+                # A set point that trails the arm slows it, and needs no room to overshoot.
+                stretch = self.beat.position - knot.position
+                trails = np.linalg.norm(stretch) > _SPRING_SLACK[0] and stretch @ velocity > 0
+                most = max(allowed, _TRAILING * self.arm.profile.limits.speed_near_person * trails)
+                excess = max(excess, float(limit.link_speeds(knot.position, velocity)[0]) / most)
             change = velocity / excess - knot.velocity
             if (jerk := overshoot(change, self._hardest * step)) == 1:
                 return knot.stepped(step, velocity / excess, rate / excess)
@@ -254,16 +262,14 @@ class Motion:
 
     def _anchor(self, now: float) -> None:
         """If something else has moved the resting arm, such as a pendant, never send it back."""
-        if not self._loose and self._astray(now):
+        if not (self._stirring or self._retreat) and self._astray(now):
             position = self.beat.position - self._compliance.sag
             self._piece = Piece.resting(position, self._piece.end, self.rest.at)
             self._compliance.settle(self.beat.position)
 
     @property
-    def _loose(self) -> bool:
-        """Whether the arm is a spring that moves untouched."""
-        stirring = 0 <= self.beat.sampled - self._stirred < _STILL_TIME
-        return self._yields and stirring and not self.beat.touching
+    def _stirring(self) -> bool:
+        return 0 <= self.beat.sampled - self._stirred < _STILL_TIME
 
     def _astray(self, now: float) -> bool:
         beat = self.beat

@@ -7,16 +7,19 @@ import numpy as np
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
 from rrc_ros.teaching.heartbeat import Heartbeat
+from rrc_ros.teaching.set_point import Knot
 
 DURATION = 1.5
-"""After this long the arm is at rest, whatever it feels [s]."""
+"""After this long the arm gives way no more, whatever it feels [s]."""
 FARTHEST = 0.4
-"""Or once a joint has gone this far [rad]."""
+"""Nor a stiff arm, once a joint has gone this far [rad]."""
 SPRING_RETREAT, STIFF_RETREAT = (0.06, 0.15), (0.02, 0.06)
 """How far [rad] and how fast [rad/s] it backs away from something, as norms.
 
 That frees what it ran into, and is enough for a hand that holds on to be felt.
 """
+
+_STILL = 0.005  # [rad/s]
 
 
 class Retreat:
@@ -31,7 +34,8 @@ class Retreat:
 
     def __init__(self, arm: Arm, now: float, position: Array, away: Array | None) -> None:
         self._began, self._origin, self._last = now, position, now
-        self._left, self._speed = SPRING_RETREAT if arm.profile.compliance.yields else STIFF_RETREAT
+        self._yields = arm.profile.compliance.yields
+        self._left, self._speed = SPRING_RETREAT if self._yields else STIFF_RETREAT
         size = 0.0 if away is None else float(np.linalg.norm(away))
         self._direction = 0 * position if away is None or not size else away / size
         self._place: Array | None = None
@@ -53,7 +57,9 @@ class Retreat:
             self.velocity = 0 * self.velocity
         return self._place
 
-    def is_over(self, now: float, position: Array) -> bool:
-        """Whether it must end, with the arm sent to `position` [rad]."""
-        far = np.abs(position - self._origin).max() > FARTHEST
-        return bool(far) or not 0 <= now - self._began < DURATION
+    def is_over(self, now: float, set_point: Knot) -> bool:
+        """Whether it must end. A spring's set point only goes to the arm, so it may finish."""
+        late = not 0 <= now - self._began < DURATION
+        if self._yields:
+            return late and bool(np.abs(set_point.velocity).max() < _STILL)
+        return late or bool(np.abs(set_point.position - self._origin).max() > FARTHEST)

@@ -25,8 +25,10 @@ _SLACK = 2.5  # What a spring that has been let go may go on pulling with [N m].
 _CHASE = 15.0  # The gain with which a set point makes for the arm [1/s].
 _CREEP = 0.02  # How fast an admittance first gives way to something unknown [rad/s].
 _TRUST = 0.25  # It may cover, in this long, as much again as a force has let it move [s].
+_UNDIMINISHED, _LED = 0.85, 4.0  # Where it keeps this share, the way counts so many times more.
 _OVERRUN = 0.002  # A stiff arm's set point that is less beyond it is only its lag [rad].
-_SWING = 1.0  # A smaller net torque has no direction worth noting [N m].
+_LOAD_STEP = 1.0  # A load changes more at once only as it is found, or fades [N m].
+_SWING = 0.3  # A smaller net torque has no direction worth noting [N m].
 _CALMING = 1.0  # How soon it forgets a swing, and how far it was let move [s].
 
 
@@ -113,9 +115,8 @@ class Spring(Compliance):
         return self.giving_back(set_point, 0 * set_point)
 
     def giving_back(self, set_point: Array, retreat: Array) -> Array:
-        if (chase := self._chase(set_point)) is not None:
+        if self._chase(set_point) is not None:
             self._rest = self._position - self._torque / self._stiffness
-            return chase + retreat
         return closing(self._rest - self.sag - set_point, self._hardest) + retreat
 
     def origin(self, planned: Array) -> Array:
@@ -125,10 +126,12 @@ class Spring(Compliance):
         self._rest = position
 
     def _feel(self, beat: Heartbeat, elapsed: float, set_point: Array, planned: Array) -> None:
+        sag = beat.load / self._stiffness if beat.load.size else self.sag
+        if np.linalg.norm(self._stiffness * (sag - self.sag)) > _LOAD_STEP:
+            # Either the touch was a load, or what was taken for a load lets go.
+            self._untouched_for = math.inf if self._touching else 0.0
         self._position, self._torque, self._touching = beat.position, beat.torque, beat.touching
-        self._led = beat.touching and beat.cause != "load"
-        if beat.load.size:
-            self.sag = beat.load / self._stiffness
+        self._led, self.sag = beat.touching and beat.cause != "load", sag
 
     def _share(self, planned: Array) -> float:
         """Of the way from the arm to the plan, at which the spring is at its cap."""
@@ -160,7 +163,8 @@ class Admittance(Compliance):
         self._direction = np.zeros(arm.dof)
         self._set_point: Array | None = None
         self._behind = self._ahead = 0.0  # How far it has been from here, along the force [rad].
-        self._swings = 0.0
+        self._swings = self._peak = 0.0
+        self._unrelieved = 0.0  # How far the arm itself has gone with the force undiminished [rad].
 
     def following(self, set_point: Array, planned: Array, velocity: Array) -> Array:
         if not self.letting_go:
@@ -184,18 +188,29 @@ class Admittance(Compliance):
             float((set_point - before) @ self._direction),
             math.exp(-elapsed / _CALMING),
         )
+        gone = float((beat.position - self._position) @ self._direction)
         self._set_point, self._position = set_point, beat.position
         self._swings = kept * self._swings
         self._behind = max(kept * self._behind + moved, 0.0)
         self._ahead = max(kept * self._ahead - moved, 0.0)
+        force = float(self._torque @ self._direction)
+        self._peak = max(kept * self._peak, force)
+        undiminished = force > _UNDIMINISHED * self._peak
+        self._unrelieved = max(kept * self._unrelieved + gone, 0.0) * undiminished
         net = self._net(set_point - planned)
         if (size := float(np.linalg.norm(net))) > _SWING:
-            turn = float(net @ self._direction) / size
-            self._swings += turn < -0.5 and self._behind + self._ahead < _CREEP
-            self._behind, self._ahead = (max(turn, 0.0) * x for x in (self._behind, self._ahead))
-            self._direction = net / size
+            self._turn_to(net / size)
         elif self._untouched_for > 3 * LETTING_GO:
             self._direction, self._behind, self._ahead = 0 * net, 0.0, 0.0
+
+    def _turn_to(self, direction: Array) -> None:
+        """A force that swings round, or whirls, loses what it has earned."""
+        angle = math.acos(np.clip(direction @ self._direction, -1, 1)) * self._direction.any()
+        if self._behind + self._ahead < _CREEP:
+            self._swings += angle / math.pi
+        kept, self._direction = math.exp(-2 * angle), direction
+        self._behind, self._ahead = kept * self._behind, kept * self._ahead
+        self._unrelieved *= kept
 
     def _net(self, offset: Array) -> Array:
         """The torque that the spring does not balance at this `offset` [N m]."""
@@ -204,5 +219,6 @@ class Admittance(Compliance):
 
     def _earned(self, velocity: Array) -> Array:
         """`velocity`, scaled down until its part along the force is one that has been earned."""
-        fastest = _CREEP / 2**self._swings + (self._behind + self._ahead) / _TRUST
+        earned = self._behind + self._ahead + _LED * max(self._unrelieved - _OVERRUN / 2, 0.0)
+        fastest = _CREEP / 2**self._swings + earned / _TRUST
         return velocity / max(abs(float(velocity @ self._direction)) / fastest, 1.0)

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 from bench.speed.problems import is_clear
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.cli.main import main
+from rrc_ros.planning.guard import Guard
 
 
 @pytest.fixture
@@ -58,3 +59,15 @@ def test_people_get_the_path_and_its_costs(rrc_plan):
 def test_bad_input_gets_a_reason_and_no_plan(rrc_plan, option, value, reason):
     status, output = rrc_plan(option, value, "--json")
     assert reason in status and not output
+
+
+def test_it_does_not_hurry_past_a_person(rrc_plan, tabletop):
+    tops = []
+    for weights in ("person=0", "person=10"):
+        plan = json.loads(rrc_plan("--weights", weights, "--json")[1])
+        hand = tabletop.arm.poses(np.array(plan["positions"])).tool_position
+        speeds = np.linalg.norm(np.diff(hand, axis=0), axis=1) / np.diff(plan["times"])
+        tops.append(speeds[hand[1:, 1] > 0].max())
+        path = Trajectory(*(np.array(plan[key]) for key in ("times", "positions", "velocities")))
+        assert (plan["times"][-1], Guard(tabletop).command_violations(path)) == (10, [])
+    assert tops[1] < 1.05 * tops[0]

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from rrc_ros.contact.detector import PUSH_LIMIT, Detector, detect
+from rrc_ros.contact.detector import Detector, detect
 from rrc_ros.contact.dynamics import Dynamics, with_payload
 from rrc_ros.contact.observer import Observer
 from rrc_ros.errors import InputError
@@ -59,16 +59,31 @@ def test_any_push_at_rest_is_one_correction(panda, record, press, released, way,
     )
 
 
-def test_a_push_that_never_ends_is_committed_once_and_still_felt(panda, record, press):
+def test_a_push_that_goes_on_has_its_true_length_and_hides_no_hit(panda, record, press, released):
+    side = press([0, 15, 0], 1, 14)
+    (push,) = released(panda, record(panda, 15, 50, force=side))
+    assert (push.kind, push.end) == ("correction", pytest.approx(14, abs=0.1))
+    for blow in ([0, 120, 0], [0, -120, 0], [0, 0, 120]):
+        hit = press(blow, 12.5, 12.6, ramp=0.01)
+        (stop,) = released(panda, record(panda, 15, 50, force=lambda t, h=hit: side(t) + h(t)))
+        assert (stop.kind, stop.detected) == ("off", pytest.approx(12.55, abs=0.05))
+
+
+def test_a_weight_that_never_ends_is_a_load_and_is_absorbed(panda, record, press):
     detector = Detector(panda)
     log = record(panda, 13, 50, force=press(DOWN, 1, 99))
-    events = [e for sample in log for e in detector.update(sample) if e.phase != "ongoing"]
-    assert [(e.kind, e.phase) for e in events + detector.finish()] == [
-        ("correction", "onset"),
-        ("correction", "release"),
-    ]
-    assert events[1].end == pytest.approx(events[0].start + PUSH_LIMIT, abs=0.05)
-    assert_allclose(detector.torque, DOWN @ panda.poses(log.position[0]).tool_jacobian[0], atol=0.3)
+    events = [e for sample in log for e in detector.update(sample) if e.phase == "release"]
+    assert [(e.kind, e.reason) for e in events] == [("contact", "a load of 1.53 kg picked up")]
+    assert not (detector.touching or detector.finish())
+    assert_allclose(detector.load, DOWN @ panda.poses(log.position[0]).tool_jacobian[0], atol=0.3)
+
+
+@pytest.mark.parametrize("seconds", [1, 8])
+def test_a_weight_that_ends_was_a_push(panda, record, press, released, seconds):
+    (event,) = released(panda, record(panda, seconds + 2, 50, force=press(DOWN, 1, 1 + seconds)))
+    assert event.kind == "correction"
+    assert (event.start, event.end) == pytest.approx((1, 1 + seconds), abs=0.1)
+    assert_allclose(event.mean_torque, DOWN @ panda.poses(event.position).tool_jacobian[0], atol=1)
 
 
 def test_letting_go_of_a_gentle_push_is_no_push_the_other_way(panda, record, press, released):

@@ -19,7 +19,7 @@ def moving(panda, record):
 
 @pytest.fixture(scope="module")
 def pushed(panda, record, press):
-    return record(panda, force=press([0, 0, -15], 0.5, 9))
+    return record(panda, force=press([0, 9, -12], 0.5, 9))  # Straight down would be a load.
 
 
 def feed(detector, log, start, end):

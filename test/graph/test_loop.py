@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bench.faults.audit import Ban, unsafe
+from bench.faults.audit import Ban, brakes, unsafe
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.records import messages, topics
 from rrc_ros.records.topics import Service
+from rrc_ros.teaching import retreat
 
 AWAY_FROM_THE_LAPTOP = (-0.15, 0, 0)
 NODES = ("sim_arm", "contact_detector", "reward_learner", "planner", "executor")
@@ -82,9 +83,10 @@ def test_hit_halts_without_learner_or_planner_and_holds_until_resumed(rig):
     finally:
         for process in frozen:
             process.send_signal(signal.SIGCONT)
-    held = time.time()
+    held = time.time() + retreat.DURATION
     assert outcome(rig, since, status="learned").feedback.kind == "off"
     rig.wait_untouched()
+    rig.sleep(retreat.DURATION + 0.3)
     assert rig.status.state == "stopped"
     assert not unsafe(rig.task, commands(rig)[-20:], [Ban(held, time.time(), "the stop")])
     assert "resume" in rig.call(topics.START).message
@@ -263,7 +265,9 @@ def test_ctrl_c_ends_every_node_cleanly_after_a_hold(graph):
     for module in reversed(graph.nodes.processes):
         graph.nodes.processes[module].send_signal(signal.SIGINT)
         if module == "executor":
-            graph.wait_for(graph.command, since, lambda command: len(command.points) == 1)
+            graph.wait(
+                lambda: (last := commands(graph)[-1])[0] > since and brakes(last[1]), "a hold"
+            )
     for module, process in graph.nodes.processes.items():
         assert process.wait(30) == 0
         assert "Traceback" not in graph.nodes.log(module)

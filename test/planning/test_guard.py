@@ -1,10 +1,12 @@
 """The guard against dense sampling, and on the faults that hide between waypoints."""
 
 import numpy as np
+import pinocchio as pin
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rrc_ros.arm.shapes import capsules
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.planning.guard import Guard
 
@@ -115,3 +117,32 @@ def test_a_sliver_left_by_cutting_a_plan_is_no_fault(guard, home):
 
 def test_another_arms_trajectory_is_refused(guard):
     assert "6 joints" in guard.violations(path([0, 1], np.zeros((2, 6))))[0]
+
+
+def test_a_command_that_is_fast_near_a_person_is_refused_but_may_brake(tabletop):
+    guard, near, turn = Guard(tabletop), tabletop.goal, np.eye(7)[0]
+
+    def command(start, *speeds):
+        velocities = np.outer(speeds, turn)
+        steps = np.vstack([0 * turn, 0.1 * (velocities[1:] + velocities[:-1])])
+        return Trajectory(0.2 * np.arange(len(speeds)), start + steps.cumsum(axis=0), velocities)
+
+    assert "near a person" in guard.command_violations(command(near, 0, 0.5, 0))[0]
+    assert not guard.violations(command(near, 0, 0.5, 0))
+    assert not guard.command_violations(command(near, 0, 0.3, 0))
+    assert not guard.command_violations(command(near, 0.55, 0))
+    assert not guard.command_violations(command(tabletop.start, 0, 0.5, 0))
+
+
+@given(st.integers(0, 1000))
+def test_link_speeds_bound_every_point_of_the_arm_closely(tabletop, seed):
+    arm, random = tabletop.arm, np.random.default_rng(seed)
+    q, v = random.uniform(arm.lower, arm.upper), random.uniform(-1, 1, 7)
+    data, speeds = arm.model.createData(), []
+    pin.forwardKinematics(arm.model, data, q, v)
+    for capsule in filter(lambda capsule: capsule.body >= 0, capsules(arm)):
+        ways, twist = random.normal(size=(200, 1, 3)), data.v[capsule.body + 1]
+        points = capsule.ends + capsule.radius * ways / np.linalg.norm(ways, axis=2, keepdims=True)
+        speeds.append(np.linalg.norm(twist.linear + np.cross(twist.angular, points), axis=2).max())
+    bound = Guard(tabletop).speed_limit.link_speeds(q[None], v[None])[0]
+    assert max(speeds) - 1e-4 <= bound <= 1.2 * max(speeds)

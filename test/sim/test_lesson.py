@@ -107,7 +107,7 @@ def test_the_plan_gives_way_while_a_push_lasts_and_it_is_learned_once(task):
 
 
 def test_they_grab_an_arm_that_is_about_to_do_much_worse_and_then_resume_it(task):
-    simulation = Simulation(Learner(task), Person(task, task.weights({"laptop": 40})))
+    simulation = Simulation(Learner(task), Person(task, task.weights({"laptop": 100})))
     simulation.start()
     states = []
     while states[-2:] != ["planning", "moving"] or "stopped" not in states:

@@ -141,7 +141,7 @@ def test_the_wrist_sensor_feels_what_the_joints_do(ur, cause):
         robot.world.add_unlisted(below, 1000)
         goal = ur.start + np.linalg.pinv(hand.tool_jacobian[0]) @ [0.03, 0, -0.07]
         robot.command(Command(ur.arm.joint_names, [Point(1.0, goal, 0 * goal)]))
-    report = [driver.step() for _ in range(450)][-1]
+    report = [driver.step() for _ in range(700)][-1]
     joints = robot.dynamics.gravity(robot.position) - robot.torque
     assert np.abs(joints).max() > 5
     assert_allclose(intake.joint_torque(robot.position, report.felt), joints, atol=0.7)

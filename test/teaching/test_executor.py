@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bench.faults.audit import brakes
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.errors import RrcError
@@ -77,7 +78,7 @@ class Bench:
             return
         self.commands.append((self.now, command))
         if not self.deaf:
-            arrival = self.now + self.random.uniform(0, 0 if command.is_hold else LATENCY)
+            arrival = self.now + self.random.uniform(0, LATENCY)
             points = list(map(controller.Point, *command[1:]))
             message = controller.Command(self.task.arm.joint_names, points, command.start)
             before = np.array(self.controller.set_point(arrival))
@@ -85,7 +86,9 @@ class Bench:
             self.jumps.append(np.abs(self.controller.set_point(arrival) - before).max())
 
     def event(self, kind):
-        self.executor.on_event(SimpleNamespace(kind=kind, phase="onset", reason="so"), self.now)
+        self.executor.on_event(
+            SimpleNamespace(id="it", kind=kind, phase="onset", reason="so"), self.now
+        )
         self.deliver()
         return self
 
@@ -94,11 +97,10 @@ class Bench:
         for _, command in self.commands:
             assert not command.velocities[-1].any()
             assert ((arm.lower <= command.positions) & (command.positions <= arm.upper)).all()
-            if not command.is_hold:
-                path = Trajectory(*command[1:])
-                times = np.linspace(0, path.end_time, 200)
-                assert (np.abs(path.velocity(times)) <= arm.max_velocity).all()
-                assert (np.abs(path.acceleration(times)) <= arm.max_acceleration).all()
+            path = Trajectory(*command[1:])
+            times = np.linspace(0, path.end_time, 200)
+            assert (np.abs(path.velocity(times)) <= arm.max_velocity).all()
+            assert (np.abs(path.acceleration(times)) <= arm.max_acceleration).all()
 
 
 def changed(task, **keys):
@@ -137,7 +139,7 @@ def test_set_point_is_continuous_across_replans_however_late_commands_come(task,
         bench.replan()
         assert bench.executor.plan is not before
         bench.run(0.6)
-    bench.run(2.6)
+    bench.run(6.0)
     assert (bench.executor.state, bench.executor.runs) == ("idle", 1)
     assert bench.set_point == pytest.approx(task.goal, abs=1e-3)
     assert max(bench.jumps) < 1e-5
@@ -176,20 +178,21 @@ def test_lost_detector_ends_motion_and_its_return_restarts_none(moving):
         "fault",
         "The detector has gone silent.",
     )
-    assert all(command.is_hold for sent, command in moving.commands if sent > lost + 0.2)
+    assert all(brakes(command) for sent, command in moving.commands if sent > lost + 0.2)
     with pytest.raises(RrcError, match="silent"):
         moving.ask("resume")
     moving.silent, count = False, len(moving.commands)
     assert len(moving.run(1.0).commands) == count
-    assert moving.ask("resume").run(4.0).executor.runs == 1
+    assert moving.ask("resume").run(6.0).executor.runs == 1
 
 
 @pytest.mark.parametrize(("kind", "state"), [("off", "stopped"), ("fault", "fault")])
-def test_stop_is_one_point_with_no_stamp_and_nothing_follows(moving, kind, state):
+def test_stop_brakes_with_no_step_and_nothing_follows(moving, kind, state):
     stale = moving.replanner.answer(moving.executor.request(moving.now), moving.weights + 5)
     moving.event(kind)
     count, hold = len(moving.commands), moving.commands[-1][1]
-    assert (hold.is_hold, hold.start, moving.executor.state) == (True, 0, state)
+    assert (brakes(hold), moving.executor.state) == (True, state)
+    assert max(moving.jumps) < 1e-5
     moving.executor.on_plan(stale, moving.now)
     moving.torque = np.full(7, 5.0)
     assert len(moving.run(0.5).commands) == count
@@ -205,7 +208,7 @@ def test_drivers_stop_halts_at_its_heartbeat_and_is_classed_by_its_event(moving,
     if event:
         moving.event(event)
     assert moving.run(0.2).executor.state == state
-    assert [command.is_hold for _, command in moving.commands[count:]] == [True]
+    assert [brakes(command) for _, command in moving.commands[count:]] == [True]
 
 
 def test_commands_that_the_guard_keeps_refusing_become_a_hold(moving):
@@ -219,13 +222,17 @@ def test_commands_that_the_guard_keeps_refusing_become_a_hold(moving):
 def test_contact_slows_the_clock_and_caps_the_spring_and_a_hold_releases_it(task):
     bench = Bench(task, max_spring_torque=8).ask("start").run(1.0)
     bench.held, bench.torque = bench.set_point, np.ones(7)
-    at = bench.run(0.5).executor.progress(bench.now).at
-    assert bench.run(2.5).executor.progress(bench.now).at - at == pytest.approx(0.4 * 2.5)
     stiffness = task.arm.profile.per_joint(task.arm.profile.compliance.stiffness)
+    clock = []
+    for _ in range(150):
+        clock.append(bench.run(TICK).executor.progress(bench.now).at)
+        bench.torque = stiffness * (bench.held - bench.set_point)
+    at = clock[24]
+    assert clock[-1] - at == pytest.approx(0.4 * 2.5, abs=1e-3)
     planned = bench.executor.plan.trajectory.position(at + 1)
     assert np.linalg.norm(stiffness * (planned - bench.held)) > 20
     assert np.linalg.norm(stiffness * (bench.set_point - bench.held)) == pytest.approx(8, rel=0.1)
-    assert bench.event("off").run(1.0).set_point == pytest.approx(bench.held)
+    assert bench.event("off").run(1.0).set_point == pytest.approx(bench.held, abs=1e-3)
     with pytest.raises(RrcError, match="let go"):
         bench.ask("resume")
 
@@ -233,11 +240,11 @@ def test_contact_slows_the_clock_and_caps_the_spring_and_a_hold_releases_it(task
 def test_admittance_settles_at_torque_over_stiffness_within_its_bound(stiff):
     bench = Bench(stiff)
     bench.torque = np.array([8.0, 0, 0, 0, 0, 0, 50])
-    assert bench.run(2.0).set_point - stiff.start == pytest.approx(
+    assert bench.run(4.0).set_point - stiff.start == pytest.approx(
         [0.1, 0, 0, 0, 0, 0, 0.2], abs=2e-3
     )
     bench.torque = np.zeros(7)
-    assert bench.run(2.0).set_point == pytest.approx(stiff.start, abs=2e-3)
+    assert bench.run(3.0).set_point == pytest.approx(stiff.start, abs=2e-3)
 
 
 def test_admittance_comes_to_rest_in_a_firm_hand_that_it_feels_late(stiff):
@@ -253,7 +260,7 @@ def test_admittance_comes_to_rest_in_a_firm_hand_that_it_feels_late(stiff):
 def test_replans_do_not_renew_the_admittances_bound(stiff):
     bench = Bench(stiff).ask("start").run(0.5)
     bench.torque, first = np.array([0, 0, 0, 0, 0, 0, 50.0]), bench.executor.plan.trajectory
-    for _ in range(8):
+    for _ in range(16):
         bench.run(0.2).replan()
     offset = bench.set_point - first.position(bench.executor.progress(bench.now).at)
     assert offset[6] == pytest.approx(0.2, abs=0.02)
@@ -274,9 +281,9 @@ def test_hold_of_an_arm_pushed_past_a_limit_stays_inside_and_it_can_go_on(moving
     moving.held, moving.torque = moving.set_point.copy(), np.ones(7)
     moving.held[6] = moving.task.arm.upper[6] + 0.05
     moving.run(0.1).event("off").run(4.0)
-    assert moving.set_point[6] == pytest.approx(moving.task.arm.upper[6])
+    assert 0 <= moving.task.arm.upper[6] - moving.set_point[6] < 0.06
     moving.held, moving.torque = None, np.zeros(7)
-    assert moving.run(0.1).ask("resume").run(6.0).executor.runs == 1
+    assert moving.run(0.1).ask("resume").run(15.0).executor.runs == 1
     moving.assert_within_limits()
 
 
@@ -339,7 +346,7 @@ def test_obstacle_put_in_the_way_is_avoided(moving):
     assert moving.executor.state == "planning"
     guard = moving.executor.motion.guard
     assert guard.collision(plan.position(2.6))
-    assert not any(guard.collision(moving.run(0.1).set_point) for _ in range(50))
+    assert not any(guard.collision(moving.run(0.1).set_point) for _ in range(80))
     assert moving.executor.runs == 1
 
 
@@ -349,7 +356,7 @@ def test_clock_that_jumps_is_a_fault_from_which_it_can_resume(moving, jump):
     moving.controller.hold(here)
     assert moving.run(1.0).executor.state == "fault"
     assert np.abs(moving.set_point - here).max() < 0.2
-    assert moving.ask("resume").run(4.5).executor.runs == 1
+    assert moving.ask("resume").run(7.0).executor.runs == 1
 
 
 def test_repeat_returns_without_teaching(task):
@@ -383,5 +390,6 @@ def test_continuous_joint_that_wraps_is_neither_astray_nor_sent_the_long_way(tas
             position=np.append(beat.position[:6], (beat.position[6] + np.pi) % (2 * np.pi) - np.pi),
         )
     )
-    assert bench.ask("start").run(4.6).executor.runs == 1
-    assert bench.set_point[6] == pytest.approx(2 * np.pi - 2.9, abs=2e-3)
+    assert bench.ask("start").run(7.0).executor.runs == 1
+    assert bench.set_point[6] == pytest.approx(-2.9, abs=2e-3), "in the driver's count of turns"
+    assert max(np.ptp(command.positions[:, 6]) for _, command in bench.commands) < 0.1

@@ -1,0 +1,200 @@
+"""The world breaks in on the whole loop, and the physics says what happened."""
+
+import numpy as np
+import pytest
+
+from bench.contact import cases, measure
+from bench.contact.trial import ROBOTS, Trial, arm_named, tabletop
+from rrc_ros.arm.model import Arm
+from rrc_ros.errors import RrcError
+from rrc_ros.reward.scene import Thing
+from rrc_ros.reward.task import Task
+from rrc_ros.teaching.executor import HOLDS
+
+UP = np.array([0.0, 0, 1])
+
+
+def trial_of(robot, speed=1.0, distribution="jazzy", limits=None, **scene):
+    """At 250 Hz at most, which is several times quicker to run."""
+    arm = arm_named(robot)
+    changes = {
+        "driver": arm.profile.driver.model_copy(update={"rate": min(arm.profile.driver.rate, 250)}),
+        "limits": arm.profile.limits.model_copy(update=limits or {}),
+    }
+    task = Task(Arm(arm.profile.model_copy(update=changes), arm.urdf), tabletop(**scene))
+    return Trial(task, speed, 0, distribution)
+
+
+def kinds(trial):
+    return [update.feedback.kind for update in trial.learner.updates]
+
+
+@pytest.mark.parametrize("index", range(len(cases.CASES)))
+def test_one_random_case_of_each_kind(index):
+    most = {"hold_step_mrad": 0.5, "held_force_n": 20, "free_speed": 0.25, "load_drift_m": 0.02}
+    for name, value in measure(index, 0).items():
+        if name in ("pushes_taught", "grabs_taught"):
+            assert value, name
+        elif name not in ("loads_halted", "objects_missed"):
+            assert value <= most.get(name, 0), name
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+def test_it_lands_on_a_hand_within_what_a_hand_may_bear(robot):
+    assert cases.landing(robot)[1] < 140
+
+
+@pytest.mark.parametrize("robot", ["panda", "iiwa"])
+def test_an_object_holds_the_arm_is_located_and_teaches_nothing(robot):
+    trial = trial_of(robot)
+    trial.run_to(0.1)
+    ahead = trial.arm.poses(trial.executor.plan.trajectory.position(3.0)).tool_position[0]
+    trial.robot.world.add_unlisted(Thing(shape="sphere", position=ahead, size=[0.06] * 3), 1e4)
+    trial.wait(5, lambda: trial.held_at)
+    trial.wait(2)
+    place = [float(word.strip(",")) for word in trial.executor.reason.split()[-8::3]]
+    assert trial.executor.state == "stopped"
+    assert np.linalg.norm(place - ahead) < 0.2
+    assert (kinds(trial), trial.forces[-1]) == ([], 0)
+
+
+@pytest.mark.parametrize("robot", ["panda", "ur"])
+@pytest.mark.parametrize("firmness", [1000, 5000])
+def test_a_grab_at_the_hardwares_speed_is_a_stop(robot, firmness):
+    trial = trial_of(robot, 0.25)
+    trial.run_to(0.3)
+    trial.grips = [trial.grip(0 * UP, max_force=300, stiffness=firmness)]
+    trial.wait(3.5)
+    assert (trial.executor.state, kinds(trial)) == ("stopped", ["off"])
+    assert trial.largest(trial.forces, trial.held_at + 0.5) < 20
+    assert trial.jump < 5e-4
+
+
+@pytest.mark.parametrize("firmness", [1000, 2000, 3000, 10_000, 30_000])
+@pytest.mark.parametrize("guided", [False, True])
+def test_the_admittance_rings_up_in_no_hand(firmness, guided):
+    trial = trial_of("iiwa")
+    trial.wait(0.5)
+    if guided:
+        trial.executor.guide(trial.now)
+    pull = np.array([0.6, 0.6, 0.5]) * 30 / firmness
+    trial.grips = [trial.grip(pull, max_force=300, stiffness=firmness)]
+    trial.wait(5)
+    assert max(trial.forces) < 45
+    assert np.ptp(trial.forces[-100:]) < 6
+
+
+def test_a_person_can_lead_the_arm_off_in_a_hold_which_then_returns():
+    trial = trial_of("iiwa")
+    trial.run_to(0.2)
+    trial.executor.hold(trial.now, "paused", "so")
+    trial.grips, before = [trial.grip(0.15 * UP + 0.05, max_force=25)], trial.hand
+    trial.wait(0.3)
+    trial.executor.guide(trial.now)
+    trial.wait(3)
+    with pytest.raises(RrcError, match="resume"):
+        trial.executor.start(trial.now)
+    trial.executor.guide(trial.now, False)
+    assert trial.hand[2] > before[2] + 0.1
+    assert (trial.executor.state, trial.executor.reason) == ("paused", "so")
+    trial.grips = []
+    trial.wait(1)
+    trial.executor.resume(trial.now)
+    trial.wait(15, lambda: trial.executor.runs)
+    assert trial.executor.runs == 1
+
+
+def test_disabling_and_enabling_ends_no_hold():
+    trial = trial_of("ur")
+    trial.run_to(0.1)
+    trial.executor.hold(trial.now, "paused", "so")
+    for on in (False, True):
+        trial.executor.enable(trial.now, on)
+    assert (trial.executor.state, trial.executor.reason) == ("paused", "so")
+
+
+@pytest.mark.parametrize("robot", ["panda", "ur"])
+def test_a_load_is_weighed_teaches_nothing_and_leaves_the_arm_on_its_plan(robot):
+    trial = trial_of(robot)
+    trial.run_to(0.2)
+    trial.carry(1.0, 0.3)
+    trial.wait(14, lambda: trial.executor.runs)
+    trial.wait(1)
+    weight = -9.81 * trial.arm.poses(trial.robot.position).tool_jacobian[0, 2]
+    assert trial.simulation.loop.detector.load == pytest.approx(weight, abs=0.6)
+    assert (kinds(trial), trial.held_at) == ([], None)
+    assert trial.hand == pytest.approx(trial.arm.poses(trial.task.goal).tool_position[0], abs=0.02)
+
+
+@pytest.mark.parametrize("robot", ["panda", "ur"])
+def test_a_steady_push_straight_down_teaches_once_it_ends(robot):
+    trial = trial_of(robot)
+    trial.run_to(0.2)
+    trial.grips = [trial.grip(-10 * UP, max_force=15)]
+    trial.wait(3)
+    assert not kinds(trial)
+    trial.grips = []
+    trial.wait(1)
+    assert kinds(trial) == ["correction"]
+    assert trial.learner.estimate.mean[0] > 1, "stay close to the table"
+
+
+def test_a_long_push_is_learned_once_and_has_its_true_length():
+    trial = trial_of("iiwa", duration=30)
+    trial.run_to(0.1)
+    trial.grips = [trial.grip(np.array([-10.0, 0, 0]), max_force=15)]
+    trial.wait(14)
+    assert kinds(trial) == ["correction"]
+    trial.grips = []
+    trial.wait(1)
+    effort = trial.simulation.loop.interpreter.effort
+    assert (kinds(trial), effort.interaction_time) == (["correction"], pytest.approx(14, abs=0.2))
+
+
+def test_a_force_over_the_profiles_limit_holds_the_arm():
+    trial = trial_of("ur", limits={"force": 25.0})
+    trial.run_to(0.2)
+    trial.grips = [trial.grip(np.array([-10.0, 0, 0]), max_force=35, speed=0.05)]
+    trial.wait(1.5)
+    assert (trial.executor.state, kinds(trial)) == ("fault", [])
+    assert "limit of 25 N" in trial.executor.reason
+
+
+def test_with_a_person_on_it_the_arm_holds_and_cannot_be_resumed():
+    trial = trial_of("ur")
+    trial.run_to(0.3)
+    objects = trial.task.scene.model_dump()["objects"]
+    objects["person"]["position"] = (*trial.hand[:2], 0.2)
+    trial.simulation.loop.set_task(Task(trial.arm, tabletop(objects=objects)), trial.now)
+    assert trial.executor.state in HOLDS
+    trial.wait(1)
+    with pytest.raises(RrcError, match="person is where the arm is"):
+        trial.executor.resume(trial.now)
+
+
+def test_keeping_away_from_a_person_is_no_reason_to_hurry_past_them():
+    tops = []
+    for weights in ({}, {"person": 10}):
+        trial = trial_of("panda")
+        loop = trial.simulation.loop
+        loop.estimate = type("Fixed", (), {"mean": trial.task.weights(weights)})
+        trial.run_to(0.55)
+        since = trial.now
+        trial.wait(20, lambda trial=trial: trial.executor.runs)
+        tops.append(trial.largest(trial.speeds, since))
+    assert tops[1] < 1.08 * tops[0]
+
+
+@pytest.mark.parametrize("distribution", ["humble", "jazzy"])
+def test_a_hold_on_the_seam_commands_no_turn(distribution):
+    home = np.array([0, 0.26, 3.147, -2.27, 0, 0.96, 1.57])  # Kinova's, which reads as -3.136.
+    ends = {"start": tuple(home), "goal": tuple(home + 0.6 * np.eye(7)[0]), "duration": 3}
+    trial = trial_of("gen3", distribution=distribution, **ends)
+    trial.run_to(0.4)
+    trial.executor.hold(trial.now, "paused", "so")
+    for _ in range(25):
+        trial.wait(0.02)
+        assert trial.robot.set_point[0][2] == pytest.approx(
+            trial.robot.position[2] - 2 * np.pi, abs=0.05
+        )
+    assert trial.jump < 5e-4
