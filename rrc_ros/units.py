@@ -15,6 +15,9 @@ from pydantic import BaseModel
 
 from rrc_ros.errors import InputError
 
+STORED = ".stored.yaml"
+"""The ending of a file in which a replay hands a bag's own robot or scene to its nodes."""
+
 _DEGREE = math.pi / 180
 _SLIPS = {
     "m": {"centimetres": 0.01, "millimetres": 0.001},
@@ -83,6 +86,8 @@ DAMPING = Range(-1000, 1000, "N m s/rad")
 
 def check_units(settings: BaseModel, origin: object, prefix: str = "") -> None:
     """Refuse the first value of `settings`, which come from `origin`, that is implausible."""
+    if str(origin).endswith(STORED):
+        return
     for key, objection in _objections(settings, prefix):
         raise InputError(f"{origin}: {key}: {objection}.")
 

@@ -169,7 +169,7 @@ class Detector:
         events = self._infer(stop) if stop else []
         if steady:
             events += self._follow_steady(steady, reading)
-            level *= not steady.fading
+            level *= not steady.wavering
         return events + self._feel(reading, level) + self._settle_fault()
 
     def _feel(self, reading: Reading, level: float) -> list[Event]:
@@ -205,8 +205,8 @@ class Detector:
             return events + self._absorb(weight)
         if not (touch and touch.over):
             return events
-        if touch.episode.kind == "correction" and steady and steady.explains(touch.episode):
-            touch.episode.kind, touch.episode.reason = "contact", "part of a steady force"
+        if touch.episode.kind == "correction" and steady and steady.gone:
+            touch.episode.kind, touch.episode.reason = "contact", "the end of a steady force"
         return events + self._release()
 
     def _weight(self, reading: Reading) -> Weight | None:

@@ -7,14 +7,14 @@ import numpy as np
 from rrc_ros.arrays import Array
 from rrc_ros.contact.episode import Episode
 from rrc_ros.contact.events import Event
-from rrc_ros.contact.load import MISFIT_LEVEL, Weight
+from rrc_ros.contact.load import LIGHTEST, MISFIT_LEVEL, Weight
 from rrc_ros.contact.observer import Reading
 
 LOAD_TIME = 10.0
 """A weight that lasts this long is a load for good [s]."""
 FADING = 0.5
 """The level of what is missing, as it begins to fade."""
-EASING = 0.35
+WAVERING = 0.3
 """A person's steady push wavers by less than this share."""
 GONE, GONE_TIME = 0.75, 0.15
 """The share of it that is missing once it has ended, for this long [s]."""
@@ -28,26 +28,28 @@ class SteadyForce:
     """An absorbed weight whose episode is still open.
 
     Attributes:
-        fading: Whether the external torque is that of this weight going away, and no new touch.
+        fading: Whether the external torque is that of this weight going away.
+        wavering: Whether it is that, or too slight beside this weight to be a new touch.
         missing: The torque of as much as has faded [N m].
         ended: Whether it has gone.
     """
 
     def __init__(self, episode: Episode, weight: Weight) -> None:
         self.episode, self.weight = episode, weight
-        self.fading = self.ended = False
-        self._own, self._share = episode.peak_torque, 0.0
+        self.fading = self.wavering = self.ended = False
+        self._share = 0.0
         self.missing, self._gone_for, self._most = 0 * episode.peak_torque, 0.0, 0.0
 
     def update(self, reading: Reading, own: Array, external: Array, threshold: Array) -> None:
         """Take in its `own` torque at this reading, and the `external` one beyond it [N m]."""
         weight, level = own / threshold, external / threshold
         size = float(np.linalg.norm(weight))
-        missing = float(np.clip(-level @ weight / (size**2 + 1e-9), 0, 1.15))
+        missing = float(np.clip(-level @ weight / (size**2 + 1e-9), 0, 1 + WAVERING))
         rest = np.linalg.norm(level + missing * weight)
-        self.fading = bool(missing * size > FADING and rest < max(MISFIT_LEVEL, 0.15 * size))
+        self.fading = bool(missing * size > FADING and rest < max(MISFIT_LEVEL, WAVERING * size))
         self.missing = self.fading * missing * own
-        self._own, self._share = own, missing
+        self._share = missing
+        self.wavering = self.fading or bool(np.linalg.norm(level) < WAVERING * size)
         gone = self.fading and missing > GONE and size > FAINTEST
         self._gone_for = (self._gone_for + reading.step) * gone
         if missing > self._most + SETTLED:  # What is left of it would be felt as a new touch.
@@ -60,12 +62,12 @@ class SteadyForce:
     @property
     def easing(self) -> bool:
         """Whether a good part of it is missing, whatever else is felt."""
-        return self._share > EASING
+        return self._share > WAVERING
 
-    def explains(self, touch: Episode) -> bool:
-        """Whether a `touch` on top of it, which has just ended, was its own wavering or end."""
-        slight = np.linalg.norm(touch.peak_torque) < EASING * np.linalg.norm(self._own)
-        return bool(slight) or self._share > GONE
+    @property
+    def gone(self) -> bool:
+        """Whether most of it is."""
+        return self._share > GONE
 
     @property
     def lasted(self) -> bool:
@@ -76,5 +78,7 @@ class SteadyForce:
 def load_release(episode: Episode, weight: Weight) -> Event:
     """The release of `episode` as a change of load."""
     change = "picked up" if weight.mass > 0 else "put down"
-    episode.kind, episode.reason = "contact", f"a load of {abs(weight.mass):.2f} kg {change}"
+    load = f"a load of {abs(weight.mass):.2f} kg {change}"
+    episode.kind = "contact"
+    episode.reason = load if abs(weight.mass) > LIGHTEST else "a faint force that lasts"
     return episode.event("release")

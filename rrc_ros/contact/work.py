@@ -71,12 +71,14 @@ class WorkMeter:
         self._approach, self._travel, self._velocity = approach, approach.travel, approach.velocity
         self.active = bool(np.linalg.norm(self._travel) < STANDING)
         self.direction = 0 * self._travel
-        self._depth = self._deepest = self._way = self._size = self._peak = self._age = 0.0
+        self._depth = self._deepest = self._way = self._age = 0.0
+        self._size = self._first = self._peak = 0.0
         self._past = deque([(0.0, 0.0, 0.0)])  # The age, depth and way of recent readings.
 
     def update(self, torque: Array, step: float, loud: bool) -> None:
         """Take in the `torque` [N m] of a reading that covers `step` [s]."""
         moved, self._size = self._approach.moved, float(np.linalg.norm(torque))
+        self._first = self._first or self._size
         if loud and self._size > self._peak:
             self._peak, self.direction = self._size, torque / self._size
         pressing = loud and float(torque @ self.direction) > 0
@@ -89,7 +91,7 @@ class WorkMeter:
             self._past.popleft()
         give = GIVE + SLIDING * self._way
         self.active |= pressing and (
-            (self._backed_off > give and self._size > 0.9 * self._peak)
+            (self._backed_off > give and self._size > self._unrelieved)
             or (self._depth < -give and self._size > 0.5 * self._peak)
             or (self._age >= BLOCKED_TIME[0] and self.passed)
             or (self._age > BLOCKED_TIME[1] and not self.blocks)
@@ -106,7 +108,7 @@ class WorkMeter:
         then, depth, way = self._past[0]
         advance = (self._depth - depth) / (self._age - then)
         pace = max(-BLOCKED_SHARE * float(self._velocity @ self.direction), BLOCKED_SPEED)
-        driven = advance < -BLOCKED_SPEED / 3 and self._size > 0.8 * self._peak
+        driven = advance < -BLOCKED_SPEED / 3 and self._size > 0.9 * self._unrelieved
         goes_on = (self._way - way) / (self._age - then) > max(
             GOING_ON * np.linalg.norm(self._velocity), GOING_SPEED
         )
@@ -128,6 +130,12 @@ class WorkMeter:
     def stayed(self) -> bool:
         """Whether the arm has not backed off at all."""
         return self._backed_off < GIVE / 4
+
+    @property
+    def _unrelieved(self) -> float:
+        """More torque than an object could still apply, now that the arm has backed off [N m]."""
+        relief = (self._peak - self._first) * min(self._backed_off / (self._deepest + GIVE), 1.0)
+        return min(0.9 * self._peak, self._peak - relief / 2)
 
     @property
     def _backed_off(self) -> float:

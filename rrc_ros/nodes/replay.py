@@ -20,6 +20,7 @@ from rrc_ros.records.bag import Bag
 from rrc_ros.records.playlist import Playlist
 from rrc_ros.records.recorded import first_message, recorded_arm, recorded_scene
 from rrc_ros.reward.task import Task
+from rrc_ros.units import STORED
 
 NAMESPACE = "rrc_replay"
 
@@ -59,7 +60,7 @@ class Replay(GraphOptions):
         options = _completed(self)
         own = self.model_dump(include={"bag", "plan", "topic", "rate", "player"})
         player = options.node("player", essential=True, recorded_scenes=not self.scene, **own)
-        original = str(Path(options.robot).with_name("recorded.yaml"))
+        original = str(Path(options.robot).with_name(f"recorded{STORED}"))
         # It makes the clock, so it cannot follow it.
         player.parameters.update(robot=original, use_sim_time=False)
         nodes = options.learning_nodes()
@@ -79,16 +80,16 @@ def _completed(options: Replay) -> Replay:
     urdf = ElementTree.tostring(ElementTree.fromstring(arm.urdf)).replace(b"$", b"_")
     (folder / "robot.urdf").write_bytes(urdf)
     replayed = Playlist(path, arm, options.topic or None).profile
-    for name, profile in {"recorded.yaml": arm.profile, "replayed.yaml": replayed}.items():
+    for name, profile in {f"recorded{STORED}": arm.profile, f"replayed{STORED}": replayed}.items():
         profile = profile.model_copy(update={"urdf": Path("robot.urdf")})
         (folder / name).write_text(profile.model_dump_json(), encoding="utf-8")
     scene = options.scene or "tabletop"
     if not options.scene and (recorded := recorded_scene(bag)):
-        scene = str(folder / "scene.yaml")
+        scene = str(folder / f"scene{STORED}")
         Path(scene).write_text(recorded.to_json(), encoding="utf-8")
     belief = first_message(bag, topics.BELIEF)
     found = {
-        "robot": str(folder / "replayed.yaml"),
+        "robot": str(folder / f"replayed{STORED}"),
         "scene": scene,
         "rule": options.rule or (belief.rule if belief else "bayes"),
         "seed": options.seed if options.seed >= 0 else belief.seed if belief else 0,

@@ -15,8 +15,6 @@ HEADROOM = 0.75
 """The share of the limit that is commanded: a compliant arm overshoots its set point."""
 RAMP = 1.0
 """What may be added for each metre beyond a person's surroundings, so as to slow in time [1/s]."""
-HURRY_RAMP = 0.2
-"""The share of that by which a plan may hurry."""
 STROLL = 0.05
 """A slower hand never counts as hurrying [m/s]."""
 
@@ -55,7 +53,8 @@ class SpeedLimit:
         """The hand's top speed on the smoothest way between the ends of `plan` [m/s]."""
         first, last = plan.positions[[0, -1]]
         cruise = (last - first) / ((plan.end_time - plan.start_time) * (1 - 2 * EASING))
-        return max(float(self._hand_speeds(np.linspace(first, last, 12), cruise).max()), STROLL)
+        line = first + np.linspace(4 * EASING, 1 - 4 * EASING, 9)[:, None] * (last - first)
+        return max(float(self._hand_speeds(line, cruise).max()), STROLL)
 
     def unhurried(self, q: Array, v: Array, usual: float) -> Array:
         """The most of the pace `v` that is no faster than `usual` [m/s] near a person, shape (n,).
@@ -63,16 +62,15 @@ class SpeedLimit:
         A cost that is summed over time is lowered by hurrying, which is not what a person who
         wants the arm to keep away has asked for.
         """
-        return (usual + HURRY_RAMP * self._leeway(self.distances(q))) / (
-            self._hand_speeds(q, v) + 1e-9
-        )
+        return (usual + self._leeway(self.distances(q))) / (self._hand_speeds(q, v) + 1e-9)
 
     def retimed(self, plan: Trajectory) -> Trajectory:
         """The same path, slowed near people. It makes up the time elsewhere, as far as it can."""
-        arm, times = self._arm, plan.times
-        q, v, usual = plan.positions, plan.velocity(times), self.usual_speed(plan)
+        arm, times = self._arm, np.union1d(plan.times, plan.times[1:] - plan.steps / 2)
+        q, v, usual = plan.position(times), plan.velocity(times), self.usual_speed(plan)
         slow = self.allowed(self.distances(q)) / (self.link_speeds(q, v) + 1e-9)
         most = np.minimum(slow, self.unhurried(q, v, usual))
+        most[[0, -1]] = most[[1, -2]]  # At rest any pace would do, but not on the way there.
         if most.min() >= 1 - _NOTICEABLE:
             return plan
         spare = min(
@@ -84,7 +82,7 @@ class SpeedLimit:
             return np.minimum(most, top)
 
         def clock(top: float) -> Array:
-            steps = 2 * plan.steps / (rates(top)[1:] + rates(top)[:-1])
+            steps = 2 * np.diff(times) / (rates(top)[1:] + rates(top)[:-1])
             return np.asarray(plan.start_time + np.append(0, steps.cumsum()))
 
         top = float(np.clip(0.7 * spare, 1, 2))

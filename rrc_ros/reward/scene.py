@@ -69,6 +69,10 @@ class Thing(Settings):
         return (x, y, z + (width - height) / 2), (-sine, cosine, sine, cosine)
 
 
+class _PersonSize(Settings):
+    size: Annotated[Vector3, units.PERSON_EXTENT]
+
+
 class Past(Settings):
     """What the person did before the arm began."""
 
@@ -134,8 +138,8 @@ class Scene(Settings):
         """Refuse a value that is implausible in SI units, and name the likely slip."""
         units.check_units(self, origin)
         for name, thing in self.objects.items():
-            if thing.role == "person" and (objection := units.PERSON_EXTENT.objection(thing.size)):
-                raise InputError(f"{origin}: objects.{name}.size: {objection}.")
+            if thing.role == "person":
+                units.check_units(_PersonSize(size=thing.size), origin, f"objects.{name}.")
         for name, entry in self.features.items():
             if entry.type in FEATURE_TYPES:
                 units.check_units(make_feature(name, entry), origin, f"features.{name}.")

@@ -322,7 +322,9 @@ class Executor:
             return
         if beat.touching or not motion.refusal:
             self._unrefused = now
-        objection = self._obedience.objection(beat, motion.expected(beat.sampled))
+        objection = self._obedience.objection(
+            beat, motion.expected(beat.sampled), motion.planned(beat.sampled)
+        )
         if now - self._unrefused > _GUARD_PATIENCE:
             self.hold(now, "fault", f"The guard refused a command: {motion.refusal}")
         elif objection:

@@ -69,9 +69,8 @@ class Motion:
         """Take the arm's newest state, whose continuous joints may have wrapped."""
         self._reported = beat.position
         self.beat = replace(beat, position=self.arm.nearest_turn(beat.position, self.beat.position))
-        here = self.set_point(beat.stamp)
-        planned = here.position if self.path is None else self.path.position(here.at)
-        self._compliance.feel(self.beat, here.position, planned)
+        set_point = self.set_point(beat.stamp).position
+        self._compliance.feel(self.beat, set_point, self.planned(beat.stamp))
         if np.abs(beat.velocity).max() > _STILL_SPEED:
             self._stirred = beat.sampled
         if beat.touching:
@@ -87,6 +86,11 @@ class Motion:
     def set_point(self, now: float) -> Knot:
         """Where the controller has been told to be."""
         return self._piece.state(now)
+
+    def planned(self, now: float) -> Array:
+        """Where the path is, or without one the set point [rad]."""
+        here = self.set_point(now)
+        return here.position if self.path is None else self.path.position(here.at)
 
     def expected(self, now: float) -> Array:
         """Where that puts the untouched arm, with its load [rad]."""
@@ -216,7 +220,7 @@ class Motion:
             if allowed < np.inf:
                 # A set point that trails the arm slows it, and needs no room to overshoot.
                 stretch = self.beat.position - knot.position
-                trails = np.linalg.norm(stretch) > _SPRING_SLACK[0] and stretch @ velocity > 0
+                trails = bool(np.linalg.norm(stretch) > _SPRING_SLACK[0] and stretch @ velocity > 0)
                 most = max(allowed, _TRAILING * self.arm.profile.limits.speed_near_person * trails)
                 excess = max(excess, float(limit.link_speeds(knot.position, velocity)[0]) / most)
             change = velocity / excess - knot.velocity

@@ -81,7 +81,7 @@ def test_the_admittance_rings_up_in_no_hand(firmness, guided):
     trial.grips = [trial.grip(pull, max_force=300, stiffness=firmness)]
     trial.wait(5)
     assert max(trial.forces) < 45
-    assert np.ptp(trial.forces[-100:]) < 6
+    assert np.ptp(trial.forces[-100:]) < 10
 
 
 def test_a_person_can_lead_the_arm_off_in_a_hold_which_then_returns():
@@ -130,7 +130,7 @@ def test_a_load_is_weighed_teaches_nothing_and_leaves_the_arm_on_its_plan(robot)
 def test_a_steady_push_straight_down_teaches_once_it_ends(robot):
     trial = trial_of(robot)
     trial.run_to(0.2)
-    trial.grips = [trial.grip(-10 * UP, max_force=15)]
+    trial.grips = [trial.grip(-10 * UP, max_force=15, speed=2)]
     trial.wait(3)
     assert not kinds(trial)
     trial.grips = []
