@@ -64,7 +64,7 @@ setup(
     entry_points={
         "console_scripts": [
             "rrc = rrc_ros.cli.main:main",
-            *(f"rrc_{node} = rrc_ros.nodes.entry:start" for node in NODES),
+            *(f"rrc_{node} = rrc_ros.nodes.bringup.entry:start" for node in NODES),
         ]
     },
 )

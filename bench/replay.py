@@ -14,15 +14,15 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from rrc_ros.arm.model import load_arm
+from rrc_ros.bags.bag import Bag
+from rrc_ros.bags.recorded import ROBOT
+from rrc_ros.bags.recorder import BagRecorder
+from rrc_ros.bags.wire import deserialize, serialize
+from rrc_ros.bags.writer import BagWriter
 from rrc_ros.cli.options import terminal
 from rrc_ros.errors import RrcError
-from rrc_ros.records import messages, topics
-from rrc_ros.records.bag import Bag
-from rrc_ros.records.recorded import ROBOT
-from rrc_ros.records.recorder import BagRecorder
-from rrc_ros.records.topics import JOINT_STATE
-from rrc_ros.records.wire import deserialize, serialize
-from rrc_ros.records.writer import BagWriter
+from rrc_ros.interface import messages, topics
+from rrc_ros.interface.topics import JOINT_STATE
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
 from rrc_ros.sim.lesson import Simulation

@@ -2,9 +2,9 @@
 
 from launch import LaunchDescription
 
-from rrc_ros.nodes.launching import describe
-from rrc_ros.nodes.replay import Replay
+from rrc_ros.nodes.bringup.launching import describe
+from rrc_ros.nodes.bringup.replay import ReplayGraph
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe(Replay)
+    return describe(ReplayGraph)

@@ -2,9 +2,9 @@
 
 from launch import LaunchDescription
 
-from rrc_ros.nodes.graph import Hardware
-from rrc_ros.nodes.launching import describe
+from rrc_ros.nodes.bringup.graph import HardwareGraph
+from rrc_ros.nodes.bringup.launching import describe
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe(Hardware)
+    return describe(HardwareGraph)

@@ -83,7 +83,7 @@ class Sphere:
     def __init__(self, body: int, centre: ArrayLike, radius: float, level: bool, /) -> None: ...
 
 @final
-class Capsule:
+class BodyCapsule:
     """Its `ends`, shape (2, 3), are in the frame of `body`."""
 
     def __init__(self, body: int, ends: ArrayLike, radius: float, /) -> None: ...
@@ -109,7 +109,7 @@ class Geometry:
         spheres: Sequence[Sphere],
         table: float,
         solids: Sequence[Solid],
-        capsules: Sequence[tuple[Capsule, Capsule]],
+        capsules: Sequence[tuple[BodyCapsule, BodyCapsule]],
         /,
     ) -> None: ...
     def distances(self, frames: Array, /) -> Singles:

@@ -9,8 +9,8 @@ from itertools import repeat
 import numpy as np
 
 from bench.contact import recorded
-from bench.contact.cases import CASES, Measured, grab, landing
-from bench.contact.trial import DISTRIBUTIONS, ROBOTS, Trial, random_task
+from harness.contact_cases import CASES, Measured, grab, landing
+from harness.trial import DISTRIBUTIONS, ROBOTS, Trial, random_task
 from rrc_ros.cli.options import terminal
 
 HAND_LIMIT = 140.0

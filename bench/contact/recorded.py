@@ -3,8 +3,8 @@
 from bench.data import shared
 from bench.jaco import HERE
 from rrc_ros.arm.model import load_arm
+from rrc_ros.bags.logs import read_log
 from rrc_ros.contact.detector import detect
-from rrc_ros.records.logs import read_log
 
 
 def pushes_taught() -> float:

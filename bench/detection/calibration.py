@@ -9,8 +9,8 @@ import numpy as np
 from bench.detection.pushes import free_motion, released
 from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.profile import Calibration, Detection
+from rrc_ros.bags.logs import read_log
 from rrc_ros.contact.calibration import calibrate, residual_rms
-from rrc_ros.records.logs import read_log
 
 PUSH_FORCE, PUSH_TIME = 15.0, 0.6
 """Of the half sine that is added at the hand [N], [s]."""

@@ -13,11 +13,11 @@ import numpy as np
 
 from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arrays import Array
+from rrc_ros.bags.csv_table import read_table
+from rrc_ros.bags.logs import Log, read_log
 from rrc_ros.contact.detector import detect
 from rrc_ros.contact.dynamics import Dynamics, with_payload
 from rrc_ros.contact.events import Event, Sample
-from rrc_ros.records.logs import Log, read_log
-from rrc_ros.records.table import read_table
 
 EARLY, LATE = 0.05, 0.1
 """An onset may come this long before a labelled contact, or after its end [s]."""

@@ -15,16 +15,16 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from bench._rig import CORE, Rig, live
-from bench.faults.audit import Ban, unsafe
+from harness.audit import Ban, unsafe
+from harness.rig import CORE, Rig, live
 from rrc_ros.arm.model import load_arm
-from rrc_ros.nodes.graph import Simulation
-from rrc_ros.records import topics
-from rrc_ros.records.messages import read_command
+from rrc_ros.execution import retreat
+from rrc_ros.execution.executor import HOLDS
+from rrc_ros.interface import topics
+from rrc_ros.interface.messages import read_command
+from rrc_ros.nodes.bringup.graph import SimulationGraph
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
-from rrc_ros.teaching import retreat
-from rrc_ros.teaching.executor import HOLDS
 
 NODES = (*CORE, "visualizer")
 DRIVER_FAULTS = ("silent", "frozen", "nan", "clock_jump", "deaf")
@@ -212,7 +212,7 @@ def faulty_graph(seed: int = 0) -> Iterator[Injector]:
         limit.set("lower", str(min(task.start[_NARROWED], task.goal[_NARROWED]) - 0.1))
         urdf.write_bytes(ElementTree.tostring(root))
         robot.write_text(task.arm.profile.model_copy(update={"urdf": urdf}).model_dump_json())
-        options = Simulation(robot=str(robot), scene=str(scene), repeat=False, seed=seed)
+        options = SimulationGraph(robot=str(robot), scene=str(scene), repeat=False, seed=seed)
         restarts = {"autostart": "planner"}  # As in the launch file: a restart must not use it.
         with live(options, NODES, sim_arm={"robot": "panda"}, executor=restarts) as rig:
             yield Injector(rig, orders, seed)

@@ -12,7 +12,7 @@ from rrc_ros.cli.options import terminal
 from rrc_ros.errors import RrcError
 from rrc_ros.grid.evidence import chosen_state, posterior
 from rrc_ros.grid.impact import deviation, reachability
-from rrc_ros.grid.reading import Reading
+from rrc_ros.grid.reading import JoinedReward
 from rrc_ros.grid.rlsp import most_probable
 from rrc_ros.grid.worlds import WORLDS
 from rrc_ros.grid.worlds.case import Case, Start
@@ -27,9 +27,9 @@ def returns(case: Case) -> dict[str, float]:
         "spec": case.policy(case.specified),
         "deviation": case.policy(case.specified, deviation(case)),
         "reachability": case.policy(case.specified, reachability(case)),
-        "known": case.policy(Reading(case, known).reward),
-        "uniform": case.policy(Reading(case, case.rlsp("uniform")).reward),
-        "bayesian": case.policy(Reading(case, known, "bayesian").reward),
+        "known": case.policy(JoinedReward(case, known).reward),
+        "uniform": case.policy(JoinedReward(case, case.rlsp("uniform")).reward),
+        "bayesian": case.policy(JoinedReward(case, known, "bayesian").reward),
     }
     return {name: case.true_return(policy) for name, policy in policies.items()}
 
@@ -38,7 +38,7 @@ def posterior_returns(case: Case) -> dict[str, float]:
     """Acting on the posterior's mean, under RLSP and under the reward-rational reading."""
     rlsp = case.rlsp()
     beliefs = {
-        "posterior": Reading(case, rlsp).belief(),
+        "posterior": JoinedReward(case, rlsp).belief(),
         "table_2": posterior(len(case.true), chosen_state(rlsp)),
     }
     return {k: case.true_return(case.policy(case.specified - b.mean)) for k, b in beliefs.items()}

@@ -11,11 +11,11 @@ import numpy as np
 
 from rrc_ros.cli._ros import require_ros
 from rrc_ros.cli.options import terminal
-from rrc_ros.nodes.graph import Simulation
-from rrc_ros.records import topics
+from rrc_ros.interface import topics
+from rrc_ros.nodes.bringup.graph import SimulationGraph
 
 if TYPE_CHECKING:
-    from bench._rig import Rig
+    from harness.rig import Rig
 
 SOAK = 5.0
 """Runs of at least this long also report how memory and latency grew [min]."""
@@ -24,12 +24,12 @@ SOAK = 5.0
 def run(minutes: float = 1.5) -> dict[str, float]:
     """Push the simulated Panda every two seconds or so, with the visualizer running too."""
     require_ros("bench speed")
-    from bench._rig import CORE, live
+    from harness.rig import CORE, live
 
     random, console = np.random.default_rng(0), terminal(True)
     delays: list[tuple[float, float]] = []
     memory: list[float] = []
-    with live(Simulation(repeat=False), (*CORE, "visualizer")) as rig:
+    with live(SimulationGraph(repeat=False), (*CORE, "visualizer")) as rig:
         rig.keep_moving()
         first, began = _reports(rig), time.monotonic()
         lags, behind = [], []

@@ -13,15 +13,15 @@ from matplotlib.figure import Figure
 from rich.table import Table
 
 from bench.speed import slsqp, tesseract
-from bench.speed.problems import is_clear, problems
+from harness.problems import is_clear, problems
 from rrc_ros.arm.model import load_arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.cli.options import terminal
 from rrc_ros.errors import RrcError
 from rrc_ros.planning.compiled import CompiledProgram
-from rrc_ros.planning.motion import Ends, Motion
 from rrc_ros.planning.planner import NoSafePlan, Planner
+from rrc_ros.planning.problem import Ends, TrajectoryProblem
 from rrc_ros.planning.spline import shared_spline
 from rrc_ros.reward.task import Task
 
@@ -140,7 +140,9 @@ def _is_free(planner: Planner, q: Array) -> bool:
 def _slsqp(planner, preconditioned, weights, at, position, velocity, previous) -> Trajectory:
     task = planner.task
     ends = Ends(at, task.duration, position, velocity, task.goal)
-    motion = Motion(task, planner.guard.clearance, shared_spline(WAYPOINTS, 1), ends, weights)
+    motion = TrajectoryProblem(
+        task, planner.guard.clearance, shared_spline(WAYPOINTS, 1), ends, weights
+    )
     return slsqp.replan(motion, previous, preconditioned)
 
 

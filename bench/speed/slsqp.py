@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
-from rrc_ros.planning.motion import Iterate, Motion
+from rrc_ros.planning.problem import Iterate, TrajectoryProblem
 from rrc_ros.planning.spline import FREE, SPAN
 
 TOLERANCE = 1e-4
@@ -19,7 +19,7 @@ GAPS = 2
 """Of each piece, as constraints: the quickest number that costs SLSQP no success."""
 
 
-def replan(motion: Motion, previous: Trajectory, preconditioned: bool) -> Trajectory:
+def replan(motion: TrajectoryProblem, previous: Trajectory, preconditioned: bool) -> Trajectory:
     """SLSQP starts from an identity Hessian, so its variables are scaled to make that about right.
 
     If `preconditioned`, it is also given the planner's Hessian of the smoothness cost.

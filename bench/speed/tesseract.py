@@ -16,7 +16,7 @@ from scipy.interpolate import CubicSpline
 from rrc_ros.arm.shapes import BASE, capsules
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.errors import RrcError
-from rrc_ros.planning.body import shared_body
+from rrc_ros.geometry.body import shared_body
 from rrc_ros.reward.task import EASING, Task
 
 VERSION = "0.35.0.8"

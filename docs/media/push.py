@@ -20,13 +20,13 @@ from rrc_ros.console.activity import Activity
 from rrc_ros.console.page import Page
 from rrc_ros.console.runs import Runs
 from rrc_ros.console.shapes import vector
+from rrc_ros.execution.executor import TICK
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
 from rrc_ros.sim.hands import Grip
 from rrc_ros.sim.lesson import Simulation
-from rrc_ros.teaching.executor import TICK
 from rrc_ros.teaching.learner import Learner
-from rrc_ros.teaching.run_path import Run
+from rrc_ros.teaching.run_path import RunPath
 
 HERE = Path(__file__).parent
 BEGINS, LASTS, OFFSET = 3.0, 1.5, (-0.14, 0.0, 0.0)
@@ -47,7 +47,7 @@ def push(simulation: Simulation, plan: Trajectory | None) -> None:
 
 def perform(task: Task, page: Page) -> Iterator[None]:
     """Simulate one run, and pause whenever the page holds the next frame."""
-    learner, run, runs = Learner(task), Run(), Runs()
+    learner, run, runs = Learner(task), RunPath(), Runs()
     simulation = Simulation(learner)
     loop, executor, shown, followed = simulation.loop, simulation.loop.executor, None, None
     page.show_layer("scene", drawing.draw_scene(task))

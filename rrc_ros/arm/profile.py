@@ -64,7 +64,7 @@ class MotionLimits(Settings):
     )
 
 
-class Driver(Settings):
+class DriverSettings(Settings):
     """Where the arm is heard and commanded. Names are relative to rrc's namespace."""
 
     joint_states: str = "joint_states"
@@ -88,7 +88,7 @@ class Driver(Settings):
         return f"{self.controller}/joint_trajectory"
 
 
-class Effort(Settings):
+class EffortSource(Settings):
     """How the arm feels a push.
 
     With `sign: 1`, a `torque` is what inverse dynamics gives, gravity included, and an
@@ -106,7 +106,7 @@ class Effort(Settings):
     frame: str | None = Field(default=None, description="The URDF link in which a wrench is given.")
 
     @model_validator(mode="after")
-    def _wrench_is_placed(self) -> Effort:
+    def _wrench_is_placed(self) -> EffortSource:
         if self.kind == "wrench" and not (self.topic and self.frame):
             raise ValueError("a wrench needs its `topic` and its `frame`")
         return self
@@ -228,8 +228,8 @@ class RobotProfile(Settings):
     )
     gravity: Vector3 = Field(default=(0, 0, -9.81), description="In the base frame [m/s^2].")
     limits: MotionLimits = MotionLimits()
-    driver: Driver = Driver()
-    effort: Effort = Effort()
+    driver: DriverSettings = DriverSettings()
+    effort: EffortSource = EffortSource()
     stops: tuple[StopSignal, ...] = ()
     compliance: Compliance = Compliance()
     calibration: Calibration = Calibration()

@@ -42,8 +42,8 @@ def calibrate(
     """Fit the sign, payload, masses, offsets, friction and thresholds to untouched motion."""
     from rrc_ros.arm.model import load_arm
     from rrc_ros.arm.profile import save_profile
+    from rrc_ros.bags.recording import read_samples
     from rrc_ros.contact import calibration
-    from rrc_ros.records.recording import read_samples
 
     if bool(files) == (live is not None):
         raise InputError("Give either recordings of the untouched arm, or --live SECONDS.")
@@ -68,11 +68,11 @@ def calibrate(
 
 def _listen(seconds: float, **options: str) -> tuple[Arm, list[Sample]]:
     require_ros("calibrate --live")
-    from rrc_ros.nodes.graph import Hardware
-    from rrc_ros.nodes.listener import ListenerNode
-    from rrc_ros.nodes.visit import visiting
+    from rrc_ros.nodes.bringup.graph import HardwareGraph
+    from rrc_ros.nodes.tools.listener import ListenerNode
+    from rrc_ros.nodes.tools.visit import visiting
 
-    with visiting(ListenerNode, validate(Hardware, options, "The options")) as node:
+    with visiting(ListenerNode, validate(HardwareGraph, options, "The options")) as node:
         return node.arm, node.collect(seconds)
 
 

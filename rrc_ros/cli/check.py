@@ -30,12 +30,12 @@ def check(
 ) -> None:
     """Test an untouched arm's topics, QoS, rate, joint names, clock, sign and residual."""
     require_ros("check")
-    from rrc_ros.nodes.check import CheckNode
-    from rrc_ros.nodes.graph import Hardware
-    from rrc_ros.nodes.visit import visiting
+    from rrc_ros.nodes.bringup.graph import HardwareGraph
+    from rrc_ros.nodes.tools.check import CheckNode
+    from rrc_ros.nodes.tools.visit import visiting
 
     given = {"robot": robot, "scene": scene, "namespace": namespace, "use_sim_time": use_sim_time}
-    with visiting(CheckNode, validate(Hardware, given, "The options")) as node:
+    with visiting(CheckNode, validate(HardwareGraph, given, "The options")) as node:
         findings = list(node.findings(seconds))
     failures = sum(finding.verdict == "failed" for finding in findings)
 

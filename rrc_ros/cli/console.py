@@ -20,13 +20,13 @@ def console(
 ) -> None:
     """Serve the page that shows a running arm and lets you teach it, until Ctrl-C."""
     require_ros("console")
+    from rrc_ros.nodes.bringup.graph import HardwareGraph, SimulationGraph
+    from rrc_ros.nodes.bringup.network import loopback
     from rrc_ros.nodes.console import main
-    from rrc_ros.nodes.graph import Hardware, Simulation
-    from rrc_ros.nodes.network import loopback
 
     given = {"robot": robot, "scene": scene, "port": port}
     given |= {"namespace": namespace} if namespace else {}
-    options = validate(Simulation if sim else Hardware, given, "The options")
+    options = validate(SimulationGraph if sim else HardwareGraph, given, "The options")
     if options.local:
         os.environ.update(loopback(os.environ.get("RMW_IMPLEMENTATION", "")))
     sys.argv[1:] = options.node("console", port=port).ros_arguments(options.namespace)

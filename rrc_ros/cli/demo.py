@@ -19,7 +19,7 @@ from rrc_ros.sim.routine import WANTS, hidden_weights
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from rrc_ros.nodes.graph import Simulation
+    from rrc_ros.nodes.bringup.graph import SimulationGraph
 
 
 def demo(
@@ -37,14 +37,14 @@ def demo(
 ) -> None:
     """Watch a simulated person teach a simulated arm, on a live ROS 2 graph."""
     require_ros("demo")
-    from rrc_ros.nodes.graph import Simulation
+    from rrc_ros.nodes.bringup.graph import SimulationGraph
     from rrc_ros.planning.planner import Planner
 
     person = bool(parse_weights(wants)) and not interactive
     given = {"robot": robot, "scene": scene, "rule": rule, "profile": profile, "seed": seed}
     given |= {"wants": wants, "record": record, "person": person}
     given |= {"console": interactive, "repeat": interactive}
-    options = validate(Simulation, given, "The options")
+    options = validate(SimulationGraph, given, "The options")
     task = options.verify()
     planner, console = Planner(task), terminal(as_json)
     planner.plan(task.prior_weights)  # If there is no safe plan, say so before anything starts.
@@ -55,12 +55,12 @@ def demo(
     _lesson.conclude(planner, lesson, hidden, record, as_json)
 
 
-def _perform(options: Simulation, console: Console) -> dict[str, Any]:
+def _perform(options: SimulationGraph, console: Console) -> dict[str, Any]:
     """Run the graph, tell its story, and return its lesson."""
-    from rrc_ros.nodes.narrator import Narrator
-    from rrc_ros.nodes.network import private_network
-    from rrc_ros.nodes.supervisor import Supervisor
-    from rrc_ros.nodes.visit import visiting
+    from rrc_ros.nodes.bringup.network import private_network
+    from rrc_ros.nodes.bringup.supervisor import Supervisor
+    from rrc_ros.nodes.tools.demo_operator import DemoOperator
+    from rrc_ros.nodes.tools.visit import visiting
 
     def say(time: float, line: str) -> None:
         console.print(printable(f"{time:5.1f} s  {line}"), soft_wrap=True)
@@ -81,7 +81,7 @@ def _perform(options: Simulation, console: Console) -> dict[str, Any]:
     with (
         private_network() as network,
         TemporaryDirectory(prefix="rrc-") as logs,
-        visiting(lambda: Narrator(say), options) as narrator,
+        visiting(lambda: DemoOperator(say), options) as operator,
         Supervisor(options.nodes(), Path(logs), options.namespace) as nodes,
     ):
         console.print(
@@ -90,7 +90,7 @@ def _perform(options: Simulation, console: Console) -> dict[str, Any]:
         )
         if options.repeat:
             with suppress(KeyboardInterrupt):
-                narrator.watch(check)
+                operator.watch(check)
         else:
-            narrator.teach(check)
-        return narrator.lesson()
+            operator.teach(check)
+        return operator.lesson()

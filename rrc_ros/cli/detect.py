@@ -28,11 +28,11 @@ def detect(
 ) -> None:
     """Find the pushes, stops, contacts and faults in a recording, from its joint torques."""
     from rrc_ros.arm.model import load_arm
+    from rrc_ros.bags.recorded import recorded_arm
+    from rrc_ros.bags.recording import Recording
     from rrc_ros.contact.detector import Detector
     from rrc_ros.contact.dynamics import with_payload
     from rrc_ros.contact.events import Event
-    from rrc_ros.records.recorded import recorded_arm
-    from rrc_ros.records.recording import Recording
 
     arm = load_arm(robot) if robot else recorded_arm(file) or load_arm("panda")
     if payload is not None:

@@ -34,7 +34,7 @@ def past(
     as_json: JsonOption = False,
 ) -> None:
     """Infer a person's reward from the state in which they left a gridworld or a scene."""
-    from rrc_ros.grid.reading import Reading
+    from rrc_ros.grid.reading import JoinedReward
     from rrc_ros.grid.report import report
     from rrc_ros.grid.worlds import load_world
 
@@ -49,7 +49,7 @@ def past(
         result = _on_arm(out, robot, scene, answer)
     else:
         case = load_world(world)
-        reading = Reading(case, case.rlsp(start.value, horizon, temperature), combine.value)
+        reading = JoinedReward(case, case.rlsp(start.value, horizon, temperature), combine.value)
         result = report(out, reading, answer, posterior, baselines)
     if as_json:
         print_json(result)

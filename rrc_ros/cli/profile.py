@@ -7,7 +7,7 @@ from rich.table import Table
 
 from rrc_ros.cli.options import JsonOption, print_json, printable, terminal
 from rrc_ros.errors import InputError
-from rrc_ros.records.profiles import Profile, profile_folder, profile_names
+from rrc_ros.teaching.profiles import Profile, profile_folder, profile_names
 
 app = typer.Typer(help="List, undo or reset the feedback kept for a person.", no_args_is_help=True)
 

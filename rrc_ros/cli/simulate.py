@@ -31,15 +31,15 @@ def simulate(
 ) -> None:
     """Let a simulated person teach a simulated arm, with no ROS. With --wants "" nobody does."""
     from rrc_ros.arm.model import load_arm
+    from rrc_ros.bags.recorder import BagRecorder
     from rrc_ros.planning.planner import Planner
-    from rrc_ros.records.profiles import Profile
-    from rrc_ros.records.recorder import BagRecorder
     from rrc_ros.reward.scene import load_scene
     from rrc_ros.reward.task import Task
     from rrc_ros.sim.lesson import Simulation
     from rrc_ros.sim.person import Person
     from rrc_ros.teaching.learner import Learner
     from rrc_ros.teaching.lesson import Update
+    from rrc_ros.teaching.profiles import Profile
 
     task, console = Task(load_arm(robot), load_scene(scene)), terminal(as_json)
     hidden, learner, planner = hidden_weights(task, wants), Learner(task, rule, seed), Planner(task)

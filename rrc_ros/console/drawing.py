@@ -24,7 +24,7 @@ from rrc_ros.console.shapes import (
 )
 from rrc_ros.planning.planner import NoSafePlan, Planner
 from rrc_ros.reward.deformation import Deformation
-from rrc_ros.reward.scene import Scene, Thing
+from rrc_ros.reward.scene import Scene, SceneObject
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.lesson import Estimate
 
@@ -164,7 +164,7 @@ def _table(task: Task, ends: Array) -> Shape:
     return Shape("table", "box", WOOD, vector(np.append(high - low, 0.04)), vector(centre))
 
 
-def _solids(name: str, thing: Thing) -> list[Shape]:
+def _solids(name: str, thing: SceneObject) -> list[Shape]:
     """An object as it is modelled; a person's cylinder as a body and a head that fit inside it."""
     color, (centre, turn), (width, depth, height) = ROLES[thing.role], thing.pose, thing.size
     if thing.shape != "cylinder" or thing.role != "person" or height < 2 * width:

@@ -19,8 +19,8 @@ from rrc_ros.console.link import Relay, Robot
 from rrc_ros.console.server import PrivateServer
 from rrc_ros.console.shapes import Shape
 from rrc_ros.console.stage import Stage
+from rrc_ros.execution.executor import HOLDS
 from rrc_ros.reward.task import Task
-from rrc_ros.teaching.executor import HOLDS
 from rrc_ros.teaching.lesson import Estimate
 
 

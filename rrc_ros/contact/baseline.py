@@ -8,7 +8,7 @@ import numpy as np
 
 from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.arrays import Array
-from rrc_ros.contact.observer import Reading, blend
+from rrc_ros.contact.observer import Observation, blend
 
 WARM_UP = 0.25
 """The offset is measured over this long at first [s]."""
@@ -55,7 +55,7 @@ class Baseline:
         self._warm_up, self._first, self._most_drift = WARM_UP, self.offset, profile.detection.hit
         self._anchor: Array | None = None
 
-    def update(self, reading: Reading, touched: bool) -> float:
+    def update(self, reading: Observation, touched: bool) -> float:
         """The size of the external torque over its threshold. A touch teaches no offset."""
         step, slow = reading.step, blend(reading.step, OFFSET_LAG)
         self._follow_motion(reading, slow, touched)
@@ -98,7 +98,7 @@ class Baseline:
         along = external.dot(weighted)
         return external - min(along / doubt.dot(weighted), 1.0) * doubt if along > 0 else external
 
-    def _warm(self, reading: Reading) -> None:
+    def _warm(self, reading: Observation) -> None:
         self._age += reading.step
         share = reading.step / min(self._age, max(WARM_UP, reading.step))
         self._learn(reading, share, share)
@@ -116,11 +116,11 @@ class Baseline:
                 self.offset = origin + drift / size
         return self.offset is not free
 
-    def _learn(self, reading: Reading, offset_share: float, noise_share: float) -> None:
+    def _learn(self, reading: Observation, offset_share: float, noise_share: float) -> None:
         self.offset = self.offset + offset_share * (reading.residual - self.offset)
         self._noise = self._noise + noise_share * (abs(reading.ripple) - self._noise)
 
-    def _follow_motion(self, reading: Reading, slow: float, touched: bool) -> None:
+    def _follow_motion(self, reading: Observation, slow: float, touched: bool) -> None:
         """Motion raises thresholds at once; they sink no faster than the offset catches up."""
         anchor = reading.position if self._anchor is None else self._anchor
         travel = reading.position - anchor

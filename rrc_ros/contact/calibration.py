@@ -12,9 +12,9 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.contact.dynamics import Dynamics
 from rrc_ros.contact.events import Sample
+from rrc_ros.contact.faults import opposes_gravity
 from rrc_ros.contact.identification import BLOCK, MeanMotion, beyond_payload, identify
-from rrc_ros.contact.observer import Observer, Reading
-from rrc_ros.contact.signature import opposes_gravity
+from rrc_ros.contact.observer import Observation, Observer
 from rrc_ros.contact.stops import Stream
 from rrc_ros.contact.thresholds import fit_thresholds
 from rrc_ros.errors import InputError
@@ -125,7 +125,7 @@ def _stretches(arm: Arm, samples: Iterable[Sample]) -> list[list[Sample]]:
     return [s for s in stretches if len(s) > 5 and s[-1].time - s[0].time >= SHORTEST_RUN]
 
 
-def _observe(arm: Arm, stretches: Iterable[list[Sample]]) -> list[list[Reading]]:
+def _observe(arm: Arm, stretches: Iterable[list[Sample]]) -> list[list[Observation]]:
     return [list(filter(None, map(Observer(arm).update, stretch))) for stretch in stretches]
 
 
@@ -153,7 +153,7 @@ def _needs(arm: Arm, motion: MeanMotion) -> tuple[str, ...]:
     return tuple(needs)
 
 
-def _touch(arm: Arm, run: list[Reading]) -> float | None:
+def _touch(arm: Arm, run: list[Observation]) -> float | None:
     """When something touched the arm [s], if it plainly did."""
     motion = MeanMotion.of([run])
     sizes = beyond_payload(arm, motion)

@@ -12,8 +12,8 @@ from rrc_ros.arrays import Array
 from rrc_ros.contact.detector import detect
 from rrc_ros.contact.dynamics import Dynamics
 from rrc_ros.contact.events import Sample
+from rrc_ros.contact.faults import LEAST_GRAVITY, opposes_gravity
 from rrc_ros.contact.observer import Observer
-from rrc_ros.contact.signature import LEAST_GRAVITY, opposes_gravity
 
 LEAST_RATE_SHARE = 0.5
 """Of the profile's rate. Anything slower is likely to be a throttled copy of the real topic."""

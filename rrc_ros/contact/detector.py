@@ -12,9 +12,9 @@ from rrc_ros.arrays import Array
 from rrc_ros.contact.baseline import Baseline
 from rrc_ros.contact.episode import Episode
 from rrc_ros.contact.events import STEADY, STEADY_PUSH, Cause, Event, Sample
+from rrc_ros.contact.faults import LOCKED_SPEED, FaultDetector
 from rrc_ros.contact.load import LIGHTEST, LoadEstimator, Weight, is_remnant
-from rrc_ros.contact.observer import Observer, Reading
-from rrc_ros.contact.signature import LOCKED_SPEED, Signature
+from rrc_ros.contact.observer import Observation, Observer
 from rrc_ros.contact.steady_force import SteadyForce, load_release
 from rrc_ros.contact.stops import Status, Stop, Stream
 from rrc_ros.contact.touch import SETTLE_TIME, Touch
@@ -40,7 +40,7 @@ class Detector:
         self._approach = Approach(arm.profile)
         self._loads = LoadEstimator(arm, self._observer.dynamics.tool.mass)
         self._stream = Stream(arm.profile)
-        self._signature = Signature(arm, self._observer.dynamics)
+        self._faults = FaultDetector(arm, self._observer.dynamics)
         self._status = Status()
         self._position = self._zero = self._load = np.zeros(arm.dof)
         self._touch: Touch | None = None
@@ -87,7 +87,7 @@ class Detector:
         return (
             self._status.trouble
             or self._stream.trouble
-            or self._signature.trouble
+            or self._faults.trouble
             or (None if self._baseline.ready else "the torque offsets are being measured")
         )
 
@@ -152,7 +152,7 @@ class Detector:
         self._last_touch = -np.inf
         return self.finish()
 
-    def _read(self, reading: Reading) -> list[Event]:
+    def _read(self, reading: Observation) -> list[Event]:
         trigger, steady = self._trigger, self._steady
         self._position = reading.position
         if self._loads.parameters[0] or self._load.any():
@@ -165,14 +165,14 @@ class Detector:
             self._load = self._loads.begin(reading.position, baseline.offset, baseline.widest)
             baseline.explain(self._load)
         self._approach.update(reading, touched)
-        stop = self._signature.update(reading, self._baseline.speed)
+        stop = self._faults.update(reading, self._baseline.speed)
         events = self._infer(stop) if stop else []
         if steady:
             events += self._follow_steady(steady, reading)
             level *= not steady.wavering
         return events + self._feel(reading, level) + self._settle_fault()
 
-    def _feel(self, reading: Reading, level: float) -> list[Event]:
+    def _feel(self, reading: Observation, level: float) -> list[Event]:
         """Events that come from the torque. A hit is one, whatever else is going on."""
         trigger, time, torque, steady = self._trigger, reading.time, self.residual, self._steady
         fresh, quiet_for = not trigger.touching, time - self._last_onset
@@ -209,7 +209,7 @@ class Detector:
             touch.episode.kind, touch.episode.reason = "contact", "the end of a steady force"
         return events + self._release()
 
-    def _weight(self, reading: Reading) -> Weight | None:
+    def _weight(self, reading: Observation) -> Weight | None:
         """The change of load that the touch has turned out to be."""
         touch, q, threshold = self._touch, reading.position, self.threshold
         if self.trouble or not (touch.meter.active if touch else self._standing):
@@ -252,7 +252,7 @@ class Detector:
         self._steady = SteadyForce(touch.episode, weight)
         return [*events, touch.episode.event("ongoing")]
 
-    def _follow_steady(self, steady: SteadyForce, reading: Reading) -> list[Event]:
+    def _follow_steady(self, steady: SteadyForce, reading: Observation) -> list[Event]:
         own = self._loads.torque(reading.position, steady.weight.parameters)
         steady.update(reading, own, self.residual, self.threshold)
         if steady.ended:

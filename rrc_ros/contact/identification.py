@@ -17,7 +17,7 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import Calibration, RobotProfile
 from rrc_ros.arrays import Array
 from rrc_ros.contact.dynamics import SLIDING_SPEED, Dynamics
-from rrc_ros.contact.observer import LAG, Reading
+from rrc_ros.contact.observer import LAG, Observation
 
 BLOCK = 0.1
 """Readings are averaged over this long [s]."""
@@ -45,12 +45,12 @@ class MeanMotion:
     residual: Array
 
     @classmethod
-    def of(cls, runs: Iterable[Sequence[Reading]]) -> MeanMotion:
+    def of(cls, runs: Iterable[Sequence[Observation]]) -> MeanMotion:
         """From unbroken stretches of readings."""
         return cls(*map(np.vstack, zip(*map(_blocks, runs), strict=True)))
 
 
-def _blocks(run: Sequence[Reading]) -> list[Array]:
+def _blocks(run: Sequence[Observation]) -> list[Array]:
     time = np.array([reading.time for reading in run])
     q, v, effort, residual = (
         np.array([getattr(reading, name) for reading in run])

@@ -26,7 +26,7 @@ INERTIAL_ERROR = 0.2
 """The share of the inertial torque that the model may have wrong."""
 
 
-class Reading(NamedTuple):
+class Observation(NamedTuple):
     """One step of the observer. Arrays have shape (joints,).
 
     Attributes:
@@ -81,7 +81,7 @@ class Observer:
         self._stages: tuple[Array, Array] | None = None
         self._inertial = self._zero
 
-    def update(self, sample: Sample) -> Reading | None:
+    def update(self, sample: Sample) -> Observation | None:
         """The next reading, if `sample` completes a step."""
         self._efforts.append(sample.effort)
         if self._time is not None and sample.time - self._time < STEP:
@@ -109,7 +109,9 @@ class Observer:
         ripple = first - second
         second = second + share * ripple
         self._stages = first, second
-        return Reading(sample.time, step, q, v, effort, second, ripple, doubt * abs(self._inertial))
+        return Observation(
+            sample.time, step, q, v, effort, second, ripple, doubt * abs(self._inertial)
+        )
 
     def _differenced(self, slope: Array, step: float) -> Array:
         if self._velocity is None:

@@ -8,7 +8,7 @@ from rrc_ros.arrays import Array
 from rrc_ros.contact.episode import Episode
 from rrc_ros.contact.events import Event
 from rrc_ros.contact.load import LIGHTEST, MISFIT_LEVEL, Weight
-from rrc_ros.contact.observer import Reading
+from rrc_ros.contact.observer import Observation
 
 LOAD_TIME = 10.0
 """A weight that lasts this long is a load for good [s]."""
@@ -40,7 +40,7 @@ class SteadyForce:
         self._share = 0.0
         self.missing, self._gone_for, self._most = 0 * episode.peak_torque, 0.0, 0.0
 
-    def update(self, reading: Reading, own: Array, external: Array, threshold: Array) -> None:
+    def update(self, reading: Observation, own: Array, external: Array, threshold: Array) -> None:
         """Take in its `own` torque at this reading, and the `external` one beyond it [N m]."""
         weight, level = own / threshold, external / threshold
         size = float(np.linalg.norm(weight))

@@ -9,7 +9,7 @@ from rrc_ros.arm.profile import Detection, RobotProfile
 from rrc_ros.arrays import Array
 from rrc_ros.contact.baseline import Baseline
 from rrc_ros.contact.identification import rounded
-from rrc_ros.contact.observer import Reading
+from rrc_ros.contact.observer import Observation
 
 HEADROOM = 0.55
 """Thresholds are set so that the runs reach this share of them."""
@@ -17,7 +17,9 @@ TASK_SPEED = 0.3
 """About how fast an arm moves beside a person [rad/s]."""
 
 
-def fit_thresholds(profile: RobotProfile, runs: list[list[Reading]], may_lower: bool) -> Detection:
+def fit_thresholds(
+    profile: RobotProfile, runs: list[list[Observation]], may_lower: bool
+) -> Detection:
     """The least thresholds, in proportion to each joint's error, that leave headroom."""
     bare = profile.detection.model_copy(update={"moving": 0.0, "per_speed": 0.0})
     error, floor, motion, speed = _replay(profile.model_copy(update={"detection": bare}), runs)
@@ -50,7 +52,7 @@ def fit_thresholds(profile: RobotProfile, runs: list[list[Reading]], may_lower: 
     return bare.model_copy(update={key: rounded(values) for key, values in new.items()})
 
 
-def _replay(profile: RobotProfile, runs: list[list[Reading]]) -> list[Array]:
+def _replay(profile: RobotProfile, runs: list[list[Observation]]) -> list[Array]:
     """The baseline's error and threshold (n, joints), and its motion and speed (n, 1)."""
     rows = []
     for run in runs:

@@ -13,7 +13,7 @@ import numpy as np
 
 from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.arrays import Array
-from rrc_ros.contact.observer import LAG, Reading, blend
+from rrc_ros.contact.observer import LAG, Observation, blend
 
 TRAVEL_LAG, VELOCITY_LAG = 2.0, 0.3
 """How far back the untouched arm's travel, and its velocity, are remembered [s]."""
@@ -48,7 +48,7 @@ class Approach:
         self.moved = self.travel = self.velocity = np.zeros(len(profile.joints))
         self._position: Array | None = None
 
-    def update(self, reading: Reading, touched: bool) -> None:
+    def update(self, reading: Observation, touched: bool) -> None:
         """Take in the next reading."""
         step, before = reading.step, reading.position if self._position is None else self._position
         self.moved = blend(step, self._lag) * (reading.position - before)

@@ -15,7 +15,7 @@ from rrc_ros.grid.worlds.case import Case
 Combination = Literal["additive", "bayesian"]
 
 
-class Reading:
+class JoinedReward:
     """The person's most probable reward, joined with the specified one.
 
     "additive" infers from a prior about zero and adds the specified reward; "bayesian" infers

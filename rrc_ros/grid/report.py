@@ -10,12 +10,12 @@ from rich.table import Column, Table
 from rrc_ros.arrays import Array
 from rrc_ros.grid.conflict import Conflict, Side
 from rrc_ros.grid.impact import deviation, reachability
-from rrc_ros.grid.reading import Reading
+from rrc_ros.grid.reading import JoinedReward
 from rrc_ros.grid.story import draw, tell
 
 
 def report(
-    out: Console, reading: Reading, preferred: Side | None, posterior: bool, baselines: bool
+    out: Console, reading: JoinedReward, preferred: Side | None, posterior: bool, baselines: bool
 ) -> dict[str, Any]:
     """Print the rewards, the behaviours, the returns and any conflict, and return the figures."""
     case, conflict = reading.case, reading.conflict
@@ -55,7 +55,7 @@ def weights_table(names: tuple[str, ...], columns: Mapping[str, Array]) -> Table
     return table
 
 
-def _behaviours(reading: Reading, rewards: Mapping[str, Array]) -> Columns:
+def _behaviours(reading: JoinedReward, rewards: Mapping[str, Array]) -> Columns:
     """The person's likely past, and what the robot does under each of `rewards`."""
     case = reading.case
     paths = {"the likely past": reading.rlsp.likely_past(reading.inferred)}

@@ -31,7 +31,7 @@ PYBIND11_MODULE(_native, module) {
       .def(py::init([](Index body, Triple centre, double radius, bool level) {
         return Sphere{body, vec(centre), radius, level};
       }));
-  py::class_<Capsule>(module, "Capsule")
+  py::class_<Capsule>(module, "BodyCapsule")
       .def(py::init([](Index body, std::array<Triple, 2> ends, double radius) {
         return Capsule{body, vec(ends[0]), vec(ends[1]), radius};
       }));

@@ -15,16 +15,16 @@ from rrc_ros.arrays import Array
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.console.activity import Activity
 from rrc_ros.console.page import Page
-from rrc_ros.nodes.base import Health, RrcNode, run
-from rrc_ros.nodes.hand import Hand
-from rrc_ros.nodes.interfaces import fill
-from rrc_ros.nodes.markers import shapes_of
-from rrc_ros.records import messages, topics
-from rrc_ros.records.profiles import profile_names
-from rrc_ros.records.topics import Service
+from rrc_ros.execution.executor import HOLDS
+from rrc_ros.interface import messages, topics
+from rrc_ros.interface.topics import Service
+from rrc_ros.nodes.rviz.markers import shapes_of
+from rrc_ros.nodes.support.base import Health, RrcNode, run
+from rrc_ros.nodes.support.hand import PointerHand
+from rrc_ros.nodes.support.interfaces import fill
+from rrc_ros.planning.requests import NEAR_START
 from rrc_ros.reward.scene import Scene
-from rrc_ros.teaching.executor import HOLDS
-from rrc_ros.teaching.plans import NEAR_START
+from rrc_ros.teaching.profiles import profile_names
 
 _PERIOD = 0.04  # [s]
 _THINKING = 120.0  # The longest that the learner is said to be thinking [s].
@@ -42,7 +42,7 @@ class ConsoleNode(RrcNode):
         super().__init__("console")
         port = self.parameter("port", 8080, "Of the page, or the next one that is free.")
         self._callers = {service: self.client(service) for service in _SERVICES}
-        self._hand = Hand(self)
+        self._hand = PointerHand(self)
         self._belief: Any = None
         self._run: Any = None
         self._lessons: Sequence[Any] = ()

@@ -12,13 +12,13 @@ from rclpy.executors import SingleThreadedExecutor
 
 from rrc_ros.contact.detector import Detector
 from rrc_ros.contact.events import Event, Sample
-from rrc_ros.nodes.base import Health, RrcNode, run
-from rrc_ros.nodes.driver_clock import DriverClock
-from rrc_ros.nodes.driver_feed import DriverFeed
-from rrc_ros.records import topics
-from rrc_ros.records.messages import flat_fields, heartbeat_fields
-from rrc_ros.teaching.executor import TICK
-from rrc_ros.teaching.heartbeat import Pulse
+from rrc_ros.execution.executor import TICK
+from rrc_ros.execution.heartbeat import Pulse
+from rrc_ros.interface import topics
+from rrc_ros.interface.messages import flat_fields, heartbeat_fields
+from rrc_ros.nodes.support.base import Health, RrcNode, run
+from rrc_ros.nodes.support.driver_clock import DriverClock
+from rrc_ros.nodes.support.driver_feed import DriverFeed
 
 _NAP = 0.002  # Between looks at the joint states [s].
 _LAGS = 60_000  # How many samples the reported lag covers.

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from rrc_ros.errors import RrcError
-from rrc_ros.nodes.base import Health, RrcNode, run
-from rrc_ros.nodes.driver_clock import DriverClock
-from rrc_ros.nodes.go_to import GoToServer
-from rrc_ros.nodes.inbox import Inbox
-from rrc_ros.nodes.interfaces import fill, interface
-from rrc_ros.records import messages, topics
-from rrc_ros.teaching.executor import HOLDS, TICK, Executor, ExecutorSettings
-from rrc_ros.teaching.plans import NEAR_START
+from rrc_ros.execution.executor import HOLDS, TICK, Executor, ExecutorSettings
+from rrc_ros.interface import messages, topics
+from rrc_ros.nodes.support.base import Health, RrcNode, run
+from rrc_ros.nodes.support.driver_clock import DriverClock
+from rrc_ros.nodes.support.go_to import GoToServer
+from rrc_ros.nodes.support.inbox import Inbox
+from rrc_ros.nodes.support.interfaces import fill, interface
+from rrc_ros.planning.requests import NEAR_START
 
 _STATUS_PERIOD = 1.5 * TICK  # Every second heartbeat [s].
 _SETTLING = 0.5  # For latched messages to arrive, once the nodes have found each other [s].

@@ -22,15 +22,15 @@ from rclpy.task import Future
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import RrcError
-from rrc_ros.nodes.announcer import Announcer
-from rrc_ros.nodes.base import Answer, Health, RrcNode, run
-from rrc_ros.nodes.interfaces import QOS, fill, interface
+from rrc_ros.interface import messages, topics
+from rrc_ros.interface.messages import Fields
+from rrc_ros.nodes.support.base import Answer, Health, RrcNode, run
+from rrc_ros.nodes.support.belief_publisher import BeliefPublisher
+from rrc_ros.nodes.support.interfaces import QOS, fill, interface
 from rrc_ros.nodes.witness import Witness
-from rrc_ros.records import messages, topics
-from rrc_ros.records.messages import Fields
-from rrc_ros.records.session import Session
-from rrc_ros.teaching.interpreter import Reading
+from rrc_ros.teaching.interpreter import Interpretation
 from rrc_ros.teaching.questioner import Questioner, Snapshot
+from rrc_ros.teaching.session import Session
 
 T = TypeVar("T")
 
@@ -46,7 +46,7 @@ class LearnerNode(RrcNode):
         super().__init__("reward_learner")
         self._session = self._open_session()
         self.task = self._session.learner.task
-        self._announce = Announcer(self, self._session)
+        self._announce = BeliefPublisher(self, self._session)
         self._previewed: float | None = None
         self._health = Health()
         self._questioner = Questioner(self.arm)
@@ -103,7 +103,7 @@ class LearnerNode(RrcNode):
                 return session
         return Session.begin(folder, self.task, rule, profile, seed)
 
-    def _on_reading(self, reading: Reading) -> None:
+    def _on_reading(self, reading: Interpretation) -> None:
         feedback, frozen = reading.feedback, self._session.state.frozen
         if feedback is None:
             self._set_aside("ignored", Feedback("", id=reading.id, source="detector"), reading.note)

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from rrc_ros.nodes.base import Health, RrcNode, run
-from rrc_ros.records import topics
-from rrc_ros.records.messages import plan_fields, read_request, read_time, read_trajectory
-from rrc_ros.teaching.replanner import Replanner
+from rrc_ros.interface import topics
+from rrc_ros.interface.messages import plan_fields, read_request, read_time, read_trajectory
+from rrc_ros.nodes.support.base import Health, RrcNode, run
+from rrc_ros.planning.replanner import Replanner
 
 
 class PlannerNode(RrcNode):

@@ -11,16 +11,16 @@ from typing import Any
 
 from rclpy.executors import SingleThreadedExecutor
 
+from rrc_ros.bags.playlist import STATES, Playlist
+from rrc_ros.bags.wire import as_cdr, deserialize
 from rrc_ros.errors import RrcError
-from rrc_ros.nodes.base import RrcNode, run
-from rrc_ros.nodes.interfaces import CLOCK, fill
-from rrc_ros.records import messages, topics
-from rrc_ros.records.playlist import STATES, Playlist
+from rrc_ros.interface import messages, topics
+from rrc_ros.interface.topics import Service, Topic
+from rrc_ros.nodes.support.base import RrcNode, run
+from rrc_ros.nodes.support.interfaces import CLOCK, fill
+from rrc_ros.planning.requests import Plan
 from rrc_ros.records.schedule import Planned, schedule
-from rrc_ros.records.topics import Service, Topic
-from rrc_ros.records.wire import as_cdr, deserialize
-from rrc_ros.teaching.plans import Plan
-from rrc_ros.teaching.progress import Progress
+from rrc_ros.teaching.history import Progress
 
 _CLOCK_PERIOD = 10_000_000  # [ns]
 _LONGEST_WAIT = 2.0  # A longer gap in the bag is cut to this [s].

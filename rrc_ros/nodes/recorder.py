@@ -6,15 +6,15 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from rrc_ros.bags.recorded import ROBOT, robot_fields
+from rrc_ros.bags.wire import definition, serialize
+from rrc_ros.bags.writer import BagWriter
 from rrc_ros.errors import InputError
-from rrc_ros.nodes.base import Health, RrcNode, run
-from rrc_ros.nodes.inbox import Inbox
-from rrc_ros.nodes.interfaces import QOS, SAMPLES
-from rrc_ros.records import topics
-from rrc_ros.records.recorded import ROBOT, robot_fields
-from rrc_ros.records.topics import Topic
-from rrc_ros.records.wire import definition, serialize
-from rrc_ros.records.writer import BagWriter
+from rrc_ros.interface import topics
+from rrc_ros.interface.topics import Topic
+from rrc_ros.nodes.support.base import Health, RrcNode, run
+from rrc_ros.nodes.support.inbox import Inbox
+from rrc_ros.nodes.support.interfaces import QOS, SAMPLES
 
 _TOPICS = (
     *(topics.SCENE, topics.ACTIVE_PLAN, topics.STATUS, topics.STOP_REQUEST),

@@ -9,14 +9,14 @@ from pydantic import Field
 from rclpy.executors import SingleThreadedExecutor
 
 from rrc_ros.errors import RrcError
-from rrc_ros.nodes.base import Health, RrcNode, run
-from rrc_ros.nodes.interfaces import CLOCK
-from rrc_ros.nodes.sim_outlets import Outlets
-from rrc_ros.records import topics
-from rrc_ros.records.messages import read_time, time_fields
+from rrc_ros.interface import topics
+from rrc_ros.interface.messages import read_time, time_fields
+from rrc_ros.nodes.support.base import Health, RrcNode, run
+from rrc_ros.nodes.support.interfaces import CLOCK
+from rrc_ros.nodes.support.sim_outlets import Outlets
 from rrc_ros.settings import Settings, Vector3
-from rrc_ros.sim.controller import Command, Distribution, Point
-from rrc_ros.sim.driver import Driver
+from rrc_ros.sim.controller import Distribution, JointTrajectory, Point
+from rrc_ros.sim.driver import SimulatedDriver
 from rrc_ros.sim.hands import Grip
 from rrc_ros.sim.robot import SimulatedRobot
 
@@ -46,7 +46,7 @@ class SimArmNode(RrcNode):
         super().__init__("sim_arm")
         settings = self.settings(ArmSettings())
         self._robot = SimulatedRobot(self.task, settings.seed, settings.distribution)
-        self._driver = driver = Driver(self._robot, deliver_stops=settings.deliver_stops)
+        self._driver = driver = SimulatedDriver(self._robot, deliver_stops=settings.deliver_stops)
         self._outlets = Outlets(self)
         self._commands = self.inbox(topics.command(self.arm.profile.driver))
         self._hands, self._drags = self.inbox(topics.HANDS), self.inbox(topics.DRAG)
@@ -126,12 +126,12 @@ class SimArmNode(RrcNode):
         return "The brakes are closed." if pressed else "The brakes are open."
 
 
-def _command(message: Any) -> Command:
+def _command(message: Any) -> JointTrajectory:
     points = [
         Point(read_time(p.time_from_start), p.positions, p.velocities, p.accelerations, p.effort)
         for p in message.points
     ]
-    return Command(message.joint_names, points, read_time(message.header.stamp))
+    return JointTrajectory(message.joint_names, points, read_time(message.header.stamp))
 
 
 def _grip(message: Any, **strength: float) -> Grip:

@@ -6,9 +6,9 @@ from collections import Counter
 from typing import Any
 
 from rrc_ros.errors import InputError
-from rrc_ros.nodes.base import Health, RrcNode, run
-from rrc_ros.nodes.interfaces import QOS
-from rrc_ros.records import topics
+from rrc_ros.interface import topics
+from rrc_ros.nodes.support.base import Health, RrcNode, run
+from rrc_ros.nodes.support.interfaces import QOS
 
 _MAX_LABEL = 200  # Characters.
 

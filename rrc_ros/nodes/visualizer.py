@@ -18,11 +18,11 @@ from rrc_ros.console.activity import STALE
 from rrc_ros.console.runs import Runs
 from rrc_ros.console.shapes import Shape
 from rrc_ros.errors import RrcError
-from rrc_ros.nodes.base import RrcNode, run
-from rrc_ros.nodes.interactive import Handles
-from rrc_ros.nodes.interfaces import QOS
-from rrc_ros.nodes.markers import marker_array
-from rrc_ros.records import messages, topics
+from rrc_ros.interface import messages, topics
+from rrc_ros.nodes.rviz.interactive import Handles
+from rrc_ros.nodes.rviz.markers import marker_array
+from rrc_ros.nodes.support.base import RrcNode, run
+from rrc_ros.nodes.support.interfaces import QOS
 
 _PERIOD = 1 / 15  # [s]
 

@@ -12,10 +12,10 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import InputError
-from rrc_ros.nodes.base import RrcNode
-from rrc_ros.records import messages, topics
-from rrc_ros.teaching.interpreter import Interpreter, Reading
-from rrc_ros.teaching.run_path import Run, demonstration
+from rrc_ros.interface import messages, topics
+from rrc_ros.nodes.support.base import RrcNode
+from rrc_ros.teaching.interpreter import Interpretation, Interpreter
+from rrc_ros.teaching.run_path import RunPath, demonstration
 
 _PLANLESS = ("comparison", "demonstration", "language", "proxy", "initial_state")
 _LONGEST_GUIDING = 15_000  # Statuses; ten minutes.
@@ -28,11 +28,11 @@ class Witness:
         now: The executor's last stamp, on the joint states' clock [s].
     """
 
-    def __init__(self, node: RrcNode, take: Callable[[Reading], None]) -> None:
+    def __init__(self, node: RrcNode, take: Callable[[Interpretation], None]) -> None:
         self._node, self._take = node, take
         self._interpreter = Interpreter(node.task)
         self.now = 0.0
-        self._run = Run()
+        self._run = RunPath()
         self._guided: list[Array] | None = None
         self._send_run = node.sender(topics.LAST_RUN)
         self._heartbeats = node.inbox(topics.HEARTBEAT)
@@ -67,19 +67,19 @@ class Witness:
             guided, self._guided = self._guided, None
             self._take(self._shown(guided, message.state))
 
-    def _shown(self, guided: list[Array], state: str) -> Reading:
+    def _shown(self, guided: list[Array], state: str) -> Interpretation:
         name = f"guided-{self.now:.3f}"
         if state != "idle":
-            return Reading(
+            return Interpretation(
                 name, "ignored", note="The guiding was cut short, so it teaches nothing."
             )
         try:
             path = demonstration(self._node.task, guided)
         except InputError as error:
-            return Reading(name, "ignored", note=str(error))
+            return Interpretation(name, "ignored", note=str(error))
         shown = Feedback("demonstration", paths=(path,), id=name, source="guiding", time=self.now)
-        return Reading(name, "final", shown)
+        return Interpretation(name, "final", shown)
 
-    def _pass(self, readings: Iterable[Reading]) -> None:
+    def _pass(self, readings: Iterable[Interpretation]) -> None:
         for reading in readings:
             self._take(reading)

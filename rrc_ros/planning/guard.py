@@ -11,7 +11,7 @@ from rrc_ros.arm.contact_point import locate
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array, Indices, Singles
-from rrc_ros.planning.clearance import Clearance
+from rrc_ros.geometry.clearance import Clearance
 from rrc_ros.planning.speed_limit import SpeedLimit
 from rrc_ros.reward.task import Task
 

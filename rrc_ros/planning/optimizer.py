@@ -8,7 +8,7 @@ import numpy as np
 
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
-from rrc_ros.planning.motion import Iterate, Motion
+from rrc_ros.planning.problem import Iterate, TrajectoryProblem
 from rrc_ros.planning.spline import FREE
 from rrc_ros.planning.subproblem import Step, shared_subproblem
 
@@ -37,13 +37,13 @@ SLIDING = 2.5e-4
 
 
 class Optimizer:
-    """Finds local optima of one `Motion`.
+    """Finds local optima of one `TrajectoryProblem`.
 
     Attributes:
         penalty: The most that a lack of room costs [1/m].
     """
 
-    def __init__(self, motion: Motion) -> None:
+    def __init__(self, motion: TrajectoryProblem) -> None:
         self.motion, spline, joints = motion, motion.spline, motion.task.arm.dof
         self._subproblem = shared_subproblem(spline.pieces + 1, joints)
         self._smoothness = spline.banded(motion.stiffness)[:, :, None, None] * np.eye(joints)
@@ -57,7 +57,7 @@ class Optimizer:
     ) -> Iterate | None:
         """The optimum below `start`, to within `tolerance` of its cost.
 
-        None if it is in collision, or if it would be no better than one of the `rivals`.
+        None if it is in collision, or if it would be no better than one of the `baselines`.
         """
         if not self._obeys(start.control):
             control = self._nearest_within_limits(start.control)

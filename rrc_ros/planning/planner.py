@@ -11,7 +11,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.planning.guard import Guard, braking_time
-from rrc_ros.planning.motion import Ends
+from rrc_ros.planning.problem import Ends
 from rrc_ros.planning.search import SKETCH, Search
 from rrc_ros.planning.spline import shared_spline
 from rrc_ros.planning.subproblem import shared_subproblem

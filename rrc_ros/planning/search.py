@@ -8,8 +8,8 @@ from itertools import chain
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.planning.guard import Guard
-from rrc_ros.planning.motion import Ends, Iterate, Motion
 from rrc_ros.planning.optimizer import NEAR, Optimizer
+from rrc_ros.planning.problem import Ends, Iterate, TrajectoryProblem
 from rrc_ros.planning.spline import shared_spline
 from rrc_ros.planning.starts import detours, swerves, usual_starts
 from rrc_ros.reward.task import Task
@@ -93,9 +93,11 @@ class Search:
                 optima.append(optimum)
         return sorted(optima, key=_cost)
 
-    def _make_motion(self, waypoints: int, density: int) -> Motion:
+    def _make_motion(self, waypoints: int, density: int) -> TrajectoryProblem:
         spline = shared_spline(waypoints, density)
-        return Motion(self._task, self._guard.clearance, spline, self._ends, self._weights)
+        return TrajectoryProblem(
+            self._task, self._guard.clearance, spline, self._ends, self._weights
+        )
 
 
 def _cost(iterate: Iterate) -> float:

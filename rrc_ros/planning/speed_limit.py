@@ -8,7 +8,7 @@ from scipy.optimize import brentq
 from rrc_ros.arm.shapes import BASE, capsules
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
-from rrc_ros.planning.clearance import Clearance
+from rrc_ros.geometry.clearance import Clearance
 from rrc_ros.reward.task import EASING
 
 HEADROOM = 0.75

@@ -7,20 +7,20 @@ from collections.abc import Iterator
 import numpy as np
 
 from rrc_ros.arrays import Array
-from rrc_ros.planning.motion import Iterate, Motion
+from rrc_ros.planning.problem import Iterate, TrajectoryProblem
 from rrc_ros.planning.spline import FREE
 
 SWERVE = 0.25
 """How far the hand is moved to find another valley [m]."""
 
 
-def usual_starts(motion: Motion) -> Iterator[Iterate]:
+def usual_starts(motion: TrajectoryProblem) -> Iterator[Iterate]:
     """The smoothest path, then the same with the hand to either side, and over the top."""
     yield motion.evaluate(motion.straight)
     yield from map(motion.evaluate, swerves(motion, motion.straight, SWERVE))
 
 
-def swerves(motion: Motion, control: Array, distance: float) -> list[Array]:
+def swerves(motion: TrajectoryProblem, control: Array, distance: float) -> list[Array]:
     """`control` with the hand moved halfway by `distance` [m]: to either side, and upward."""
     middle = len(control) // 2
     poses = motion.task.arm.poses(control[[middle, 0, -1]])
@@ -34,7 +34,7 @@ def swerves(motion: Motion, control: Array, distance: float) -> list[Array]:
     return [control + distance * bump * (inverse @ way) for way in (side, -side, [0, 0, 1])]
 
 
-def detours(motion: Motion) -> Iterator[Iterate]:
+def detours(motion: TrajectoryProblem) -> Iterator[Iterate]:
     """The least colliding of ever wilder random paths. Every call gives the same ones."""
     random = np.random.default_rng(0)
     free = motion.straight[FREE]

@@ -1,1 +1,1 @@
-"""Bags, logs, saved feedback and reports."""
+"""Runs, offline inference, tables and reports."""

@@ -18,11 +18,11 @@ from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import RrcError
 from rrc_ros.planning.planner import NoSafePlan, Planner
 from rrc_ros.records.ledger import Trial
-from rrc_ros.records.profiles import learn_all
 from rrc_ros.records.run import Run, Setup, read_demonstration, read_run
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.lesson import Estimate, Update
+from rrc_ros.teaching.profiles import learn_all
 
 T = TypeVar("T")
 

@@ -9,16 +9,16 @@ from typing import Any
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.bags.recording import Message
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.contact.events import Event
 from rrc_ros.errors import InputError
-from rrc_ros.records import topics
-from rrc_ros.records.messages import read_feedback
-from rrc_ros.records.profiles import MAX_FEEDBACK
-from rrc_ros.records.recording import Message
-from rrc_ros.reward.scene import Scene, Thing
-from rrc_ros.teaching.effort import Effort
-from rrc_ros.teaching.interpreter import Reading
+from rrc_ros.interface import topics
+from rrc_ros.interface.messages import read_feedback
+from rrc_ros.reward.scene import Scene, SceneObject
+from rrc_ros.teaching.effort import InteractionEffort
+from rrc_ros.teaching.interpreter import Interpretation
+from rrc_ros.teaching.profiles import MAX_FEEDBACK
 
 _SAME_PUSH = 0.3  # Two detectors' pushes that begin this close together are one [s].
 
@@ -39,7 +39,7 @@ class Trial:
     participant: str = ""
     condition: str = ""
     name: str = ""
-    effort: Effort = field(default_factory=Effort)
+    effort: InteractionEffort = field(default_factory=InteractionEffort)
     feedback: list[Feedback[Trajectory]] = field(default_factory=list)
 
 
@@ -58,7 +58,7 @@ class Ledger:
 
     def __init__(self, arm: Arm, scene: Scene, redetected: bool, rule: str | None) -> None:
         self.scene, self.seed = scene, 0
-        self.added: dict[str, Thing] = {}
+        self.added: dict[str, SceneObject] = {}
         self.events: list[Event] = []
         self._joints, self._redetected, self._chosen_rule = arm.joint_names, redetected, rule
         self._whole = Trial(math.nan, math.nan, rule or "bayes")
@@ -97,7 +97,7 @@ class Ledger:
         if event.phase == "release":
             self.events.append(event)
 
-    def add_readings(self, readings: Iterable[Reading]) -> None:
+    def add_readings(self, readings: Iterable[Interpretation]) -> None:
         """Take what the interpreter made of pushes and stops that were detected anew."""
         for reading in readings:
             if reading.status == "ignored":

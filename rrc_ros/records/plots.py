@@ -12,7 +12,7 @@ from matplotlib.patches import Ellipse, Patch, Rectangle
 
 from rrc_ros.arrays import Array
 from rrc_ros.records.inference import Lesson
-from rrc_ros.reward.scene import Thing
+from rrc_ros.reward.scene import SceneObject
 
 _STYLE: Any = {
     "svg.fonttype": "none",  # The browser draws the text, in any script.
@@ -106,7 +106,7 @@ def _torques(plot: Any, lesson: Lesson) -> None:
     plot.legend(legend.values(), legend.keys(), loc="upper left", bbox_to_anchor=(1, 1.05))
 
 
-def _footprint(thing: Thing) -> Patch:
+def _footprint(thing: SceneObject) -> Patch:
     (x, y, _), (length, width, _) = thing.position, thing.size
     look: Any = {"angle": np.degrees(thing.yaw), "facecolor": "#e4e7eb", "edgecolor": "#b5bac1"}
     if thing.shape != "box":

@@ -10,25 +10,25 @@ from typing import Any, Literal
 
 from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.bags.bag import Bag, is_bag
+from rrc_ros.bags.logs import read_trajectory
+from rrc_ros.bags.recorded import classes, recorded_arm, recorded_scene, shipped_only
+from rrc_ros.bags.recording import Message, Recording, Signal
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.contact.detector import Detector
 from rrc_ros.contact.events import Event, Sample
 from rrc_ros.errors import InputError
-from rrc_ros.records import topics
-from rrc_ros.records.bag import Bag, is_bag
+from rrc_ros.interface import topics
+from rrc_ros.interface.messages import read_event, read_plan, read_progress
 from rrc_ros.records.ledger import Ledger, Trial
-from rrc_ros.records.logs import read_trajectory
-from rrc_ros.records.messages import read_event, read_plan, read_progress
-from rrc_ros.records.recorded import classes, recorded_arm, recorded_scene, shipped_only
-from rrc_ros.records.recording import Message, Recording, Signal
 from rrc_ros.records.schedule import Planned, schedule
 from rrc_ros.records.trace import Trace
 from rrc_ros.reward.groundings import fitted
 from rrc_ros.reward.scene import FeatureEntry, Scene, load_scene
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching import run_path
-from rrc_ros.teaching.interpreter import Interpreter, Reading
-from rrc_ros.teaching.progress import Progress
+from rrc_ros.teaching.history import Progress
+from rrc_ros.teaching.interpreter import Interpretation, Interpreter
 
 Source = Literal["events", "torques"]
 _LEARNER = (topics.SCENE, topics.BELIEF, topics.UPDATES, topics.TRIAL)
@@ -188,10 +188,10 @@ class _Listener:
 
     def __init__(self, task: Task, ledger: Ledger) -> None:
         self._task, self._ledger, self._interpreter = task, ledger, Interpreter(task)
-        self._run, self._scene = run_path.Run(), task.scene
+        self._run, self._scene = run_path.RunPath(), task.scene
 
     def take(self, item: Event | Progress | Planned | Message) -> None:
-        readings: list[Reading] = []
+        readings: list[Interpretation] = []
         if isinstance(item, Event):
             self._ledger.add_event(item)
             readings = self._interpreter.add_event(item)

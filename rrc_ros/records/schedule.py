@@ -11,19 +11,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.bags.bag import Bag
+from rrc_ros.bags.logs import read_plans
+from rrc_ros.bags.recording import Message, Recording
 from rrc_ros.contact.events import Sample
 from rrc_ros.errors import InputError
+from rrc_ros.interface import topics
+from rrc_ros.interface.messages import read_command
+from rrc_ros.interface.topics import TRAJECTORY
 from rrc_ros.planning.planner import Planner
-from rrc_ros.records import topics
-from rrc_ros.records.bag import Bag
-from rrc_ros.records.logs import read_plans
-from rrc_ros.records.messages import read_command
-from rrc_ros.records.recording import Message, Recording
-from rrc_ros.records.topics import TRAJECTORY
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching.history import Progress, on_schedule
 from rrc_ros.teaching.learner import Learner
-from rrc_ros.teaching.progress import Progress, on_schedule
 
 NEAR = 0.35
 """An arm this close to a plan in every joint may be following it [rad]."""

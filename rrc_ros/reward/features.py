@@ -16,7 +16,7 @@ from rrc_ros.plugins import load_class
 from rrc_ros.settings import Settings, validate
 
 if TYPE_CHECKING:
-    from rrc_ros.reward.scene import FeatureEntry, Scene, Thing
+    from rrc_ros.reward.scene import FeatureEntry, Scene, SceneObject
 
 Length = Annotated[PositiveFloat, units.LENGTH]
 
@@ -141,7 +141,7 @@ class Proximity(Feature):
             poses.memo[id(self)] = self, scene, bell  # Keeping `self` keeps its id unique.
         return cast(_Bell, bell)
 
-    def _offset(self, hand: Array, thing: Thing) -> Array:
+    def _offset(self, hand: Array, thing: SceneObject) -> Array:
         """From the nearest point at which the bell peaks to the `hand` [m], shape (n, 3)."""
         return np.asarray((hand - thing.position) * _LEVEL)
 
@@ -158,7 +158,7 @@ class Knock(Proximity):
     def sentences(self, name: str) -> tuple[str, str]:
         return f"spare the {name}", f"never mind the {name}"
 
-    def _offset(self, hand: Array, thing: Thing) -> Array:
+    def _offset(self, hand: Array, thing: SceneObject) -> Array:
         lying = thing.state == "fallen"
         axis = np.array([np.cos(thing.yaw), np.sin(thing.yaw), 0] if lying else [0, 0, 1])
         offset, half = hand - thing.pose[0], thing.size[2] / 2

@@ -23,7 +23,7 @@ from rrc_ros.plugins import load_class
 from rrc_ros.reward.deformation import Deformation, whole
 from rrc_ros.reward.guided import retimed
 from rrc_ros.reward.past.feedback import ArmInitialState
-from rrc_ros.reward.push import FIRMNESS, Push
+from rrc_ros.reward.push import FIRMNESS, PushLikelihood
 from rrc_ros.reward.task import Task
 
 MAX_WAYPOINTS = 200_000
@@ -51,7 +51,7 @@ class ArmCorrection(Correction):
         # torque shows only that it was resisted, which may be all that holding it does.
         resisted = displacement @ deformation.plan.velocity(feedback.at) < 0
         lagged = bool(feedback.torque) and (world.task.arm.profile.compliance.yields or resisted)
-        return Push(world.task, deformation, displacement, wall, bool(lagged))
+        return PushLikelihood(world.task, deformation, displacement, wall, bool(lagged))
 
 
 class ArmDemonstration(Demonstration):

@@ -59,7 +59,7 @@ FIRMNESS = "firmness"
 _SIZES = 4.0  # The range of the log of a push's size, if it is about nothing known.
 
 
-class Push:
+class PushLikelihood:
     """Evidence from a `displacement` [rad], shape (joints,), at the deformation's moment.
 
     Args:

@@ -35,7 +35,7 @@ class Table(Settings):
     )
 
 
-class Thing(Settings):
+class SceneObject(Settings):
     """An object, described as it stands. The arm never touches one unless it is movable."""
 
     shape: Literal["box", "cylinder", "sphere"]
@@ -53,7 +53,7 @@ class Thing(Settings):
     )
 
     @model_validator(mode="after")
-    def _only_movables_fall(self) -> Thing:
+    def _only_movables_fall(self) -> SceneObject:
         if self.state == "fallen" and self.role != "movable":
             raise ValueError("only a thing with `role: movable` can be fallen")
         return self
@@ -117,7 +117,7 @@ class Scene(Settings):
         default=10.0, description="From start to goal [s]."
     )
     table: Table = Table()
-    objects: dict[str, Thing] = Field(default_factory=dict, max_length=100)
+    objects: dict[str, SceneObject] = Field(default_factory=dict, max_length=100)
     features: dict[str, FeatureEntry] = Field(min_length=1, max_length=32)
     smoothness: PositiveFloat = Field(default=4.0, description="The fixed weight of smooth motion.")
     progress: PositiveFloat = Field(
@@ -130,7 +130,7 @@ class Scene(Settings):
     )
 
     @property
-    def obstacles(self) -> dict[str, Thing]:
+    def obstacles(self) -> dict[str, SceneObject]:
         """The objects that the arm must not touch."""
         return {name: thing for name, thing in self.objects.items() if thing.role != "movable"}
 

@@ -46,7 +46,7 @@ class Point(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Command:
+class JointTrajectory:
     """A `JointTrajectory`. A `stamp` of zero means now; any other is its start time [s]."""
 
     joint_names: Sequence[str]
@@ -54,7 +54,7 @@ class Command:
     stamp: float = 0.0
 
     @classmethod
-    def of(cls, arm: Arm, trajectory: Trajectory) -> Command:
+    def of(cls, arm: Arm, trajectory: Trajectory) -> JointTrajectory:
         """The command to follow `trajectory`, whose times count from now."""
         times, velocities = trajectory.times, trajectory.velocities
         speeds = [()] * len(times) if velocities is None else velocities
@@ -97,7 +97,7 @@ class TrajectoryController:
         """Drop the trajectory and stay at `position` [rad]."""
         self._follow([_Knot(-np.inf, np.array([position, self._rest]))])
 
-    def objection(self, command: Command, now: float) -> str | None:
+    def objection(self, command: JointTrajectory, now: float) -> str | None:
         """Why `command` is rejected, or None."""
         points, count = command.points, self._arm.dof
         if sorted(command.joint_names) != sorted(self._arm.joint_names):
@@ -119,7 +119,9 @@ class TrajectoryController:
                 return "it has efforts"
         return None
 
-    def receive(self, command: Command, now: float, position: Array, velocity: Array) -> str | None:
+    def receive(
+        self, command: JointTrajectory, now: float, position: Array, velocity: Array
+    ) -> str | None:
         """Take a command, given the measured state. If rejected, say why and carry on as before."""
         if objection := self.objection(command, now):
             return objection

@@ -11,7 +11,7 @@ import pinocchio as pin
 from rrc_ros.arm.profile import Status, StopSignal
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
-from rrc_ros.sim.controller import Command
+from rrc_ros.sim.controller import JointTrajectory
 from rrc_ros.sim.hands import Force
 from rrc_ros.sim.makers import maker_of
 from rrc_ros.sim.robot import SimulatedRobot
@@ -50,7 +50,7 @@ class Report(NamedTuple):
     signals: dict[StopSignal, Status]
 
 
-class Driver:
+class SimulatedDriver:
     """Presents a robot with the signs, sensors and stop behaviour that its profile states.
 
     Args:
@@ -77,12 +77,12 @@ class Driver:
         """The driver's clock [s]."""
         return self.epoch + self.robot.time
 
-    def command(self, command: Command) -> str | None:
+    def command(self, command: JointTrajectory) -> str | None:
         """Pass a command to the controller. Return why it is not followed, or None."""
         if self._fault == "deaf":
             return "the controller is not active"
         stamp = command.stamp and command.stamp - self.epoch
-        return self.robot.command(Command(command.joint_names, command.points, stamp))
+        return self.robot.command(JointTrajectory(command.joint_names, command.points, stamp))
 
     def press_stop(self, pressed: bool = True) -> None:
         """Press or release the arm's own stop button."""

@@ -7,14 +7,14 @@ from contextlib import suppress
 
 from rrc_ros.contact.intake import Intake
 from rrc_ros.errors import RrcError
-from rrc_ros.sim.controller import Command, Distribution, Point
-from rrc_ros.sim.driver import Driver, Report
+from rrc_ros.execution.executor import TICK, ExecutorSettings
+from rrc_ros.sim.controller import Distribution, JointTrajectory, Point
+from rrc_ros.sim.driver import Report, SimulatedDriver
+from rrc_ros.sim.loop import Loop, Recorder
 from rrc_ros.sim.person import Action, Person
 from rrc_ros.sim.robot import SimulatedRobot
 from rrc_ros.sim.routine import MAX_FAULTS, PATIENCE, RUNS
-from rrc_ros.teaching.executor import TICK, ExecutorSettings
 from rrc_ros.teaching.learner import Learner
-from rrc_ros.teaching.loop import Loop, Recorder
 
 
 class Simulation:
@@ -40,7 +40,7 @@ class Simulation:
     ) -> None:
         self.task, self.person = learner.task, person
         self.robot = SimulatedRobot(self.task, seed, distribution)
-        self.driver, self._intake = Driver(self.robot), Intake(self.task.arm)
+        self.driver, self._intake = SimulatedDriver(self.robot), Intake(self.task.arm)
         self.loop = Loop(learner, ExecutorSettings(enabled=True, speed=speed), recorder)
         self.probe: Callable[[], None] = lambda: None
         self._next_tick, self._faults = TICK, 0
@@ -94,7 +94,7 @@ class Simulation:
     def _command(self) -> None:
         if sent := self.loop.executor.take_command():
             points = list(map(Point, sent.times, sent.positions, sent.velocities))
-            self.driver.command(Command(self.task.arm.joint_names, points, sent.start))
+            self.driver.command(JointTrajectory(self.task.arm.joint_names, points, sent.start))
 
     def _recover(self) -> None:
         executor, self._faults = self.loop.executor, self._faults + 1

@@ -17,7 +17,7 @@ from rrc_ros.reward.task import Task
 from rrc_ros.sim.hands import Grip
 from rrc_ros.sim.styles import DEFAULT_STYLE, style_named
 from rrc_ros.sim.touches import Grab, Guidance, Hold, Way
-from rrc_ros.teaching.progress import State
+from rrc_ros.teaching.history import State
 
 TOLERANCE = (0.03, 0.12)
 """How far the hand [m] or the cup's tilt [rad] may stray before they push."""

@@ -3,7 +3,7 @@
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.errors import InputError
 from rrc_ros.reward.task import Task
-from rrc_ros.sim.controller import Command
+from rrc_ros.sim.controller import JointTrajectory
 from rrc_ros.sim.robot import SimulatedRobot
 
 SETTLING = 1.0
@@ -13,7 +13,7 @@ SETTLING = 1.0
 def play(task: Task, plan: Trajectory, seed: int = 0) -> list[str]:
     """The scene's things that lie on their side after the arm has followed a whole-task plan."""
     robot = SimulatedRobot(task, seed, "humble")
-    if objection := robot.command(Command.of(task.arm, plan)):
+    if objection := robot.command(JointTrajectory.of(task.arm, plan)):
         raise InputError(f"The controller rejects the plan: {objection}.")
     while robot.time < plan.end_time + SETTLING:
         robot.step()

@@ -11,10 +11,10 @@ import pinocchio as pin
 from rrc_ros.arrays import Array
 from rrc_ros.contact.dynamics import Dynamics
 from rrc_ros.reward.task import Task
-from rrc_ros.sim.controller import Command, Distribution, TrajectoryController
+from rrc_ros.sim.controller import Distribution, JointTrajectory, TrajectoryController
 from rrc_ros.sim.hands import Force, Hands
 from rrc_ros.sim.makers import maker_of
-from rrc_ros.sim.world import World
+from rrc_ros.sim.world import PhysicsWorld
 
 LONGEST_STEP = 0.004
 """Of the physics [s]. A slower driver gets several steps to a sample."""
@@ -80,7 +80,7 @@ class SimulatedRobot:
             pin.Inertia(body.mass * error, body.lever, body.inertia * error)
             for body, error in zip(self.dynamics.model.inertias[1:], errors, strict=True)
         ]
-        self.world = World(arm, inertias, task.start, self._step)
+        self.world = PhysicsWorld(arm, inertias, task.start, self._step)
         self.world.furnish(task.scene)
         self.hands = Hands(arm)
         maker, self._lag = maker_of(profile), imperfections.servo_lag
@@ -105,7 +105,7 @@ class SimulatedRobot:
         self.forces: list[Force] = []
         self.brake(False)
 
-    def command(self, command: Command) -> str | None:
+    def command(self, command: JointTrajectory) -> str | None:
         """Give the controller a command, stamped on `time`. Return why it is rejected, or None."""
         if self.braked:
             return "the arm is stopped"

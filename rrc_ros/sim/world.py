@@ -14,7 +14,7 @@ import pinocchio as pin
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
-from rrc_ros.reward.scene import Scene, Thing
+from rrc_ros.reward.scene import Scene, SceneObject
 from rrc_ros.sim.description import NO_LOAD, describe
 from rrc_ros.sim.hands import Force
 
@@ -38,7 +38,7 @@ def _import_quietly() -> Any:
 bullet = _import_quietly()
 
 
-class World:
+class PhysicsWorld:
     """Rigid-body physics and nothing else. Everything is in the base frame, in SI units.
 
     Args:
@@ -72,7 +72,7 @@ class World:
             bullet.resetJointState(self._arm, joint, angle, physicsClientId=client)
         self.resist(np.zeros(arm.dof))  # Each joint starts with a motor that holds it.
         self.load = 0.0
-        self._things: dict[str, tuple[Thing, int]] = {}
+        self._things: dict[str, tuple[SceneObject, int]] = {}
         self._table = self._body(
             bullet.createCollisionShape(bullet.GEOM_PLANE, physicsClientId=client)
         )
@@ -93,7 +93,7 @@ class World:
                 self._place(body, *thing.pose)
                 self._things[name] = thing, body
 
-    def add_unlisted(self, thing: Thing, stiffness: float | None = None) -> None:
+    def add_unlisted(self, thing: SceneObject, stiffness: float | None = None) -> None:
         """Fix a thing in place that no scene lists. It is rigid, or has that `stiffness` [N/m]."""
         body = self._body(self._shape(thing))
         self._place(body, *thing.pose)
@@ -171,7 +171,7 @@ class World:
             self._arm, self._joints, mode, physicsClientId=self._id, **targets
         )
 
-    def _shape(self, thing: Thing) -> int:
+    def _shape(self, thing: SceneObject) -> int:
         half = np.array(thing.size) / 2
         shape = {
             "box": {"shapeType": bullet.GEOM_BOX, "halfExtents": half},

@@ -1,1 +1,1 @@
-"""The loop that joins detector, belief, planner and executor."""
+"""The learner, its rules, the pipeline that feeds it, and stored feedback."""

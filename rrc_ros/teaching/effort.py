@@ -10,7 +10,7 @@ from rrc_ros.contact.events import Event
 
 
 @dataclass
-class Effort:
+class InteractionEffort:
     """Totals over every touch and stop of a person, whether or not it taught anything.
 
     Attributes:

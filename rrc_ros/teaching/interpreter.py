@@ -18,9 +18,9 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.contact.events import GRAB, STEADY, STEADY_PUSH, Event
 from rrc_ros.reward.task import Task
-from rrc_ros.teaching.effort import Effort
-from rrc_ros.teaching.progress import LONGEST_GAP, MEMORY, History, Progress, on_schedule
-from rrc_ros.teaching.push import END_MARGIN, SLIGHTEST, Push
+from rrc_ros.teaching.effort import InteractionEffort
+from rrc_ros.teaching.history import LONGEST_GAP, MEMORY, History, Progress, on_schedule
+from rrc_ros.teaching.push_tracker import END_MARGIN, SLIGHTEST, PushTracker
 
 PLAN_PATIENCE = 5.0
 """How long an event waits for the plan that it was made against [s]."""
@@ -39,7 +39,7 @@ WATCHED_STRETCH = 0.2
 
 
 @dataclass(frozen=True)
-class Reading:
+class Interpretation:
     """What a touch or a stop means.
 
     Attributes:
@@ -65,16 +65,16 @@ class Interpreter:
     """
 
     def __init__(self, task: Task) -> None:
-        self.task, self.effort = task, Effort()
+        self.task, self.effort = task, InteractionEffort()
         self._history = History()
         self._plans: dict[int, tuple[Trajectory, str]] = {}
         self._waiting: deque[Event] = deque()
-        self._pushes: dict[str, Push | None] = {}  # Of the events that are not yet released.
+        self._pushes: dict[str, PushTracker | None] = {}  # Of the events that are not yet released.
         self._committed: set[str] = set()
         self._provisional: str | None = None
         self._stretch: Progress | None = None
 
-    def add_plan(self, plan_id: int, plan: Trajectory, scene: str = "") -> list[Reading]:
+    def add_plan(self, plan_id: int, plan: Trajectory, scene: str = "") -> list[Interpretation]:
         """Take a plan, and the scene (JSON) that it was made for: by default the present one."""
         self._plans[plan_id] = plan, scene or self.task.scene.to_json()
         if self._history.reports and (oldest := self._history.reports[0].plan) in self._plans:
@@ -82,7 +82,7 @@ class Interpreter:
                 del self._plans[first]
         return self._read_ready()
 
-    def add_progress(self, report: Progress) -> list[Reading]:
+    def add_progress(self, report: Progress) -> list[Interpretation]:
         """Take the executor's next report."""
         readings = self.finish() if report.stamp < self._history.newest - LONGEST_GAP else []
         self._history.add(report)
@@ -93,7 +93,7 @@ class Interpreter:
             self._provisional = None
         return readings + self._watch(report)
 
-    def add_event(self, event: Event) -> list[Reading]:
+    def add_event(self, event: Event) -> list[Interpretation]:
         """Take the detector's next event."""
         self.effort.add(event)
         in_step = not self._waiting or -LONGEST_GAP < event.end - self._waiting[0].end < MEMORY
@@ -101,12 +101,12 @@ class Interpreter:
         self._waiting.append(event)
         return readings + self._read_ready()
 
-    def finish(self) -> list[Reading]:
+    def finish(self) -> list[Interpretation]:
         """Read the events that still wait, when nothing more will come to explain them."""
         waiting, self._waiting = self._waiting, deque()
         return [reading for event in waiting for reading in self._read(event)]
 
-    def _read_ready(self) -> list[Reading]:
+    def _read_ready(self) -> list[Interpretation]:
         readings = []
         while self._waiting and self._is_ready(self._waiting[0]):
             readings += self._read(self._waiting.popleft())
@@ -123,12 +123,12 @@ class Interpreter:
         needed = {report.plan for report in reports if report.state == "moving"}
         return needed <= self._plans.keys() or wait > PLAN_PATIENCE
 
-    def _read(self, event: Event) -> list[Reading]:
+    def _read(self, event: Event) -> list[Interpretation]:
         if event.id not in self._pushes:
             onset, self._pushes[event.id] = self._history.at(event.start), None
             if onset.state == "moving" and onset.plan in self._plans:
                 plan = self._plans[onset.plan][0]
-                self._pushes[event.id] = Push(self.task.arm, plan, event, onset.at)
+                self._pushes[event.id] = PushTracker(self.task.arm, plan, event, onset.at)
         push, readings = self._pushes[event.id], []
         if event.kind == "correction":
             readings = [] if event.id in self._committed else self._read_push(event, push)
@@ -145,10 +145,12 @@ class Interpreter:
             self._provisional = event.id if readings[-1].status == "provisional" else None
         return readings
 
-    def _read_push(self, event: Event, push: Push | None) -> list[Reading]:
+    def _read_push(self, event: Event, push: PushTracker | None) -> list[Interpretation]:
         if event.reason == STEADY and event.phase != "release":
             note = "That may be a load, and teaches nothing unless it ends."
-            return [Reading(event.id, "ignored", note=note)] * (self._provisional == event.id)
+            return [Interpretation(event.id, "ignored", note=note)] * (
+                self._provisional == event.id
+            )
         last = event.phase == "release" or event.end - event.start >= PUSH_LIMIT
         if last:
             self._committed.add(event.id)
@@ -168,7 +170,7 @@ class Interpreter:
                 return [self._correction(event, push, last)]
         return [_ignored(event.id, objection)] if last else []
 
-    def _read_stop(self, event: Event, push: Push | None) -> list[Reading]:
+    def _read_stop(self, event: Event, push: PushTracker | None) -> list[Interpretation]:
         if halt := self._halt_between(event.start - STOP_LEAD, event.detected):
             return [_ignored(event.id, f"The stop came with a {halt}")]
         readings, name, stamp = [], event.id, event.start
@@ -182,10 +184,10 @@ class Interpreter:
                 if moment.at > (1 - END_MARGIN) * self._plans[moment.plan][0].end_time:
                     return [*readings, _ignored(name, "The stop was too near the goal")]
                 stop = self._feedback("off", name, moment, at=moment.at, time=stamp)
-                return [*readings, Reading(name, "final", stop)]
+                return [*readings, Interpretation(name, "final", stop)]
         return [*readings, _ignored(name, "The arm was not following a plan when it was stopped")]
 
-    def _correction(self, event: Event, push: Push, final: bool) -> Reading:
+    def _correction(self, event: Event, push: PushTracker, final: bool) -> Interpretation:
         assert push.displacement is not None
         feedback = self._feedback(
             "correction",
@@ -196,9 +198,9 @@ class Interpreter:
             torque=tuple(push.displacement.torque.tolist()),
             time=event.start,
         )
-        return Reading(event.id, "final" if final else "provisional", feedback)
+        return Interpretation(event.id, "final" if final else "provisional", feedback)
 
-    def _watch(self, report: Progress) -> list[Reading]:
+    def _watch(self, report: Progress) -> list[Interpretation]:
         """A stretch of one plan that a watching person left alone is the choice not to stop."""
         begun, left_alone = self._stretch, report.watched and not report.touched
         if report.state != "moving" or not left_alone:
@@ -212,7 +214,7 @@ class Interpreter:
             choice = self._feedback(
                 "off", name, begun, at=begun.at, time=begun.stamp, text="continue"
             )
-            return [Reading(name, "final", choice)]
+            return [Interpretation(name, "final", choice)]
         return []
 
     def _feedback(self, kind: str, name: str, at_onset: Progress, **fields: Any) -> Feedback[Any]:
@@ -231,7 +233,7 @@ def interpret(
     events: Iterable[Event],
     plans: Sequence[tuple[float, Trajectory]],
     start: float = 0.0,
-) -> Iterator[Reading]:
+) -> Iterator[Interpretation]:
     """The final and the ignored readings of a recording of an arm that kept to its plans.
 
     Args:
@@ -256,5 +258,5 @@ def _halt(report: Progress) -> str:
     return "fault" if report.state == "fault" else "pause"
 
 
-def _ignored(name: str, reason: str) -> Reading:
-    return Reading(name, "ignored", note=f"{reason}, so it teaches nothing.")
+def _ignored(name: str, reason: str) -> Interpretation:
+    return Interpretation(name, "ignored", note=f"{reason}, so it teaches nothing.")

@@ -21,19 +21,19 @@ from rrc_ros.reward.past.conflict import find_conflict
 from rrc_ros.reward.past.feedback import same_past, scene_past
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching.baselines import AllAtOnce, ConfidenceWeighted, Fixed, OneAtATime
 from rrc_ros.teaching.lesson import Estimate, Update, describe, lesson_json
-from rrc_ros.teaching.rivals import AllAtOnce, ConfidenceWeighted, Fixed, OneAtATime
 from rrc_ros.teaching.rules import Bayes, Constraints, Rule
 from rrc_ros.teaching.worlds import MEANING, arm_world, earlier_world
 
-_RIVALS = {
+_BASELINES = {
     "none": Fixed,
     "deformation": Fixed,
     "all-at-once": AllAtOnce,
     "one-at-a-time": OneAtATime,
     "confidence": ConfidenceWeighted,
 }
-RULES = ("bayes", "constraints", *_RIVALS)
+RULES = ("bayes", "constraints", *_BASELINES)
 
 
 def check_rule(rule: str) -> None:
@@ -49,7 +49,7 @@ class Learner:
 
     Args:
         rule: One of `RULES`.
-        tuning: For a published learner, the fields of its class in `rivals`, such as `step`.
+        tuning: For a published learner, the fields of its class in `baselines`, such as `step`.
 
     Attributes:
         estimate: The weights now. Plan with their mean.
@@ -63,7 +63,7 @@ class Learner:
 
     def __init__(self, task: Task, rule: str = "bayes", seed: int = 0, **tuning: Any) -> None:
         check_rule(rule)
-        if tuning and rule not in _RIVALS:
+        if tuning and rule not in _BASELINES:
             raise InputError(f"The learner {rule!r} has no {', '.join(tuning)} to set.")
         self.rule, self.seed, self._tuning = rule, seed, tuning
         self._begin(task)
@@ -153,8 +153,8 @@ class Learner:
         self._scene = task.scene.to_json()
         self._world_of = lru_cache(8)(lambda scene: earlier_world(task, Scene.from_json(scene)))
         tuning: dict[str, Any] = {"weights": task.prior_weights} | self._tuning
-        if self.rule in _RIVALS:
-            self._state = _RIVALS[self.rule](task.names, task.priors, **tuning)
+        if self.rule in _BASELINES:
+            self._state = _BASELINES[self.rule](task.names, task.priors, **tuning)
         elif self.rule == "bayes":
             self._state = Bayes(Belief(task.priors, self.catalogue.rationality, self.seed))
         else:

@@ -10,15 +10,15 @@ from scipy.interpolate import CubicSpline
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
+from rrc_ros.planning.requests import toward
 from rrc_ros.reward.task import Task
-from rrc_ros.teaching.plans import toward
 
 _JOINT = 0.1  # The least time from the old plan's last waypoint to the new plan's first [s].
 _WAYPOINTS = 10  # Of a demonstration: few enough to leave out a hand's tremor.
 _MISSING = 1 / 3  # How much of the way a demonstration may lack at each end.
 
 
-class Run:
+class RunPath:
     """The present or last run, from the plans that the executor has followed.
 
     Attributes:

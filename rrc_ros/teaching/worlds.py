@@ -8,7 +8,7 @@ import numpy as np
 
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
-from rrc_ros.planning.clearance import Clearance
+from rrc_ros.geometry.clearance import Clearance
 from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.push import Wall
 from rrc_ros.reward.scene import Scene

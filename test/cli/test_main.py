@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from bench.__main__ import as_command
 from rrc_ros.cli.main import SUBCOMMANDS, main
-from rrc_ros.nodes.graph import Hardware, Simulation
+from rrc_ros.nodes.bringup.graph import HardwareGraph, SimulationGraph
 
 
 def test_help_lists_every_command_without_the_heavy_imports():
@@ -50,6 +50,6 @@ def test_a_benchmark_keeps_its_options_and_prints_json():
 
 
 def test_every_listed_node_is_an_installed_executable():
-    graphs = Simulation(console=True, record="bag"), Hardware(robot="panda")
+    graphs = SimulationGraph(console=True, record="bag"), HardwareGraph(robot="panda")
     needed = {spec.executable for graph in graphs for spec in graph.nodes()}
     assert [name for name in needed if not shutil.which(name)] == []

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from bench.speed.problems import is_clear
+from harness.problems import is_clear
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.cli.main import main
 from rrc_ros.planning.guard import Guard

@@ -9,17 +9,17 @@ from playwright.sync_api import expect
 pytest.importorskip("rrc_msgs.msg")
 from visualization_msgs.msg import InteractiveMarkerFeedback as Event
 
-from bench._rig import CORE, live
-from rrc_ros.nodes.graph import Simulation
-from rrc_ros.nodes.markers import point, shapes_of, xyz
-from rrc_ros.records import topics
+from harness.rig import CORE, live
+from rrc_ros.interface import topics
+from rrc_ros.nodes.bringup.graph import SimulationGraph
+from rrc_ros.nodes.rviz.markers import point, shapes_of, xyz
 
 PATHS = topics.MARKERS["paths"]
 
 
 @pytest.fixture(scope="module")
 def rig():
-    options = Simulation(console=True, person=False, repeat=False)
+    options = SimulationGraph(console=True, person=False, repeat=False)
     modules = (*CORE, "visualizer", "console")
     with live(options, modules, patient=True, executor={"speed": 0.6}, console={"port": 0}) as rig:
         rig.ask(topics.GET_QUESTION, kinds=["comparison"])  # The first is slow.

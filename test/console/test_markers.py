@@ -12,8 +12,8 @@ from visualization_msgs.msg import Marker
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.console import drawing
 from rrc_ros.console.shapes import label
-from rrc_ros.nodes.markers import marker, marker_array, shapes_of, xyz
-from rrc_ros.records import topics
+from rrc_ros.interface import topics
+from rrc_ros.nodes.rviz.markers import marker, marker_array, shapes_of, xyz
 from rrc_ros.resources import SHARE
 from rrc_ros.teaching.lesson import Estimate
 

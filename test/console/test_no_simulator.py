@@ -12,8 +12,8 @@ from websockets.sync.client import connect
 pytest.importorskip("rrc_msgs.msg")
 from visualization_msgs.msg import InteractiveMarkerFeedback as Event
 
-from bench._rig import live
-from rrc_ros.records import topics
+from harness.rig import live
+from rrc_ros.interface import topics
 
 
 @pytest.fixture(scope="module")

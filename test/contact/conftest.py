@@ -6,8 +6,8 @@ import pytest
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import RobotProfile
+from rrc_ros.bags.logs import Log
 from rrc_ros.contact.detector import detect
-from rrc_ros.records.logs import Log
 
 
 @pytest.fixture(scope="session")

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from rrc_ros.bags.logs import read_log
 from rrc_ros.contact.checkup import examine
 from rrc_ros.contact.dynamics import Dynamics, with_payload
 from rrc_ros.contact.events import Sample
-from rrc_ros.records.logs import read_log
 
 TIMES = np.arange(1500) / 1000
 

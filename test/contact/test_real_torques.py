@@ -3,7 +3,7 @@
 import pytest
 
 from bench.detection import calibration, pushes
-from rrc_ros.records.logs import read_log
+from rrc_ros.bags.logs import read_log
 
 
 @pytest.fixture

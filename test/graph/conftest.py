@@ -4,14 +4,14 @@ import pytest
 
 pytest.importorskip("rrc_msgs.msg")
 
-from bench._rig import live
-from rrc_ros.nodes.graph import Simulation
-from rrc_ros.records import topics
+from harness.rig import live
+from rrc_ros.interface import topics
+from rrc_ros.nodes.bringup.graph import SimulationGraph
 
 
 @pytest.fixture(scope="module")
 def graph():
-    with live(Simulation(repeat=False), patient=True) as rig:
+    with live(SimulationGraph(repeat=False), patient=True) as rig:
         yield rig
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from bench.faults.audit import Ban, unsafe
-from rrc_ros.teaching.set_point import Command
+from harness.audit import Ban, unsafe
+from rrc_ros.execution.set_point import Command
 
 
 @pytest.mark.parametrize(

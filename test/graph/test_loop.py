@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bench.faults.audit import Ban, brakes, unsafe
+from harness.audit import Ban, brakes, unsafe
 from rrc_ros.choice.feedback import Feedback
-from rrc_ros.records import messages, topics
-from rrc_ros.records.topics import Service
-from rrc_ros.teaching import retreat
+from rrc_ros.execution import retreat
+from rrc_ros.interface import messages, topics
+from rrc_ros.interface.topics import Service
 
 AWAY_FROM_THE_LAPTOP = (-0.15, 0, 0)
 NODES = ("sim_arm", "contact_detector", "reward_learner", "planner", "executor")

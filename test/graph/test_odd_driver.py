@@ -10,11 +10,11 @@ import time
 import numpy as np
 import pytest
 
-from bench._rig import live
+from harness.rig import live
 from rrc_ros.arm.profile import load_profile
-from rrc_ros.nodes.graph import Simulation
-from rrc_ros.records import messages, topics
-from rrc_ros.records.topics import Topic
+from rrc_ros.interface import messages, topics
+from rrc_ros.interface.topics import Topic
+from rrc_ros.nodes.bringup.graph import SimulationGraph
 
 STATES = Topic("odd/joint_states", "sensor_msgs/msg/JointState", "stream")
 LATCHED = Topic("odd/stopped", "std_msgs/msg/Bool", "latched")
@@ -65,7 +65,7 @@ def odd(tmp_path_factory):
     profile = tmp_path_factory.mktemp("odd") / "odd.yaml"
     profile.write_text(json.dumps(keys))
     with live(
-        Simulation(robot=str(profile), namespace="lab/left_arm", repeat=False),
+        SimulationGraph(robot=str(profile), namespace="lab/left_arm", repeat=False),
         ready=False,
         sim_arm={"robot": "panda", "use_sim_time": True},
         executor={"heartbeat_timeout": 5.0},

@@ -2,9 +2,9 @@
 
 import pytest
 
-from bench._rig import live
-from rrc_ros.nodes.graph import Simulation
-from rrc_ros.records import topics
+from harness.rig import live
+from rrc_ros.interface import topics
+from rrc_ros.nodes.bringup.graph import SimulationGraph
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.learner import Learner
@@ -13,7 +13,7 @@ from rrc_ros.teaching.learner import Learner
 def test_a_message_teaches_what_the_scene_file_does(panda, tmp_path):
     scene, untold = load_scene("vase"), tmp_path / "untold.yaml"
     untold.write_text(scene.model_copy(update={"past": None}).to_json())
-    with live(Simulation(scene=str(untold), person=False), ["learner"], ready=False) as rig:
+    with live(SimulationGraph(scene=str(untold), person=False), ["learner"], ready=False) as rig:
         assert rig.lesson()["weights"]["vase"]["mean"] < 0.5
         rig.do(topics.GIVE_FEEDBACK, feedback={"kind": "initial_state", "scene": scene.to_json()})
         told = [weight["mean"] for weight in rig.lesson()["weights"].values()]

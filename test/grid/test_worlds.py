@@ -12,7 +12,7 @@ from bench.past import reachability_megabytes, returns, seconds
 from rrc_ros.cli.past import Start, past
 from rrc_ros.errors import InputError
 from rrc_ros.grid.impact import reachability
-from rrc_ros.grid.reading import Reading
+from rrc_ros.grid.reading import JoinedReward
 from rrc_ros.grid.story import draw, tell
 from rrc_ros.grid.worlds import load_world
 from rrc_ros.grid.worlds.rooms import ROOM, read_map
@@ -36,7 +36,7 @@ def test_all_36_experiments_give_the_authors_returns_and_weights(world, referenc
         case, way = world(row["world"]), row["algorithm"]
         if way == "rlsp":
             way = "bayesian" if row["combination"] == "bayesian" else row["start_prior"]
-            reading = Reading(case, case.rlsp(row["start_prior"]), row["combination"])
+            reading = JoinedReward(case, case.rlsp(row["start_prior"]), row["combination"])
             assert_allclose(reading.inferred, row["inferred_reward"], atol=1e-3)
             assert case.best_return == pytest.approx(row["best_return"])
         assert found[row["world"]][way] == pytest.approx(row["true_return"])
@@ -64,7 +64,7 @@ def test_the_timed_programs_agree(world):
 
 def test_in_detour_the_robot_gives_up_two_steps_for_the_vase(world):
     case = world("detour")
-    reading = Reading(case, case.rlsp())
+    reading = JoinedReward(case, case.rlsp())
     assert reading.conflict.price == 2
     assert reading.conflict.differences["vase_broken"] == (18, 0)
     assert case.true_return(case.policy(reading.reward)) == case.best_return == 14
@@ -73,12 +73,12 @@ def test_in_detour_the_robot_gives_up_two_steps_for_the_vase(world):
 @pytest.mark.parametrize(("preferred", "expected"), [("specified", -2), ("inferred", 14)])
 def test_the_answer_to_a_conflict_decides_it(world, preferred, expected):
     case = world("detour")
-    belief = Reading(case, case.rlsp()).belief(preferred)
+    belief = JoinedReward(case, case.rlsp()).belief(preferred)
     assert case.true_return(case.policy(case.specified - belief.mean)) == expected
 
 
 def test_a_far_vase_raises_no_conflict(world):
-    reading = Reading(world("far_vase"), world("far_vase").rlsp())
+    reading = JoinedReward(world("far_vase"), world("far_vase").rlsp())
     assert reading.conflict is None
     with pytest.raises(InputError, match="agree"):
         reading.belief("inferred")
@@ -126,7 +126,7 @@ def test_bad_maps_are_refused_with_the_cause(tmp_path, text, cause):
 def test_a_vase_found_broken_is_not_spared(tmp_path):
     (tmp_path / "map.txt").write_text("..1..\n2cXc.\n..P..")
     case = load_world(tmp_path / "map.txt")
-    assert Reading(case, case.rlsp()).inferred[0] > 0
+    assert JoinedReward(case, case.rlsp()).inferred[0] > 0
 
 
 def test_the_command_keeps_its_contract(capsys):

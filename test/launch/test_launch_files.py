@@ -18,17 +18,17 @@ from launch.actions import IncludeLaunchDescription, OpaqueFunction, RegisterEve
 from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 
-from rrc_ros.nodes.graph import Hardware, Simulation
-from rrc_ros.nodes.inbox import Inbox
-from rrc_ros.nodes.interfaces import interface
-from rrc_ros.nodes.network import private_network
-from rrc_ros.records import topics
+from rrc_ros.interface import topics
+from rrc_ros.nodes.bringup.graph import HardwareGraph, SimulationGraph
+from rrc_ros.nodes.bringup.network import private_network
+from rrc_ros.nodes.support.inbox import Inbox
+from rrc_ros.nodes.support.interfaces import interface
 from rrc_ros.resources import SHARE
 
 PATIENCE = 120.0
 GRAPHS = {
-    "sim.launch.py": Simulation(wants="laptop=9", rviz=False),
-    "robot.launch.py": Hardware(robot="panda", namespace="lab", rviz=False),
+    "sim.launch.py": SimulationGraph(wants="laptop=9", rviz=False),
+    "robot.launch.py": HardwareGraph(robot="panda", namespace="lab", rviz=False),
 }
 
 

@@ -18,8 +18,8 @@ from launch.actions import IncludeLaunchDescription, OpaqueFunction, RegisterEve
 from launch.event_handlers import OnShutdown
 
 from rrc_ros.arm.model import load_arm
-from rrc_ros.nodes.network import private_network
-from rrc_ros.records.recorder import BagRecorder
+from rrc_ros.bags.recorder import BagRecorder
+from rrc_ros.nodes.bringup.network import private_network
 from rrc_ros.resources import SHARE
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task

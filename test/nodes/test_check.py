@@ -3,11 +3,11 @@
 import pytest
 
 from rrc_ros.arm.profile import load_profile, save_profile
-from rrc_ros.nodes import check
-from rrc_ros.nodes.graph import Hardware, NodeSpec
-from rrc_ros.nodes.network import private_network
-from rrc_ros.nodes.supervisor import Supervisor
-from rrc_ros.nodes.visit import visiting
+from rrc_ros.nodes.bringup.graph import HardwareGraph, NodeSpec
+from rrc_ros.nodes.bringup.network import private_network
+from rrc_ros.nodes.bringup.supervisor import Supervisor
+from rrc_ros.nodes.tools import check
+from rrc_ros.nodes.tools.visit import visiting
 
 STOP = {"topic": "stopped", "type": "std_msgs/msg/Bool", "field": "data", "person": [True]}
 
@@ -28,7 +28,7 @@ def write_profile(tmp_path_factory):
 @pytest.fixture(scope="module")
 def findings(write_profile, tmp_path_factory):
     def listen(namespace="lab", **changes):
-        options = Hardware(robot=write_profile(**changes), namespace=namespace)
+        options = HardwareGraph(robot=write_profile(**changes), namespace=namespace)
         with visiting(check.CheckNode, options) as node:
             found = {finding.check: finding for finding in node.findings(1.0)}
             assert not node.count_publishers("/lab/joint_trajectory_controller/joint_trajectory")

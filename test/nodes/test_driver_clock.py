@@ -1,6 +1,6 @@
 import pytest
 
-from rrc_ros.nodes.driver_clock import DriverClock
+from rrc_ros.nodes.support.driver_clock import DriverClock
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ import pytest
 from rrc_ros.arm.profile import load_profile, save_profile
 from rrc_ros.cli.calibrate import calibrate
 from rrc_ros.errors import RrcError
-from rrc_ros.nodes import listener
-from rrc_ros.nodes.graph import NodeSpec
-from rrc_ros.nodes.network import private_network
-from rrc_ros.nodes.supervisor import Supervisor
+from rrc_ros.nodes.bringup.graph import NodeSpec
+from rrc_ros.nodes.bringup.network import private_network
+from rrc_ros.nodes.bringup.supervisor import Supervisor
+from rrc_ros.nodes.tools import listener
 
 
 def test_it_weighs_the_tool_of_a_running_arm(panda, tmp_path, monkeypatch):

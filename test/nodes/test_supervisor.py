@@ -10,14 +10,14 @@ from pathlib import Path
 import pytest
 
 from rrc_ros.errors import RrcError
-from rrc_ros.nodes.graph import NodeSpec
-from rrc_ros.nodes.network import private_network
-from rrc_ros.nodes.supervisor import Supervisor
+from rrc_ros.nodes.bringup.graph import NodeSpec
+from rrc_ros.nodes.bringup.network import private_network
+from rrc_ros.nodes.bringup.supervisor import Supervisor
 
 PARENT = """
 import pathlib, sys
-from rrc_ros.nodes.graph import NodeSpec
-from rrc_ros.nodes.supervisor import Supervisor
+from rrc_ros.nodes.bringup.graph import NodeSpec
+from rrc_ros.nodes.bringup.supervisor import Supervisor
 with Supervisor([NodeSpec("detector")], pathlib.Path(sys.argv[1])) as nodes:
     print(nodes.processes["detector"].pid, flush=True)
     sys.stdin.read()

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from bench.speed.problems import collision_model
-from rrc_ros.planning.body import BULGE
-from rrc_ros.planning.clearance import Clearance
+from harness.problems import collision_model
+from rrc_ros.geometry.body import BULGE
+from rrc_ros.geometry.clearance import Clearance
 
 seeds = st.integers(0, 2**32 - 1)
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from rrc_ros._native import Geometry, Sphere, tightest
-from rrc_ros.planning.clearance import Clearance
+from rrc_ros.geometry.clearance import Clearance
 from rrc_ros.planning.guard import Guard
 
 seeds = st.integers(0, 2**32 - 1)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from bench.speed import planner as benchmark
-from bench.speed.problems import is_clear
 from bench.speed.tesseract import eased
+from harness.problems import is_clear
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.planning.planner import Planner
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize
 
-from bench.speed.problems import is_clear, problems
+from harness.problems import is_clear, problems
 from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.profile import load_profile
 from rrc_ros.arm.trajectory import Trajectory

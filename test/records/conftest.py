@@ -8,12 +8,12 @@ import typer
 from rosbags import rosbag2
 from typer.testing import CliRunner
 
+from rrc_ros.bags.recorder import BagRecorder
+from rrc_ros.bags.recording import read_samples
+from rrc_ros.bags.wire import definition, serialize
 from rrc_ros.cli.infer import infer
-from rrc_ros.records.messages import header_fields
-from rrc_ros.records.recorder import BagRecorder
-from rrc_ros.records.recording import read_samples
-from rrc_ros.records.topics import JOINT_STATE
-from rrc_ros.records.wire import definition, serialize
+from rrc_ros.interface.messages import header_fields
+from rrc_ros.interface.topics import JOINT_STATE
 from rrc_ros.sim.hands import Grip
 from rrc_ros.sim.lesson import Simulation
 from rrc_ros.teaching.learner import Learner

@@ -14,16 +14,16 @@ from rosbags import rosbag1
 from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 
+from rrc_ros.bags.bag import Bag
+from rrc_ros.bags.joint_states import JointStateDecoder
+from rrc_ros.bags.recording import read_events, read_samples
+from rrc_ros.bags.storage import BagTopic
+from rrc_ros.bags.wire import UnknownType, deserialize, serialize
+from rrc_ros.bags.writer import BagWriter
 from rrc_ros.errors import InputError
-from rrc_ros.records import topics
-from rrc_ros.records.bag import Bag
-from rrc_ros.records.joint_states import JointStateDecoder
-from rrc_ros.records.messages import header_fields
-from rrc_ros.records.recording import read_events, read_samples
-from rrc_ros.records.storage import BagTopic
-from rrc_ros.records.topics import JOINT_STATE
-from rrc_ros.records.wire import UnknownType, deserialize, serialize
-from rrc_ros.records.writer import BagWriter
+from rrc_ros.interface import topics
+from rrc_ros.interface.messages import header_fields
+from rrc_ros.interface.topics import JOINT_STATE
 
 COUNTS = {
     "arm_sim_mcap": 6578,

@@ -9,8 +9,8 @@ import pytest
 from typer.testing import CliRunner
 
 from rrc_ros.cli import profile
-from rrc_ros.records import topics
-from rrc_ros.records.profiles import Profile
+from rrc_ros.interface import topics
+from rrc_ros.teaching.profiles import Profile
 
 DOCS = Path(__file__).parents[2] / "docs"
 TEXT = "".join((DOCS / name).read_text(encoding="utf-8") for name in ("recordings.md", "study.md"))

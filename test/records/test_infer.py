@@ -10,12 +10,12 @@ import pytest
 import yaml
 
 from rrc_ros.arm.model import load_arm
+from rrc_ros.bags.recorder import BagRecorder
 from rrc_ros.errors import RrcError
+from rrc_ros.interface.messages import trajectory_fields
+from rrc_ros.interface.topics import TRAJECTORY
 from rrc_ros.planning.planner import Planner
-from rrc_ros.records.messages import trajectory_fields
-from rrc_ros.records.recorder import BagRecorder
 from rrc_ros.records.run import Setup, read_run
-from rrc_ros.records.topics import TRAJECTORY
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
 

@@ -8,12 +8,12 @@ import pytest
 
 pytest.importorskip("rrc_msgs.msg")
 
-from bench._rig import CORE, live
-from rrc_ros.nodes.graph import Simulation
-from rrc_ros.records import topics
-from rrc_ros.records.bag import Bag
-from rrc_ros.records.profiles import profile_path
+from harness.rig import CORE, live
+from rrc_ros.bags.bag import Bag
+from rrc_ros.interface import topics
+from rrc_ros.nodes.bringup.graph import SimulationGraph
 from rrc_ros.records.run import Setup, read_run
+from rrc_ros.teaching.profiles import profile_path
 
 
 def kill_the_learner_as_it_writes(rig):
@@ -38,7 +38,7 @@ def restored(rig):
 
 def test_a_live_trial_is_inferred_again_from_its_bag(tmp_path, rrc_infer):
     bag = tmp_path / "trial"
-    options = Simulation(record=str(bag), profile="p01", repeat=False, seed=5)
+    options = SimulationGraph(record=str(bag), profile="p01", repeat=False, seed=5)
     with live(options, (*CORE, "recorder", "study"), patient=True) as rig:
         rig.wait(lambda: any(bag.glob("*.mcap")), "the recorder")
         assert not rig.call(topics.END_TRIAL).success

@@ -7,9 +7,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from rrc_ros.arm.model import load_arm
+from rrc_ros.bags import csv_table as table
+from rrc_ros.bags.logs import read_log, read_plans, read_trajectory
 from rrc_ros.errors import InputError
-from rrc_ros.records import table
-from rrc_ros.records.logs import read_log, read_plans, read_trajectory
 
 TIME = np.arange(20) / 100
 Q = np.array([0, -0.3, 0, -2, 0, 1.7, 0.8]) + 0.5 * TIME[:, None]

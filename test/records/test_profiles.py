@@ -16,11 +16,11 @@ from rrc_ros.choice.feedback import Feedback
 from rrc_ros.cli.profile import app
 from rrc_ros.errors import InputError
 from rrc_ros.planning.planner import Planner
-from rrc_ros.records.profiles import Profile
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.lesson import regret
+from rrc_ros.teaching.profiles import Profile
 
 
 @pytest.fixture(autouse=True)

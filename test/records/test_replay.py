@@ -6,15 +6,15 @@ from pathlib import Path
 import pytest
 
 from rrc_ros.arm.model import Arm, load_arm
+from rrc_ros.bags.playlist import Playlist
+from rrc_ros.bags.recorder import BagRecorder
 from rrc_ros.errors import InputError
-from rrc_ros.nodes.network import private_network
-from rrc_ros.nodes.replay import Replay
-from rrc_ros.nodes.supervisor import Supervisor
-from rrc_ros.records.messages import trajectory_fields
-from rrc_ros.records.playlist import Playlist
-from rrc_ros.records.recorder import BagRecorder
+from rrc_ros.interface.messages import trajectory_fields
+from rrc_ros.interface.topics import TRAJECTORY
+from rrc_ros.nodes.bringup.network import private_network
+from rrc_ros.nodes.bringup.replay import ReplayGraph
+from rrc_ros.nodes.bringup.supervisor import Supervisor
 from rrc_ros.records.run import Setup, read_run
-from rrc_ros.records.topics import TRAJECTORY
 from rrc_ros.reward.task import Task
 
 
@@ -31,7 +31,7 @@ def test_a_replay_learns_as_the_run_did(lesson, commanded, tmp_path, monkeypatch
     rclpy = pytest.importorskip("rclpy")
     monkeypatch.setenv("ROS_HOME", str(tmp_path))
     bag = lesson.path if whose == "ours" else commanded
-    options, published = Replay(bag=str(bag), record=str(tmp_path / "again"), rate=2), set()
+    options, published = ReplayGraph(bag=str(bag), record=str(tmp_path / "again"), rate=2), set()
     options.verify()
     specs = [spec for spec in options.nodes() if spec.module != "visualizer"]
     with private_network(), Supervisor(specs, tmp_path, f"/{options.namespace}") as nodes:
@@ -52,7 +52,7 @@ def test_a_replay_learns_as_the_run_did(lesson, commanded, tmp_path, monkeypatch
 
 
 def test_no_option_and_no_bag_brings_a_replay_near_a_live_graph(commanded, panda):
-    options = Replay(bag=str(commanded), namespace="/lab/", player="ros2")
+    options = ReplayGraph(bag=str(commanded), namespace="/lab/", player="ros2")
     assert options.namespace == "lab/rrc_replay"
     assert {spec.module for spec in options.nodes()} == {
         "detector",
@@ -65,7 +65,7 @@ def test_no_option_and_no_bag_brings_a_replay_near_a_live_graph(commanded, panda
         *("--topics", "/joint_states", "--remap", "/joint_states:=/lab/rrc_replay/joint_states")
     ]
     with pytest.raises(InputError, match="takes no `profile`"):
-        Replay(bag=str(commanded), profile="p01").verify()
+        ReplayGraph(bag=str(commanded), profile="p01").verify()
 
 
 def test_a_bags_model_runs_no_code(lesson, tabletop, tmp_path):
@@ -77,6 +77,6 @@ def test_a_bags_model_runs_no_code(lesson, tabletop, tmp_path):
     arm = Arm(tabletop.arm.profile, tabletop.arm.urdf.replace("</robot>", f"{more}</robot>"))
     with BagRecorder(tmp_path / "bag", Task(arm, tabletop.scene)) as recorder:
         recorder.sample(lesson.samples[0])
-    robot = Replay(bag=str(tmp_path / "bag")).nodes()[0].parameters["robot"]
+    robot = ReplayGraph(bag=str(tmp_path / "bag")).nodes()[0].parameters["robot"]
     urdf = load_arm(Path(robot)).urdf
     assert "{6 * 7}" in urdf and "included" not in urdf

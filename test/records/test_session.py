@@ -4,7 +4,7 @@ import pytest
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import InputError
-from rrc_ros.records.session import Session
+from rrc_ros.teaching.session import Session
 
 
 @pytest.fixture

@@ -10,13 +10,13 @@ import pyarrow.parquet
 import pytest
 import yaml
 
-from rrc_ros.records import messages, topics
-from rrc_ros.records.bag import Bag
+from rrc_ros.bags.bag import Bag
+from rrc_ros.bags.wire import serialize
+from rrc_ros.bags.writer import BagWriter
+from rrc_ros.interface import messages, topics
+from rrc_ros.interface.topics import JOINT_STATE
 from rrc_ros.records.run import Setup, read_run
-from rrc_ros.records.topics import JOINT_STATE
 from rrc_ros.records.trace import Trace
-from rrc_ros.records.wire import serialize
-from rrc_ros.records.writer import BagWriter
 
 NAME = '=1+1 <script>alert("é")</script> $x$'
 

@@ -11,7 +11,7 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.reward.deformation import Deformation
-from rrc_ros.reward.push import FIRMNESS, Push, PushModel, Quadratic
+from rrc_ros.reward.push import FIRMNESS, PushLikelihood, PushModel, Quadratic
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
 
@@ -54,7 +54,8 @@ def test_the_normaliser_equals_quadrature_of_equation_1(task, deformation, weigh
     scaled = beta * Quadratic(task, deformation, np.zeros(2)).stiffness * PURE.small**2
     likely = np.argsort(-exact)[:6]
     ours = [
-        density(Push(task, deformation, pushes[i], model=PURE), weights, scaled) for i in likely
+        density(PushLikelihood(task, deformation, pushes[i], model=PURE), weights, scaled)
+        for i in likely
     ]
     assert_allclose(ours, exact[likely], rtol=0.08)
 
@@ -63,7 +64,10 @@ def test_the_normaliser_equals_quadrature_of_equation_1(task, deformation, weigh
 def test_the_shipped_model_is_a_density(task, deformation, lagged):
     model, grid = PushModel(at_the_hand=0, expansion=0), np.linspace(-0.6, 0.6, 24)
     pushes = np.stack(np.meshgrid(grid, grid), axis=-1).reshape(-1, 2)
-    values = [density(Push(task, deformation, p, None, lagged, model), (6, 2), 5) for p in pushes]
+    values = [
+        density(PushLikelihood(task, deformation, p, None, lagged, model), (6, 2), 5)
+        for p in pushes
+    ]
     assert sum(values) * (grid[1] - grid[0]) ** 2 == pytest.approx(1, abs=0.04)
 
 
@@ -72,7 +76,7 @@ def test_a_push_that_ends_at_a_limit_sets_no_upper_bound(task, deformation):
     size, model = np.linalg.norm(push), PushModel((1.0,), at_the_hand=0)
 
     def odds_of_much_more(wall):
-        evidence = Push(task, deformation, push, wall, model=model)
+        evidence = PushLikelihood(task, deformation, push, wall, model=model)
         return density(evidence, (16, 0), 30) / density(evidence, (4, 0), 30)
 
     assert odds_of_much_more(None) < 0.01
@@ -80,5 +84,5 @@ def test_a_push_that_ends_at_a_limit_sets_no_upper_bound(task, deformation):
 
 
 def test_a_push_can_be_sent_to_another_process(task, deformation):
-    push = Push(task, deformation, np.array([0.1, 0.2]), model=PushModel(at_the_hand=0))
+    push = PushLikelihood(task, deformation, np.array([0.1, 0.2]), model=PushModel(at_the_hand=0))
     assert density(pickle.loads(pickle.dumps(push)), (6, 2), 5) == density(push, (6, 2), 5) > 0

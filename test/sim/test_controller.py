@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.interpolate import BPoly
 
 from rrc_ros.arm.model import load_arm
-from rrc_ros.sim.controller import Command, Point, TrajectoryController
+from rrc_ros.sim.controller import JointTrajectory, Point, TrajectoryController
 
 ZERO, ONE = np.zeros(7), np.ones(7)
 ALL = {"humble", "jazzy", "rolling"}
@@ -15,7 +15,10 @@ NOW = 50.0
 
 def commanded(arm, *points, distribution="jazzy", stamp=0.0, measured=ZERO, **options):
     controller = TrajectoryController(arm, ZERO, distribution, **options)
-    assert controller.receive(Command(arm.joint_names, points, stamp), NOW, measured, ZERO) is None
+    assert (
+        controller.receive(JointTrajectory(arm.joint_names, points, stamp), NOW, measured, ZERO)
+        is None
+    )
     return controller
 
 
@@ -40,7 +43,9 @@ def commanded(arm, *points, distribution="jazzy", stamp=0.0, measured=ZERO, **op
 @pytest.mark.parametrize("distribution", sorted(ALL))
 def test_rejections_leave_the_old_trajectory_running(panda, distribution, change, rejected_by):
     controller = commanded(panda, Point(2, -ONE), distribution=distribution, takes_effort=True)
-    command = Command(**{"joint_names": panda.joint_names, "points": [Point(1, ONE)], **change})
+    command = JointTrajectory(
+        **{"joint_names": panda.joint_names, "points": [Point(1, ONE)], **change}
+    )
     rejected = distribution in rejected_by
     assert bool(controller.receive(command, NOW, ZERO, ZERO)) == rejected
     assert_allclose(controller.set_point(NOW + 9)[0], -ONE if rejected else ONE)
@@ -60,7 +65,9 @@ def test_pieces_are_linear_cubic_or_quintic(panda, known, seed, share):
 
 def test_joints_are_matched_by_name(panda):
     controller = TrajectoryController(panda, ZERO)
-    controller.receive(Command(panda.joint_names[::-1], [Point(1, np.arange(7))]), NOW, ZERO, ZERO)
+    controller.receive(
+        JointTrajectory(panda.joint_names[::-1], [Point(1, np.arange(7))]), NOW, ZERO, ZERO
+    )
     assert_allclose(controller.set_point(NOW + 1)[0], np.arange(7)[::-1])
 
 
@@ -74,7 +81,7 @@ def test_only_rolling_keeps_the_old_trajectory_until_the_new_one_starts(
     panda, distribution, expected
 ):
     controller = commanded(panda, Point(1, ONE), Point(2, ONE), distribution=distribution)
-    later = Command(panda.joint_names, [Point(0.5, 0.9 * ONE)], stamp=NOW + 0.5)
+    later = JointTrajectory(panda.joint_names, [Point(0.5, 0.9 * ONE)], stamp=NOW + 0.5)
     controller.receive(later, NOW, ZERO, ZERO)
     assert_allclose(controller.set_point(NOW + 0.5)[0], expected)
 

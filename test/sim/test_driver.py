@@ -6,13 +6,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from rrc_ros.arm.model import Arm, load_arm
-from rrc_ros.arm.profile import Effort
+from rrc_ros.arm.profile import EffortSource
 from rrc_ros.contact.intake import Intake
 from rrc_ros.errors import InputError
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
-from rrc_ros.sim.controller import Command, Point
-from rrc_ros.sim.driver import Driver
+from rrc_ros.sim.controller import JointTrajectory, Point
+from rrc_ros.sim.driver import SimulatedDriver
 from rrc_ros.sim.hands import Grip
 from rrc_ros.sim.lesson import Simulation
 from rrc_ros.sim.robot import SimulatedRobot
@@ -47,7 +47,7 @@ def wait(simulation, seconds):
 @pytest.mark.parametrize(("robot", "scale"), [("fr3", 1), ("gen3", -1), ("iiwa", 1), ("ur", 0.1)])
 def test_effort_is_torque_its_negative_or_current(robot, scale):
     task = task_of(robot)
-    report, model = last_report(Driver(SimulatedRobot(task)), 0.2), task.arm.model
+    report, model = last_report(SimulatedDriver(SimulatedRobot(task)), 0.2), task.arm.model
     gravity = pin.computeGeneralizedGravity(model, model.createData(), task.start)
     assert_allclose(report.effort[-task.arm.dof :] / scale, gravity, atol=0.08 * abs(gravity).max())
 
@@ -57,12 +57,12 @@ def test_effort_is_torque_its_negative_or_current(robot, scale):
     [
         ("ur", {}, 5, True),
         ("ur", {}, 2, False),
-        ("fr3", {"effort": Effort(kind="external", sign=-1, topic="external")}, 3, True),
+        ("fr3", {"effort": EffortSource(kind="external", sign=-1, topic="external")}, 3, True),
     ],
 )
 def test_a_drivers_own_estimate_is_the_push(robot, changes, body, felt):
     task = task_of(robot, **changes)
-    driver, intake = Driver(SimulatedRobot(task)), Intake(task.arm)
+    driver, intake = SimulatedDriver(SimulatedRobot(task)), Intake(task.arm)
     report = last_report(driver, 0.5, [Grip(body, (0.05, 0.1, 0.1), (4, 5, 3))])
     intake.effort(report.stamp, report.felt)
     read = task.arm.profile.effort.sign * intake.joint_state(*report[:5]).effort
@@ -74,9 +74,9 @@ def test_a_drivers_own_estimate_is_the_push(robot, changes, body, felt):
 
 def test_the_gen3_wraps_its_angles_and_shares_its_topic_with_a_gripper():
     task = task_of("gen3")
-    driver, turn = Driver(SimulatedRobot(task)), np.eye(7)[6]
+    driver, turn = SimulatedDriver(SimulatedRobot(task)), np.eye(7)[6]
     points = [Point(time, task.start + time * 4 * turn) for time in (0, 1)]
-    assert driver.command(Command(task.arm.joint_names, points)) is None
+    assert driver.command(JointTrajectory(task.arm.joint_names, points)) is None
     report = last_report(driver, 1.1)
     assert driver.robot.position[-1] == pytest.approx(task.start[-1] + 4, abs=0.01)
     assert report.position[-1] == pytest.approx(task.start[-1] + 4 - 2 * np.pi, abs=0.01)
@@ -137,4 +137,4 @@ def test_a_driver_fault_halts_teaches_nothing_and_can_be_resumed_from(fault, why
 
 def test_an_unknown_fault_lists_the_known_ones(tabletop):
     with pytest.raises(InputError, match="silent, frozen"):
-        Driver(SimulatedRobot(tabletop)).inject("gremlins")
+        SimulatedDriver(SimulatedRobot(tabletop)).inject("gremlins")

@@ -12,7 +12,6 @@ from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.planning.planner import Planner
-from rrc_ros.records.profiles import Profile
 from rrc_ros.reward.task import Task
 from rrc_ros.sim.lesson import Simulation
 from rrc_ros.sim.person import Person
@@ -20,6 +19,7 @@ from rrc_ros.sim.styles import STYLES
 from rrc_ros.sim.touches import GRAB_FORCE, Way
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.lesson import regret
+from rrc_ros.teaching.profiles import Profile
 
 
 def coarse(robot, scene):

@@ -13,9 +13,9 @@ pytest.importorskip("rrc_msgs.msg")
 
 from rclpy.qos import DurabilityPolicy
 
-from bench._rig import live
-from rrc_ros.nodes.graph import Simulation
-from rrc_ros.records import topics
+from harness.rig import live
+from rrc_ros.interface import topics
+from rrc_ros.nodes.bringup.graph import SimulationGraph
 
 # The makers' packages are no dependency. These have their names, and the fields that profiles read.
 LOOK_ALIKES = {
@@ -80,7 +80,7 @@ def read(rig, since):
 def test_a_push_and_a_stop_through_the_driver(install, robot, package, distribution, latched, hold):
     install(package)
     arm = {"distribution": distribution, "deliver_stops": True}
-    with live(Simulation(robot=robot, repeat=False), patient=True, sim_arm=arm) as rig:
+    with live(SimulationGraph(robot=robot, repeat=False), patient=True, sim_arm=arm) as rig:
         (signal,) = rig.task.arm.profile.stops
         rig.run_task(until=1.0)
         (offer,) = rig.node.get_publishers_info_by_topic(rig.node.resolve_topic_name(signal.topic))

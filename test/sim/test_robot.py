@@ -9,14 +9,14 @@ from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.contact.intake import Intake
 from rrc_ros.errors import InputError
-from rrc_ros.reward.scene import Thing
+from rrc_ros.reward.scene import SceneObject
 from rrc_ros.reward.task import Task
-from rrc_ros.sim.controller import Command, Point
-from rrc_ros.sim.driver import Driver
+from rrc_ros.sim.controller import JointTrajectory, Point
+from rrc_ros.sim.driver import SimulatedDriver
 from rrc_ros.sim.hands import LAPSE, Grip
 from rrc_ros.sim.playback import play
 from rrc_ros.sim.robot import PERFECT, SimulatedRobot
-from rrc_ros.sim.world import World
+from rrc_ros.sim.world import PhysicsWorld
 
 STEP = 0.001
 
@@ -46,7 +46,7 @@ def with_sensor_link(arm):
 def test_torques_accelerate_it_as_the_urdf_says(panda, variant):
     """Default motors or damping, made-up inertias or masses, or a wrong index would each show."""
     arm = variant(panda)
-    world = World(arm, list(arm.model.inertias[1:]), np.array(arm.profile.home), STEP)
+    world = PhysicsWorld(arm, list(arm.model.inertias[1:]), np.array(arm.profile.home), STEP)
     data, acceleration = arm.model.createData(), np.array([3.0, -3, 3, 3, -3, 3, 3])
     for _ in range(300):
         q, v = world.position, world.velocity
@@ -106,7 +106,7 @@ def test_only_the_movable_thing_in_the_way_falls(tabletop):
     sweep = Trajectory(np.array([0.0, 1.5]), tabletop.start + np.array([0 * turn, turn]))
     x, y, _ = tabletop.arm.poses(sweep.position(0.9)).tool_position[0]
     things = {
-        name: Thing(
+        name: SceneObject(
             shape="cylinder", position=(x + off, y, 0.21), size=(0.08, 0.08, 0.42), role="movable"
         )
         for name, off in (("near", 0), ("far", 0.5))
@@ -123,7 +123,7 @@ def ur(tabletop):
 def test_a_stiff_servo_lags_its_set_point(ur):
     robot = SimulatedRobot(ur)
     points = [Point(time, ur.start + 0.2 * time * np.eye(6)[0]) for time in (0, 1)]
-    robot.command(Command(ur.arm.joint_names, points))
+    robot.command(JointTrajectory(ur.arm.joint_names, points))
     run(robot, 0.5)
     assert 0.033 < (robot.set_point[0][0] - robot.position[0]) / 0.2 < 0.039
 
@@ -131,16 +131,16 @@ def test_a_stiff_servo_lags_its_set_point(ur):
 @pytest.mark.parametrize("cause", ["load", "object"])
 def test_the_wrist_sensor_feels_what_the_joints_do(ur, cause):
     robot, intake = SimulatedRobot(ur, imperfections=PERFECT), Intake(ur.arm)
-    driver, hand = Driver(robot), ur.arm.poses(ur.start)
+    driver, hand = SimulatedDriver(robot), ur.arm.poses(ur.start)
     if cause == "load":
         robot.world.carry(2.0)
     else:
-        below = Thing(
+        below = SceneObject(
             shape="box", position=hand.tool_position[0] - [-0.04, 0, 0.08], size=[0.04] * 3
         )
         robot.world.add_unlisted(below, 1000)
         goal = ur.start + np.linalg.pinv(hand.tool_jacobian[0]) @ [0.03, 0, -0.07]
-        robot.command(Command(ur.arm.joint_names, [Point(1.0, goal, 0 * goal)]))
+        robot.command(JointTrajectory(ur.arm.joint_names, [Point(1.0, goal, 0 * goal)]))
     report = [driver.step() for _ in range(700)][-1]
     joints = robot.dynamics.gravity(robot.position) - robot.torque
     assert np.abs(joints).max() > 5

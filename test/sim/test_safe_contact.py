@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 
-from bench.contact import cases, measure
-from bench.contact.trial import ROBOTS, Trial, arm_named, tabletop
+from bench.contact import measure
+from harness import contact_cases as cases
+from harness.trial import ROBOTS, Trial, arm_named, tabletop
 from rrc_ros.arm.model import Arm
 from rrc_ros.errors import RrcError
-from rrc_ros.reward.scene import Thing
+from rrc_ros.execution.executor import HOLDS
+from rrc_ros.reward.scene import SceneObject
 from rrc_ros.reward.task import Task
-from rrc_ros.teaching.executor import HOLDS
 
 UP = np.array([0.0, 0, 1])
 
@@ -49,7 +50,9 @@ def test_an_object_holds_the_arm_is_located_and_teaches_nothing(robot):
     trial = trial_of(robot)
     trial.run_to(0.1)
     ahead = trial.arm.poses(trial.executor.plan.trajectory.position(3.0)).tool_position[0]
-    trial.robot.world.add_unlisted(Thing(shape="sphere", position=ahead, size=[0.06] * 3), 1e4)
+    trial.robot.world.add_unlisted(
+        SceneObject(shape="sphere", position=ahead, size=[0.06] * 3), 1e4
+    )
     trial.wait(5, lambda: trial.held_at)
     trial.wait(2)
     place = [float(word.strip(",")) for word in trial.executor.reason.split()[-8::3]]

@@ -10,9 +10,9 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.contact.events import Event
 from rrc_ros.reward.task import Task
-from rrc_ros.teaching.effort import Effort
+from rrc_ros.teaching.effort import InteractionEffort
+from rrc_ros.teaching.history import Progress
 from rrc_ros.teaching.interpreter import Interpreter, interpret
-from rrc_ros.teaching.progress import Progress
 
 JOINT = np.eye(7)
 PLAN = Trajectory(np.array([0.0, 10]), np.array([0 * JOINT[0], JOINT[0]]))
@@ -202,7 +202,7 @@ def test_a_recording_without_progress_keeps_to_its_plans(tabletop):
 
 
 def test_effort_counts_people_and_not_faults():
-    effort = Effort()
+    effort = InteractionEffort()
     for event in [*touch(1, 3), *touch(4, 4.5, -JOINT[0]), *stop(6), *touch(7, 8, kind="fault")]:
         effort.add(event)
-    assert effort == Effort(2, 1, pytest.approx(2.5), pytest.approx(6 * 2.5))
+    assert effort == InteractionEffort(2, 1, pytest.approx(2.5), pytest.approx(6 * 2.5))

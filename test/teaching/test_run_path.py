@@ -4,7 +4,7 @@ import pytest
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.errors import InputError
 from rrc_ros.reward.scene import Scene
-from rrc_ros.teaching.run_path import Run, demonstration
+from rrc_ros.teaching.run_path import RunPath, demonstration
 
 
 def line(start, first, last):
@@ -12,7 +12,7 @@ def line(start, first, last):
 
 
 def test_run_is_its_replans_end_to_end_and_the_way_back_is_none(tabletop):
-    run, first = Run(), line(0, tabletop.start, tabletop.goal)
+    run, first = RunPath(), line(0, tabletop.start, tabletop.goal)
     second = line(5, first.position(5) + 0.1, tabletop.goal)
     assert run.add(tabletop, first) == run.add(tabletop, second) == tabletop.scene.to_json()
     assert run.add(tabletop, line(0, tabletop.goal, tabletop.start)) is None

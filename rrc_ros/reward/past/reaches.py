@@ -15,7 +15,7 @@ from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.grid.mdp import Mdp
 from rrc_ros.grid.rlsp import Rlsp
-from rrc_ros.reward.scene import Past, Thing
+from rrc_ros.reward.scene import Past, SceneObject
 
 STEP = 0.03
 """How far the hand goes in a step, and how wide a lane is [m]."""
@@ -39,7 +39,7 @@ _STRAYING = (STEP / SPREAD) ** 4 / 6
 _BLOCKED = 20.0  # The cost of a step inside an obstacle.
 
 
-class Hand(NamedTuple):
+class ReachingHand(NamedTuple):
     """Where the hand is, and what it has touched: bit k is thing k."""
 
     step: int
@@ -56,11 +56,11 @@ class Reaches(NamedTuple):
         near: The indices of the things that the hand could have touched.
     """
 
-    rlsp: Rlsp[Hand]
+    rlsp: Rlsp[ReachingHand]
     near: tuple[int, ...]
 
 
-def reaches(past: Past, things: Sequence[Thing], obstacles: Sequence[Thing]) -> Reaches:
+def reaches(past: Past, things: Sequence[SceneObject], obstacles: Sequence[SceneObject]) -> Reaches:
     """In each step the hand goes on along its way, and keeps its lane or changes it by one."""
     points = _lattice(past)
     hits = [_touches(thing, points) for thing in things]
@@ -76,18 +76,18 @@ def reaches(past: Past, things: Sequence[Thing], obstacles: Sequence[Thing]) -> 
     effort = _STRAYING * np.arange(-LANES, LANES + 1) ** 2 / 2 + _BLOCKED * blocked
     last = len(points) - 1
 
-    def step(hand: Hand, action: int) -> dict[Hand, float]:
+    def step(hand: ReachingHand, action: int) -> dict[ReachingHand, float]:
         if hand.step == last:
             return {hand: 1}
         lane = min(max(hand.lane + action - 1, 0), 2 * LANES)
-        return {Hand(hand.step + 1, lane, hand.touched | touched[hand.step + 1][lane]): 1}
+        return {ReachingHand(hand.step + 1, lane, hand.touched | touched[hand.step + 1][lane]): 1}
 
-    def features(hand: Hand) -> dict[str, float]:
+    def features(hand: ReachingHand) -> dict[str, float]:
         ended = hand.touched if hand.step == last else 0
         fallen = {f"thing_{k}": ended >> bit & 1 for bit, k in enumerate(near)}
         return {"effort": effort[hand.step, hand.lane], **fallen}
 
-    first = Hand(0, LANES, 0)
+    first = ReachingHand(0, LANES, 0)
     mdp = Mdp.explore([first], 3, step, features)
     ends = [hand for hand in mdp.states if hand.step == last]
     return Reaches(Rlsp(mdp, mdp.certainly(first), ends, last + 1), near)
@@ -95,7 +95,7 @@ def reaches(past: Past, things: Sequence[Thing], obstacles: Sequence[Thing]) -> 
 
 @lru_cache(16)
 def carelessly(
-    past: Past, things: tuple[Thing, ...], obstacles: tuple[Thing, ...]
+    past: Past, things: tuple[SceneObject, ...], obstacles: tuple[SceneObject, ...]
 ) -> tuple[tuple[int, ...], Array]:
     """What a person who cares about none of `things` would have touched.
 
@@ -123,7 +123,7 @@ def _lattice(past: Past) -> Array:
     return np.concatenate([rows[0][:1], *(row[1:] for row in rows)])
 
 
-def _touches(thing: Thing, points: Array) -> NDArray[np.bool_]:
+def _touches(thing: SceneObject, points: Array) -> NDArray[np.bool_]:
     """Whether a hand at each of `points` [m] touches `thing` as it stands."""
     local = (points - thing.position) @ Rotation.from_euler("z", thing.yaw).as_matrix()
     half = np.array(thing.size) / 2 + HAND_RADIUS

@@ -1,0 +1,1 @@
+"""What tests and benchmarks share: a live graph, simulated trials, and independent judges."""

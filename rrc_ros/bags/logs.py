@@ -1,0 +1,188 @@
+"""Joint-state logs and plans in CSV files."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rrc_ros.arm.model import Arm
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.bags.csv_table import Units, read_table
+from rrc_ros.contact.events import Sample
+from rrc_ros.contact.intake import Intake
+from rrc_ros.errors import InputError
+
+SECONDS: Units = {"s": 1, "sec": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+RADIANS: Units = {"rad": 1, "deg": math.pi / 180, "°": math.pi / 180}
+SPEEDS: Units = {f"{angle}/s": size for angle, size in RADIANS.items()}
+TORQUES: Units = {"nm": 1}
+WRENCH: dict[str, Units] = {f"f{axis}": {"n": 1} for axis in "xyz"} | {
+    f"t{axis}": TORQUES for axis in "xyz"
+}
+
+LONGEST_STEP = 0.25
+"""A log whose usual step is longer [s] is not in seconds."""
+LONGEST_PLAN = 900.0
+"""Nor is a plan that lasts longer [s]."""
+LIMIT_MARGIN = 1.0
+"""An angle this far past its joint's limit [rad] is not in radians."""
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """A recording: the fields of `Sample`, with a row for each."""
+
+    time: Array
+    position: Array
+    velocity: Array | None
+    effort: Array
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __getitem__(self, rows: slice | NDArray[np.bool_]) -> Log:
+        velocity = None if self.velocity is None else self.velocity[rows]
+        return Log(self.time[rows], self.position[rows], velocity, self.effort[rows])
+
+    def __iter__(self) -> Iterator[Sample]:
+        velocity = [None] * len(self) if self.velocity is None else self.velocity
+        return map(Sample, map(float, self.time), self.position, velocity, self.effort)
+
+
+def read_log(path: Path, arm: Arm) -> Log:
+    """A log with the columns `time`, `q1…`, `tau1…` and, if known, `dq1…`.
+
+    Where the profile's effort is `external`, `tau_ext1…` stands for `tau1…`; where it is a
+    `wrench`, `fx fy fz tx ty tz` do. Other columns are not read.
+    """
+    kind = arm.profile.effort.kind
+    prefix = "tau" if kind == "torque" else "tauext"
+    efforts = WRENCH if kind == "wrench" else dict.fromkeys(_numbered(prefix, arm), TORQUES)
+    speeds = dict.fromkeys(_numbered("dq", arm), SPEEDS)
+    table = _Table(path, arm, efforts | speeds)
+    time, position, effort = table.column("time"), table.angles(), table.columns(list(efforts))
+    velocity = table.columns(list(speeds)) if any(map(table.has, speeds)) else None
+    _check_time(path, time)
+    if velocity is not None:
+        _check_velocity(path, time, position, velocity)
+    if kind == "wrench":
+        effort = _through_jacobian(arm, position, effort)
+    elif np.median(abs(effort), axis=0).max() > 10 * arm.model.effortLimit.max() > 0:
+        raise InputError(f"{path}: the torques are far beyond the arm's; give them in N m.")
+    return Log(time, position, velocity, effort)
+
+
+def read_plans(path: Path, arm: Arm) -> list[tuple[float, Trajectory]]:
+    """Each plan in a file of `issued`, `time`, `q1…`, with the time [s] from which it holds.
+
+    Rows with the same `issued` are one plan. Without that column, the file is one plan.
+    """
+    table = _Table(path, arm, {"issued": SECONDS})
+    time, position = table.column("time"), table.angles()
+    issued = table.column("issued") if table.has("issued") else np.full_like(time, time.min())
+    plans = []
+    for moment in np.unique(issued).tolist():
+        rows = np.unique(np.column_stack([time, position])[issued == moment], axis=0)
+        if np.ptp([moment, rows[0, 0], rows[-1, 0]]) > LONGEST_PLAN:
+            raise InputError(
+                f"{path}: a plan spans over {LONGEST_PLAN:g} s. Give `issued` and `time` in "
+                "seconds from the start of the task, not in milliseconds."
+            )
+        try:
+            plans.append((moment, Trajectory(rows[:, 0], rows[:, 1:])))
+        except InputError as error:
+            raise InputError(f"{path}, the plan issued at {moment:g} s: {error}") from error
+    return plans
+
+
+def read_trajectory(path: Path, arm: Arm) -> Trajectory:
+    """The one motion in a file of `time`, `q1…`, such as a demonstration."""
+    (_, trajectory), *others = read_plans(path, arm)
+    if others:
+        raise InputError(f"{path} holds {len(others) + 1} plans; keep the rows of one.")
+    steps = arm.nearest_turn(np.diff(trajectory.positions, axis=0), np.zeros(arm.dof))
+    return Trajectory(trajectory.times, np.cumsum([trajectory.positions[0], *steps], axis=0))
+
+
+class _Table:
+    """A file with `time`, the arm's angles and `more` columns."""
+
+    def __init__(self, path: Path, arm: Arm, more: dict[str, Units]) -> None:
+        self._path, self._arm = path, arm
+        surplus = f"q{arm.dof + 1}"
+        angles = dict.fromkeys([*_numbered("q", arm), surplus, "q0"], RADIANS)
+        self._table = read_table(path, {"time": SECONDS} | angles | more)
+        if surplus in self._table or "q0" in self._table:
+            raise InputError(
+                f"{path}: {arm.profile.name} has the joints q1 to q{arm.dof}, and the file has "
+                "others. Number them from 1, or give the right --robot."
+            )
+
+    def has(self, name: str) -> bool:
+        return name in self._table and not np.isnan(self._table[name]).all()
+
+    def column(self, name: str) -> Array:
+        shown = name.replace("tauext", "tau_ext")
+        if not self.has(name):
+            raise InputError(
+                f"{self._path} has no values of {shown}, which {self._arm.profile.name} needs. "
+                "Add that column, or give the right --robot."
+            )
+        values = self._table[name]
+        self._refuse(~np.isfinite(values), f"{shown} is empty, NaN or infinite; delete the row")
+        return values
+
+    def columns(self, names: list[str]) -> Array:
+        return np.column_stack([self.column(name) for name in names])
+
+    def angles(self) -> Array:
+        arm = self._arm
+        q = self.columns(_numbered("q", arm))
+        beyond = (q < arm.lower - LIMIT_MARGIN) | (q > arm.upper + LIMIT_MARGIN)
+        for joint, rows in enumerate(beyond.T, start=1):
+            self._refuse(
+                rows,
+                f"q{joint} is far beyond the limits of {arm.profile.name}; give radians, not "
+                "degrees, and the right --robot",
+            )
+        return q
+
+    def _refuse(self, rows: NDArray[np.bool_], fault: str) -> None:
+        if rows.any():
+            line = self._table["line"][rows.argmax()]
+            raise InputError(f"{self._path}, line {line:.0f}: {fault}.")
+
+
+def _numbered(prefix: str, arm: Arm) -> list[str]:
+    return [f"{prefix}{joint + 1}" for joint in range(arm.dof)]
+
+
+def _check_time(path: Path, time: Array) -> None:
+    steps = np.diff(time)
+    if not (steps > 0).any() or np.mean(steps < 0) > 0.05:
+        raise InputError(f"{path}: `time` must increase from row to row; sort the rows by it.")
+    if (step := np.median(steps[steps > 0])) > LONGEST_STEP:
+        raise InputError(
+            f"{path}: `time` moves in steps of {step:g}. Give it in seconds, not milliseconds, "
+            f"at {1 / LONGEST_STEP:g} Hz or more."
+        )
+
+
+def _check_velocity(path: Path, time: Array, position: Array, velocity: Array) -> None:
+    """Compare the distance that the speeds imply with the one that the angles show."""
+    steps = np.clip(np.diff(time), 0, LONGEST_STEP)
+    implied = steps @ abs(velocity[1:])
+    shown = abs(np.diff(position, axis=0)).sum(axis=0)
+    if implied.max() > 25 * shown.max() + 0.02 * steps.sum():
+        raise InputError(f"{path}: `dq` is far faster than `q` moves; give rad/s, not deg/s.")
+
+
+def _through_jacobian(arm: Arm, position: Array, wrenches: Array) -> Array:
+    intake = Intake(arm)
+    return np.array([intake.joint_torque(*row) for row in zip(position, wrenches, strict=True)])

@@ -1,0 +1,102 @@
+"""Faults that show in the torques and speeds themselves. None shows who caused it."""
+
+from __future__ import annotations
+
+from collections import deque
+
+import numpy as np
+
+from rrc_ros.arm.model import Arm
+from rrc_ros.arrays import Array
+from rrc_ros.contact.dynamics import Dynamics
+from rrc_ros.contact.observer import Observation
+from rrc_ros.contact.stops import Stop
+
+LEAST_GRAVITY = 2.0
+"""A smaller gravity torque says nothing about sign or power [N m]."""
+SIGN_TIME = 0.1
+"""The sign is judged over this much calm time [s]."""
+POWERLESS_SHARE = 0.06
+"""Torques below this share of gravity's hold up nothing."""
+LOCKED_SPEED = 0.01
+"""Braked joints are slower [rad/s]."""
+BRAKING_TIME = 0.08
+"""Brakes stop the arm within this long [s]."""
+CONFIRM_TIME = 0.02
+"""Lost power and closed brakes last at least this long [s]."""
+
+
+def opposes_gravity(effort: Array, gravity: Array) -> bool:
+    """Whether untouched torques have the wrong sign. Both are in N m, shape (..., joints)."""
+    weight = np.mean(np.sum(gravity**2, axis=-1))
+    along = np.mean(np.sum(effort * gravity, axis=-1))
+    return bool(weight > LEAST_GRAVITY**2 and along < -weight / 2)
+
+
+class FaultDetector:
+    """Recognises a reversed sign, a loss of power and closing brakes.
+
+    Attributes:
+        trouble: Why the torques cannot be those of a working arm now, or None.
+    """
+
+    def __init__(self, arm: Arm, dynamics: Dynamics) -> None:
+        self.trouble: str | None = None
+        self._dynamics, self._has_gravity = dynamics, arm.profile.effort.kind == "torque"
+        self._calm: list[tuple[Array, Array]] = []
+        self._calm_time = 0.0
+        self._limp_since: float | None = None
+        # Our own holds stay within the acceleration limit.
+        self._abrupt = 2 * arm.profile.limits.acceleration
+        self._speeds: deque[tuple[float, float]] = deque(maxlen=32)
+        self._locked_since: float | None = None
+
+    def update(self, reading: Observation, speed: float) -> Stop | None:
+        """The fault that `reading` confirms, in which the fastest joint has `speed` [rad/s]."""
+        stop = None
+        if self._has_gravity:
+            gravity = self._dynamics.gravity(reading.position)
+            stop = self._sign(reading, gravity) or self._power(reading, gravity)
+        return stop or self._brakes(reading.time, speed)
+
+    def _sign(self, reading: Observation, gravity: Array) -> Stop | None:
+        """Judged once, as soon as gravity outweighs all else. A wrong sign is lasting trouble."""
+        if self._calm_time >= SIGN_TIME:
+            return None
+        if np.linalg.norm(gravity) > LEAST_GRAVITY + 10 * np.linalg.norm(reading.doubt):
+            self._calm.append((reading.effort, gravity))
+            self._calm_time += reading.step
+        if self._calm_time < SIGN_TIME or not opposes_gravity(*np.stack(self._calm, axis=1)):
+            return None
+        self._has_gravity = False
+        self.trouble = "the torques oppose gravity: reverse `effort.sign`, or mend `gravity`"
+        return Stop("fault", self.trouble, reading.time, reading.time)
+
+    def _power(self, reading: Observation, gravity: Array) -> Stop | None:
+        weight = gravity.dot(gravity)
+        if reading.effort.dot(reading.effort) > POWERLESS_SHARE**2 * weight:
+            self.trouble = self._limp_since = None
+        elif self._limp_since is None:
+            self._limp_since = reading.time if weight > LEAST_GRAVITY**2 else None
+        elif not self.trouble and reading.time - self._limp_since >= CONFIRM_TIME:
+            self.trouble = "the torques fell to zero, as when power is cut"
+            return Stop("fault", self.trouble, self._limp_since, reading.time)
+        return None
+
+    def _brakes(self, time: float, speed: float) -> Stop | None:
+        if speed > LOCKED_SPEED:
+            self._locked_since = None
+            self._speeds.append((time, speed))
+            return None
+        if self._locked_since is None:
+            self._locked_since = time
+        if not self._speeds or time - self._locked_since < CONFIRM_TIME:
+            return None
+        locked, speeds = self._locked_since, list(self._speeds)
+        self._speeds.clear()
+        for then, was in speeds:
+            if 0 < locked - then <= BRAKING_TIME and was > max(
+                self._abrupt * (locked - then), 5 * LOCKED_SPEED
+            ):
+                return Stop("fault", "every joint stopped dead, as when brakes close", then, time)
+        return None

@@ -1,0 +1,1 @@
+"""All that moves the arm. It knows nothing of learning."""

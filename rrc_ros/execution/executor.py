@@ -1,0 +1,419 @@
+"""When the arm may move, and when it holds."""
+
+from __future__ import annotations
+
+from itertools import count
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.contact.events import HIT, Event
+from rrc_ros.errors import InputError, RrcError
+from rrc_ros.execution.command_stream import CommandStream
+from rrc_ros.execution.heartbeat import Heartbeat
+from rrc_ros.execution.set_point import Command
+from rrc_ros.execution.tracking import TrackingMonitor
+from rrc_ros.planning.guard import Guard
+from rrc_ros.planning.requests import NEAR_START, Plan, PlanRequest, toward
+from rrc_ros.reward.task import Task
+from rrc_ros.settings import Settings
+from rrc_ros.teaching.history import Progress, State
+
+Hold = Literal["stopped", "paused", "fault"]
+Mode = Literal[State, "disabled", "planning", "guiding"]
+
+HOLDS = ("stopped", "paused", "fault")
+TICK = 0.02
+"""How often to call `tick`, and to give a heartbeat [s]."""
+
+_PLAN_PATIENCE = 10.0  # [s]
+_GUARD_PATIENCE = 0.5  # How long the untouched arm may be kept from its plan [s].
+_EVENT_PATIENCE = 0.1  # For the event that says whose stop a heartbeat's trouble is [s].
+_DWELL = 1.0  # At each end of a repeated task [s].
+
+
+class ExecutorSettings(Settings):
+    """The defaults are those for a real arm."""
+
+    enabled: bool = Field(
+        default=False, description="Whether the arm may move before `enable` is called."
+    )
+    speed: float = Field(default=0.25, ge=0.01, le=1, description="Share of the planned speed.")
+    repeat: bool = Field(
+        default=False, description="At the goal, return to the start and go again."
+    )
+    contact_rate: float = Field(
+        default=0.4,
+        ge=0,
+        le=1,
+        description="Share of its pace that the plan keeps while it is touched.",
+    )
+    max_spring_torque: float = Field(
+        default=16.0,
+        ge=1,
+        le=100,
+        description="The most that a yielding arm pulls back with [N m].",
+    )
+    heartbeat_timeout: float = Field(
+        default=0.3, ge=0.05, le=10, description="A detector silent for this long is a fault [s]."
+    )
+
+
+class Executor:
+    """Follows plans while all is well. A hold lasts until `resume`, whatever caused it.
+
+    Times are on the joint states' clock [s]. After any call, send `take_command()` to the
+    controller. A request that cannot be met raises `RrcError` and changes nothing.
+
+    Args:
+        first_id: Of the requests for plans; no earlier executor may have used it.
+
+    Attributes:
+        reason: Why it is in this `state`, for people.
+        plan: The plan that it follows, or last followed.
+        runs: How often it has reached a goal other than by returning.
+        orders: How often it has been given a goal, or told to forget one.
+        watched: Set it while a person is known to be watching.
+    """
+
+    def __init__(self, task: Task, settings: ExecutorSettings, first_id: int = 1) -> None:
+        self.task, self.settings = task, settings
+        self.state: Mode = "idle" if settings.enabled else "disabled"
+        self.reason = "" if settings.enabled else "Nothing moves until `enable` is called."
+        self.plan: Plan | None = None
+        self.runs, self.orders, self.watched = 0, 0, False
+        self.motion: CommandStream | None = None
+        self._beat: Heartbeat | None = None
+        self._legs: list[Array | Literal["start", "goal"]] = []
+        self._ids, self._request = count(first_id), 0
+        self._tracking = TrackingMonitor()
+        self._under_way = False  # On the first of the legs.
+        self._troubled: tuple[float, str] | None = None  # When it becomes a fault, and why.
+        self._set_aside: tuple[Mode, str] | None = None  # A hold, while guided or disabled.
+        self._stopped_by = ""
+        self._now = self._since = self._unrefused = -np.inf
+
+    # What it is told.
+
+    def on_heartbeat(self, beat: Heartbeat) -> None:
+        """Take the detector's newest heartbeat."""
+        self._beat = beat
+        state = np.concatenate([beat.position, beat.velocity, beat.torque])
+        if len(state) != 3 * self.task.arm.dof or not np.isfinite(state).all():
+            return
+        if self.motion is None:
+            speed, cap = self.settings.speed, self.settings.max_spring_torque
+            self.motion = CommandStream(self.task, beat, speed, cap)
+        self.motion.feel(beat)
+
+    def on_event(self, event: Event, now: float) -> None:
+        """Hold at the onset of an off, a contact or a fault."""
+        if event.phase == "release" and (self.state, self._stopped_by) == ("stopped", event.id):
+            self.reason = event.reason  # By now it is known what stopped the arm.
+        if event.phase != "onset" or event.kind == "correction":
+            return
+        if event.kind == "contact" and self.state == "guiding" and not event.reason.startswith(HIT):
+            return  # It is the hand that has come to rest.
+        self._stopped_by = self._stopped_by if self.state in HOLDS else event.id
+        away = event.peak_torque if event.kind == "contact" else None
+        self.hold(now, "fault" if event.kind == "fault" else "stopped", event.reason, away)
+
+    def on_plan(self, plan: Plan, now: float) -> None:
+        """Follow `plan` if it is still wanted and safe; hold if there is no safe one."""
+        if self.motion is None or not self._request or plan.request != self._request:
+            return
+        if plan.trajectory is None:
+            self.hold(now, "fault", f"There is no safe plan: {plan.error}")
+        elif violations := self._check(plan.trajectory, now):
+            self.hold(now, "fault", f"The guard refused the plan: {violations[0]}")
+        else:
+            self.plan, self.motion.path = plan, plan.trajectory
+            if self.state == "planning" and plan.trajectory.start_time == 0:
+                self.motion.usual_speed = self.motion.guard.speed_limit.usual_speed(plan.trajectory)
+            if self.state == "planning":
+                self._enter(now, "returning" if self._leg_is("start") else "moving")
+
+    def set_task(self, task: Task, now: float) -> None:
+        """Go on in another scene. If the plan no longer fits, brake and ask for a new one."""
+        before, self.task = self.task, task
+        if self.motion is None:
+            return
+        self.motion.guard = Guard(task)
+        if self.state not in ("disabled", "guiding") and (overlap := self._on_a_person(now)):
+            self.hold(now, "fault", overlap)
+        if not self._request:
+            return
+        self._request = next(self._ids)
+        ends = np.abs([task.start - before.start, task.goal - before.goal]).max()
+        moved = ends > 0 or task.duration != before.duration
+        if moved or self.motion.path is None or self._check(self.motion.path, now):
+            self.motion.brake(now)
+            self._set_out(now, 0.0 if moved else self.motion.rest.at)
+
+    def tick(self, now: float) -> None:
+        """Watch the detector and the arm, and keep the controller supplied."""
+        elapsed, self._now = now - self._now, now
+        if self.motion is None:
+            return
+        if elapsed < 0:
+            self.motion.shift(elapsed)
+        steady = 0 <= elapsed <= self.settings.heartbeat_timeout or elapsed == np.inf
+        if self.state in HOLDS and steady and not self.trouble(now):
+            self.motion.give_back(now)
+        elif self.state in HOLDS:
+            self.motion.end_release()
+        if self.state == "disabled" or self.state in HOLDS:
+            return
+        trouble = self.trouble(now) if steady else "The clock jumped, or the executor stalled."
+        if trouble and self._troubled is None:
+            reported = trouble == self.motion.beat.trouble
+            self._troubled = now + _EVENT_PATIENCE * reported, trouble
+        if self._troubled:
+            if self.state == "idle" and self.motion.path is None:
+                self._troubled = None
+            elif not self._troubled[0] - _EVENT_PATIENCE - TICK < now < self._troubled[0]:
+                self.hold(now, "fault", self._troubled[1])
+        elif self._request and (overlap := self._on_a_person(now)):
+            self.hold(now, "fault", overlap)
+        elif self.state == "planning":
+            if now - self._since > _PLAN_PATIENCE:
+                self.hold(now, "fault", "The planner does not answer; see whether it is running.")
+        else:
+            self._move(self.motion, now)
+
+    # What it is asked.
+
+    def enable(self, now: float, on: bool = True) -> None:
+        """Allow motion, which starts none; or brake, forget the goal and allow none."""
+        if not on:
+            self.cancel(now)
+            if self.motion is not None:
+                self.motion.brake(now)
+            if self.state in HOLDS:
+                self._set_aside = self.state, self.reason
+            self._enter(now, "disabled", "Nothing moves until `enable` is called.")
+        elif self.state == "disabled":
+            self._come_to_rest(now)
+
+    def start(self, now: float) -> None:
+        """Run the task, after going to its start if the arm is elsewhere."""
+        away = np.abs(self._free(now).rest.position - self.task.start).max() > NEAR_START
+        self._go(now, ["start", "goal"] if away else ["goal"])
+
+    def go_to(self, now: float, goal: Array) -> None:
+        """Go from here to `goal` [rad]."""
+        toward(self.task, self.task.start, goal)  # Refuses NaN, and angles beyond the limits.
+        if collision := self._free(now).guard.collision(goal):
+            raise InputError(f"The goal is in collision: {collision}.")
+        self._go(now, [goal])
+
+    def return_to_start(self, now: float) -> None:
+        """Go to the task's start. Nothing teaches on the way."""
+        self._go(now, ["start"])
+
+    def guide(self, now: float, on: bool = True) -> None:
+        """Begin or cease to follow a person's hand. A hold allows it, and returns afterwards."""
+        if on and self.state != "guiding":
+            motion = self._healthy(now)
+            if self.state in HOLDS:
+                self._set_aside = self.state, self.reason
+            else:
+                self.cancel(now)
+            motion.begin(now, motion.rest.at)
+            self._enter(now, "guiding")
+        elif on:
+            return
+        elif self.state == "guiding" and self._set_aside and self.motion:
+            self.motion.brake(now)
+            self._come_to_rest(now)
+        elif self.state == "guiding":
+            self.cancel(now)
+        else:
+            raise RrcError(f"The arm is not being guided; the executor is {self.state}.")
+
+    def cancel(self, now: float) -> None:
+        """Come to rest and forget the goal. A hold stays."""
+        self._legs, self.orders = [], self.orders + 1
+        if self.motion is not None and self.state not in (*HOLDS, "disabled"):
+            self.motion.brake(now)
+            self._come_to_rest(now)
+
+    def hold(self, now: float, state: Hold, reason: str, away: Array | None = None) -> None:
+        """Brake, give back any force, and stay until `resume`.
+
+        A later cause replaces an earlier one only if it is a fault.
+
+        Args:
+            away: The torque of something that the arm has run into, to back away from [N m].
+        """
+        if self.state == "disabled":
+            return
+        if (motion := self.motion) is not None:
+            beat = motion.beat
+            seen = not self.trouble(now) and now - beat.sampled < self.settings.heartbeat_timeout
+            if away is None and beat.touching and beat.cause == "object":
+                away = beat.torque
+            if self.state not in HOLDS or (seen and away is not None):
+                motion.hold(now, seen and (beat.touching or away is not None), away)
+        if self._set_aside:
+            self._come_to_rest(now)
+        if self.state not in HOLDS or (state == "fault" and self.state != "fault"):
+            self._enter(now, state, reason)
+
+    def resume(self, now: float) -> None:
+        """End a hold, and go on from where the arm is."""
+        if self.state not in HOLDS:
+            raise RrcError(f"There is no hold to resume from; the executor is {self.state}.")
+        motion = self._healthy(now)
+        if self.state == "stopped" and motion.beat.touching:
+            raise RrcError("The arm is still being touched; let go of it, or `guide` it off.")
+        self._stand_clear(now)
+        if self._legs:
+            midway = self._under_way and not self._leg_is("start")
+            self._set_out(now, motion.rest.at if midway else 0.0)
+        else:
+            self._enter(now, "idle")
+
+    # What it says.
+
+    def take_command(self) -> Command | None:
+        """What must now be sent to the controller, once."""
+        return self.motion.take_command() if self.motion else None
+
+    def request(self, now: float) -> PlanRequest | None:
+        """What a plan made now must do, or None if none is wanted."""
+        if self.motion is None or not self._request:
+            return None
+        origin, leg = self.motion.origin(now), self._legs[0]
+        goal = getattr(self.task, leg) if isinstance(leg, str) else leg
+        return PlanRequest(self._request, origin.at, origin.position, origin.velocity, goal)
+
+    def progress(self, now: float) -> Progress:
+        """The report for the interpreter."""
+        at = self.motion.set_point(now).at if self.motion else 0.0
+        touched = self._beat is not None and self._beat.touching
+        plan = self.plan.id if self.plan else -1
+        return Progress(now, at, progress_state(self.state), plan, self.watched, touched)
+
+    def trouble(self, now: float) -> str:
+        """Why the arm must not move now. Empty if it may."""
+        if self._beat is None:
+            return "The detector has not been heard; see whether it is running."
+        if abs(now - self._beat.stamp) > self.settings.heartbeat_timeout:
+            return "The detector has gone silent."
+        usable = self.motion is not None and self.motion.beat.stamp == self._beat.stamp
+        return self._beat.trouble or ("" if usable else "The arm's state is not known.")
+
+    def _move(self, motion: CommandStream, now: float) -> None:
+        beat, guided = motion.beat, self.state == "guiding"
+        if guided:
+            motion.follow_hand(now)
+        elif beat.touching and (excess := motion.guard.excess_force(beat.position, beat.torque)):
+            self.hold(now, "fault", f"A force of {excess}.")
+            return
+        elif motion.path is not None or beat.touching:
+            if motion.path is None:
+                motion.stay(now)
+            motion.follow(now, self.settings.contact_rate if beat.touching else 1.0)
+        else:
+            return
+        if beat.touching or not motion.refusal:
+            self._unrefused = now
+        objection = self._tracking.objection(
+            beat, motion.expected(beat.sampled), motion.planned(beat.sampled)
+        )
+        if now - self._unrefused > _GUARD_PATIENCE:
+            self.hold(now, "fault", f"The guard refused a command: {motion.refusal}")
+        elif objection:
+            controller = self.task.arm.profile.driver.controller
+            remedy = f"see whether {controller} is active, and what it logs"
+            self.hold(now, "fault", f"{objection}; {remedy}.")
+            motion.rebase(now)
+        elif self._request and motion.arrived(now):
+            self._arrive(now)
+        elif (
+            self.state == "idle" and self._legs and now - self._since > _DWELL and not beat.touching
+        ):
+            self._set_out(now, 0.0)
+
+    def _arrive(self, now: float) -> None:
+        self.runs += self.state == "moving"
+        if self.settings.repeat and len(self._legs) == 1 and self._leg_is("goal"):
+            self._legs += ["start", "goal"]
+        del self._legs[0]
+        self._under_way = False
+        self._enter(now, "idle")
+
+    def _go(self, now: float, legs: list[Array | Literal["start", "goal"]]) -> None:
+        self._free(now).brake(now)
+        self._legs, self.orders = legs, self.orders + 1
+        self._set_out(now, 0.0)
+
+    def _set_out(self, now: float, at: float) -> None:
+        assert self.motion is not None
+        self.motion.begin(now, at)
+        self._under_way = True
+        self._enter(now, "planning")
+
+    def _come_to_rest(self, now: float) -> None:
+        """Be idle, or in the hold that guiding or disabling had set aside."""
+        (state, reason), self._set_aside = self._set_aside or ("idle", ""), None
+        self._enter(now, state, reason)
+
+    def _on_a_person(self, now: float) -> str:
+        assert self.motion is not None
+        places = np.array([self.motion.beat.position, self.motion.expected(now)])
+        overlap = self.motion.guard.person_collision(places)
+        return f"A person is where the arm is: {overlap}." if overlap else ""
+
+    def _stand_clear(self, now: float) -> None:
+        if overlap := self._on_a_person(now):
+            raise RrcError(f"{overlap} They must step back, or `guide` the arm off.")
+
+    def _enter(self, now: float, state: Mode, reason: str = "") -> None:
+        self.state, self.reason = state, reason
+        self._since = self._unrefused = now
+        self._tracking, self._troubled = TrackingMonitor(), None
+        if state not in ("moving", "returning"):
+            self._request = next(self._ids) if state == "planning" else 0
+
+    def _check(self, path: Trajectory, now: float) -> list[str]:
+        """The guard's objections to what is left of `path`."""
+        assert self.motion is not None
+        if path.positions.shape[1] != self.task.arm.dof:
+            return ["it has the wrong number of joints."]
+        at = max(self.motion.set_point(now).at, path.start_time)
+        if at > path.end_time - TICK:
+            return []
+        return self.motion.guard.violations(path.between(at, path.end_time))
+
+    def _leg_is(self, name: str) -> bool:
+        return isinstance(self._legs[0], str) and self._legs[0] == name
+
+    def _healthy(self, now: float) -> CommandStream:
+        if self.state == "disabled":
+            raise RrcError("The arm is not enabled; call `enable` first.")
+        if trouble := self.trouble(now):
+            raise RrcError(f"The arm must not move: {trouble}")
+        assert self.motion is not None
+        if self.motion.swinging(now):
+            raise RrcError("The arm is still swinging; let it come to rest first.")
+        return self.motion
+
+    def _free(self, now: float) -> CommandStream:
+        if self.state in HOLDS or (self._set_aside and self.state == "guiding"):
+            reason = self._set_aside[1] if self._set_aside else self.reason
+            raise RrcError(f"The arm is holding ({reason}); call `resume` first.")
+        motion = self._healthy(now)
+        self._stand_clear(now)
+        return motion
+
+
+def progress_state(mode: Mode) -> State:
+    """The states in which nothing teaches and nothing is wrong all count as idle."""
+    if mode == "disabled" or mode == "planning" or mode == "guiding":
+        return "idle"
+    return mode

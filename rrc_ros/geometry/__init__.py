@@ -1,0 +1,1 @@
+"""Solids, layouts, and the distances between them and the arm."""

@@ -1,0 +1,1 @@
+"""Which nodes make up a graph, and how they are started."""

@@ -1,0 +1,108 @@
+"""A graph's list of nodes, as a launch description."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ament_index_python.packages import get_packages_with_prefixes
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from rrc_ros.arm.model import Arm
+from rrc_ros.nodes.bringup.graph import NODE_ENVIRONMENT, GraphOptions, NodeSpec
+from rrc_ros.nodes.bringup.network import loopback
+from rrc_ros.resources import SHARE
+from rrc_ros.settings import validate
+
+RESTART_DELAY = 2.0
+"""[s]"""
+
+
+def describe(graph: type[GraphOptions]) -> LaunchDescription:
+    """A launch file's content: one argument for each of `graph`'s fields, and its nodes."""
+    arguments = [
+        DeclareLaunchArgument(
+            name,
+            default_value=None if field.is_required() else _text(field.default),
+            description=field.description,
+        )
+        for name, field in graph.model_fields.items()
+    ]
+
+    def start(context: LaunchContext) -> list[Any]:
+        given = {name: context.launch_configurations[name] for name in graph.model_fields}
+        return _actions(validate(graph, given, "The launch arguments"))
+
+    return LaunchDescription([*arguments, OpaqueFunction(function=start)])
+
+
+def _text(default: object) -> str:
+    return str(default).lower() if isinstance(default, bool) else str(default)
+
+
+def _actions(options: GraphOptions) -> list[Any]:
+    task = options.verify()
+    network = loopback(os.environ.get("RMW_IMPLEMENTATION", "")) if options.local else {}
+    shared = {
+        "namespace": options.namespace or None,
+        "additional_env": NODE_ENVIRONMENT | network,
+        "output": "screen",
+    }
+    nodes = [_node(spec, shared) for spec in options.nodes()]
+    return nodes + _views(options, task.arm if task else None, shared)
+
+
+def _node(spec: NodeSpec, shared: dict[str, Any]) -> Node:
+    ending: dict[str, Any] = {"respawn": True, "respawn_delay": RESTART_DELAY}
+    if spec.essential:
+        ending = {"on_exit": Shutdown(reason=f"{spec.module} has ended")}
+    return Node(
+        package="rrc_ros",
+        executable=spec.executable,
+        parameters=[_typed(spec.parameters)],
+        **ending,
+        **shared,
+    )
+
+
+def _views(options: GraphOptions, arm: Arm | None, shared: dict[str, Any]) -> list[Any]:
+    """The packages that draw the arm, where they are installed."""
+    installed, clock = get_packages_with_prefixes(), {"use_sim_time": options.use_sim_time}
+    views = []
+    if "robot_state_publisher" in installed and arm and not options.has_driver:
+        views.append(
+            Node(
+                package="robot_state_publisher",
+                executable="robot_state_publisher",
+                parameters=[_typed({"robot_description": arm.urdf, **clock})],
+                remappings=[("joint_states", arm.profile.driver.joint_states)],
+                **shared,
+            )
+        )
+    if options.rviz and "rviz2" in installed:
+        arguments = ["-d", str(SHARE / "config" / "rviz" / "rrc.rviz")]
+        arguments += ["-f", arm.base_link] if arm else []
+        views.append(
+            Node(
+                package="rviz2",
+                executable="rviz2",
+                arguments=arguments,
+                parameters=[clock],
+                **shared,
+            )
+        )
+    elif options.rviz:
+        views.append(
+            LogInfo(msg="RViz is not installed; console:=true shows the arm in a browser.")
+        )
+    return views
+
+
+def _typed(parameters: dict[str, Any]) -> dict[str, ParameterValue]:
+    """Keeps text from being read as YAML."""
+    return {
+        name: ParameterValue(value, value_type=type(value)) for name, value in parameters.items()
+    }

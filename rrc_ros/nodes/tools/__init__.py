@@ -1,0 +1,1 @@
+"""Nodes that live inside a command, such as `rrc check` and `rrc demo`."""

@@ -1,0 +1,85 @@
+"""One push, measured against the plan at its onset."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rrc_ros.arm.model import Arm
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.contact.events import STEADY_PUSH, Event
+from rrc_ros.teaching.history import History
+
+END_MARGIN = 0.04
+"""The share of the task at either end in which a push cannot bend a path whose ends are fixed."""
+
+SLIGHTEST = 0.01
+"""A touch that displaces the arm less is a brush, and says nothing [rad]."""
+
+
+@dataclass(frozen=True)
+class Displacement:
+    """Where the person wanted the arm.
+
+    Attributes:
+        at: On the task's clock [s].
+        vector: Δq, from the plan [rad], shape (joints,).
+        torque: The mean over the push [N m], shape (joints,).
+    """
+
+    at: float
+    vector: Array
+    torque: Array
+
+
+class PushTracker:
+    """Follows a push from its onset.
+
+    Attributes:
+        displacement: The best reading so far; None while the push is too near an end.
+    """
+
+    def __init__(self, arm: Arm, plan: Trajectory, onset: Event, at: float) -> None:
+        self.arm, self.plan, self._began = arm, plan, at
+        # What the arm already strayed, by friction or a whole turn, is not the person's doing.
+        self._stray = onset.start_position - plan.position(at)
+        self.displacement: Displacement | None = None
+
+    def follow(self, event: Event, history: History) -> None:
+        """Take in more news of the push."""
+        # An arm that took it for a load has made up for its deflection.
+        if self.arm.profile.compliance.yields and event.reason != STEADY_PUSH:
+            self._keep_furthest(event, history)
+            return
+        stiffness = self.arm.profile.per_joint(self.arm.profile.compliance.stiffness)
+        now = history.at(event.end)
+        middle = (self._began + now.at) / 2
+        if (now.state == "moving" or self.displacement is None) and self._bendable(middle):
+            torque = event.mean_torque
+            self.displacement = Displacement(middle, torque / stiffness, torque)
+
+    @property
+    def steers(self) -> bool:
+        """Whether it is more across the arm's way than against it, which a grab is not."""
+        if self.displacement is None:
+            return False
+        vector, heading = self.displacement.vector, self.plan.velocity(self.displacement.at)
+        return bool(-vector @ heading < 0.5 * np.linalg.norm(vector) * np.linalg.norm(heading))
+
+    def _keep_furthest(self, event: Event, history: History) -> None:
+        """By the release the arm is springing back, so its furthest point is what was meant."""
+        found = [(best.at, best.vector)] if (best := self.displacement) else []
+        for stamp, q in ((event.peak_time, event.peak_position), (event.end, event.position)):
+            then = history.at(stamp)
+            if then.state == "moving" and self._bendable(then.at):
+                untouched = self.plan.position(then.at) + self._stray
+                found.append((then.at, self.arm.nearest_turn(q, untouched) - untouched))
+        if found:
+            at, vector = max(found, key=lambda pair: float(pair[1] @ pair[1]))
+            self.displacement = Displacement(at, vector, event.mean_torque)
+
+    def _bendable(self, at: float) -> bool:
+        margin = END_MARGIN * self.plan.end_time
+        return max(margin, self.plan.start_time) < at < self.plan.end_time - margin

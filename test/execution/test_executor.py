@@ -1,0 +1,395 @@
+"""The executor, with a real planner and guard, before a controller whose arm is ideal."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harness.audit import brakes
+from rrc_ros.arm.model import Arm
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.errors import RrcError
+from rrc_ros.execution.command_stream import LEASE
+from rrc_ros.execution.executor import TICK, Executor, ExecutorSettings
+from rrc_ros.execution.heartbeat import Heartbeat
+from rrc_ros.execution.set_point import LATENCY
+from rrc_ros.planning.guard import Guard
+from rrc_ros.planning.replanner import Replanner
+from rrc_ros.planning.requests import Plan
+from rrc_ros.reward.scene import SceneObject
+from rrc_ros.reward.task import Task
+from rrc_ros.sim import controller
+
+EPOCH = 1.8e9
+"""Real stamps are this large, and have few digits to spare."""
+
+
+class Bench:
+    """Unless it is `held` somewhere, the arm is exactly at the controller's set point."""
+
+    def __init__(self, task, distribution="jazzy", **changes):
+        self.task, self.now = task, EPOCH
+        self.executor = Executor(task, ExecutorSettings(**{"enabled": True, "speed": 1} | changes))
+        self.replanner, self.weights = Replanner(task), task.prior_weights
+        self.controller = controller.TrajectoryController(task.arm, task.start, distribution)
+        self.held, self.torque = None, np.zeros(task.arm.dof)
+        self.deaf = self.silent = False
+        self.commands, self.jumps, self.trouble = [], [], ""
+        self.random = np.random.default_rng(0)
+        self.run(TICK)
+
+    @property
+    def set_point(self):
+        return self.controller.set_point(self.now)[0]
+
+    @property
+    def state(self):
+        return (
+            self.controller.set_point(self.now) if self.held is None else (self.held, 0 * self.held)
+        )
+
+    def run(self, seconds):
+        for _ in range(round(seconds / TICK)):
+            self.now += TICK
+            if not self.silent:
+                felt = self.torque, bool(self.torque.any()), self.trouble
+                self.executor.on_heartbeat(Heartbeat(self.now, self.now, *self.state, *felt))
+            self.executor.tick(self.now)
+            request = self.executor.request(self.now)
+            if request and not self.replanner.answered(request):
+                self.replan()
+            self.deliver()
+        return self
+
+    def ask(self, name, *arguments):
+        getattr(self.executor, name)(self.now, *arguments)
+        self.deliver()
+        return self
+
+    def replan(self):
+        if plan := self.replanner.answer(self.executor.request(self.now), self.weights):
+            self.executor.on_plan(plan, self.now)
+
+    def deliver(self):
+        if (command := self.executor.take_command()) is None:
+            return
+        self.commands.append((self.now, command))
+        if not self.deaf:
+            arrival = self.now + self.random.uniform(0, LATENCY)
+            points = list(map(controller.Point, *command[1:]))
+            message = controller.JointTrajectory(self.task.arm.joint_names, points, command.start)
+            before = np.array(self.controller.set_point(arrival))
+            assert self.controller.receive(message, arrival, *self.state) is None
+            self.jumps.append(np.abs(self.controller.set_point(arrival) - before).max())
+
+    def event(self, kind):
+        self.executor.on_event(
+            SimpleNamespace(id="it", kind=kind, phase="onset", reason="so"), self.now
+        )
+        self.deliver()
+        return self
+
+    def assert_within_limits(self):
+        arm = self.task.arm
+        for _, command in self.commands:
+            assert not command.velocities[-1].any()
+            assert ((arm.lower <= command.positions) & (command.positions <= arm.upper)).all()
+            path = Trajectory(*command[1:])
+            times = np.linspace(0, path.end_time, 200)
+            assert (np.abs(path.velocity(times)) <= arm.max_velocity).all()
+            assert (np.abs(path.acceleration(times)) <= arm.max_acceleration).all()
+
+
+def changed(task, **keys):
+    return Task(task.arm, task.scene.model_copy(update=keys))
+
+
+def with_ball(task, centre):
+    ball = SceneObject(shape="sphere", position=tuple(centre), size=(0.06, 0.06, 0.06))
+    return changed(task, objects=task.scene.objects | {"ball": ball})
+
+
+@pytest.fixture(scope="module")
+def task(tabletop):
+    return changed(tabletop, duration=4.0)
+
+
+@pytest.fixture(scope="module")
+def stiff(task):
+    profile = task.arm.profile
+    compliance = profile.compliance.model_copy(update={"yields": False, "max_deflection": 0.2})
+    return Task(
+        Arm(profile.model_copy(update={"compliance": compliance}), task.arm.urdf), task.scene
+    )
+
+
+@pytest.fixture
+def moving(task):
+    return Bench(task).ask("start").run(1.0)
+
+
+@pytest.mark.parametrize("distribution", ["humble", "jazzy", "rolling"])
+def test_set_point_is_continuous_across_replans_however_late_commands_come(task, distribution):
+    bench = Bench(task, distribution).ask("start").run(0.6)
+    for wants in ({"laptop": 20}, {"table": 20}, {"cup": 20}):
+        bench.weights, before = task.weights(wants), bench.executor.plan
+        bench.replan()
+        assert bench.executor.plan is not before
+        bench.run(0.6)
+    bench.run(6.0)
+    assert (bench.executor.state, bench.executor.runs) == ("idle", 1)
+    assert bench.set_point == pytest.approx(task.goal, abs=1e-3)
+    assert max(bench.jumps) < 1e-5
+    bench.assert_within_limits()
+
+
+def test_it_keeps_to_the_plan(moving):
+    plan, at = moving.executor.plan.trajectory, moving.executor.progress(moving.now).at
+    assert 0.6 < at < 1.0
+    assert moving.set_point == pytest.approx(plan.position(at), abs=2e-3)
+
+
+def test_arm_rests_soon_after_the_executor_dies(moving):
+    speed = np.abs(moving.state[1]).max()
+    moving.now += LEASE + speed / 3.0 + 0.1
+    assert speed > 0.1
+    assert not moving.state[1].any()
+
+
+def test_hardware_is_still_until_enabled_and_then_slow(task):
+    bench = Bench(task, **ExecutorSettings().model_dump())
+    with pytest.raises(RrcError, match="enable"):
+        bench.ask("start")
+    bench.torque = np.ones(7)
+    bench.event("off").run(0.2)
+    bench.torque = np.zeros(7)
+    assert not bench.ask("enable").run(0.2).commands
+    bench.ask("start").run(2.0)
+    assert bench.executor.progress(bench.now).at == pytest.approx(0.5, abs=0.05)
+
+
+def test_lost_detector_ends_motion_and_its_return_restarts_none(moving):
+    moving.silent, lost = True, moving.now
+    moving.run(0.5)
+    assert (moving.executor.state, moving.executor.reason) == (
+        "fault",
+        "The detector has gone silent.",
+    )
+    assert all(brakes(command) for sent, command in moving.commands if sent > lost + 0.2)
+    with pytest.raises(RrcError, match="silent"):
+        moving.ask("resume")
+    moving.silent, count = False, len(moving.commands)
+    assert len(moving.run(1.0).commands) == count
+    assert moving.ask("resume").run(6.0).executor.runs == 1
+
+
+@pytest.mark.parametrize(("kind", "state"), [("off", "stopped"), ("fault", "fault")])
+def test_stop_brakes_with_no_step_and_nothing_follows(moving, kind, state):
+    stale = moving.replanner.answer(moving.executor.request(moving.now), moving.weights + 5)
+    moving.event(kind)
+    count, hold = len(moving.commands), moving.commands[-1][1]
+    assert (brakes(hold), moving.executor.state) == (True, state)
+    assert max(moving.jumps) < 1e-5
+    moving.executor.on_plan(stale, moving.now)
+    moving.torque = np.full(7, 5.0)
+    assert len(moving.run(0.5).commands) == count
+    with pytest.raises(RrcError, match="resume"):
+        moving.ask("start")
+
+
+@pytest.mark.parametrize(("event", "state"), [("off", "stopped"), (None, "fault")])
+def test_drivers_stop_halts_at_its_heartbeat_and_is_classed_by_its_event(moving, event, state):
+    moving.trouble, count = "the driver reports a stop", len(moving.commands)
+    assert moving.run(2 * TICK).executor.state == "moving"
+    moving.trouble = ""
+    if event:
+        moving.event(event)
+    assert moving.run(0.2).executor.state == state
+    assert [brakes(command) for _, command in moving.commands[count:]] == [True]
+
+
+def test_commands_that_the_guard_keeps_refusing_become_a_hold(moving):
+    path = moving.executor.motion.path
+    hand = moving.task.arm.poses(path.position(2.4)).tool_position[0]
+    moving.executor.motion.guard = Guard(with_ball(moving.task, hand))
+    assert "guard refused a command" in moving.run(2.5).executor.reason
+    assert not moving.executor.motion.guard.collision(moving.set_point)
+
+
+def test_contact_slows_the_clock_and_caps_the_spring_and_a_hold_releases_it(task):
+    bench = Bench(task, max_spring_torque=8).ask("start").run(1.0)
+    bench.held, bench.torque = bench.set_point, np.ones(7)
+    stiffness = task.arm.profile.per_joint(task.arm.profile.compliance.stiffness)
+    clock = []
+    for _ in range(150):
+        clock.append(bench.run(TICK).executor.progress(bench.now).at)
+        bench.torque = stiffness * (bench.held - bench.set_point)
+    at = clock[24]
+    assert clock[-1] - at == pytest.approx(0.4 * 2.5, abs=1e-3)
+    planned = bench.executor.plan.trajectory.position(at + 1)
+    assert np.linalg.norm(stiffness * (planned - bench.held)) > 20
+    assert np.linalg.norm(stiffness * (bench.set_point - bench.held)) == pytest.approx(8, rel=0.1)
+    assert bench.event("off").run(1.0).set_point == pytest.approx(bench.held, abs=1e-3)
+    with pytest.raises(RrcError, match="let go"):
+        bench.ask("resume")
+
+
+def test_admittance_settles_at_torque_over_stiffness_within_its_bound(stiff):
+    bench = Bench(stiff)
+    bench.torque = np.array([8.0, 0, 0, 0, 0, 0, 50])
+    assert bench.run(4.0).set_point - stiff.start == pytest.approx(
+        [0.1, 0, 0, 0, 0, 0, 0.2], abs=2e-3
+    )
+    bench.torque = np.zeros(7)
+    assert bench.run(3.0).set_point == pytest.approx(stiff.start, abs=2e-3)
+
+
+def test_admittance_comes_to_rest_in_a_firm_hand_that_it_feels_late(stiff):
+    bench, hand, firmness = Bench(stiff), stiff.start[0] + 0.02, 500.0
+    torques = [0.0, 0.0]
+    for _ in range(200):
+        torques.append(firmness * (hand - bench.run(TICK).set_point[0]))
+        bench.torque = np.eye(7)[0] * torques[-3]
+    in_series = 0.02 / (1 / firmness + 1 / 80)
+    assert torques[-25:] == pytest.approx([in_series] * 25, abs=0.2)
+
+
+def test_replans_do_not_renew_the_admittances_bound(stiff):
+    bench = Bench(stiff).ask("start").run(0.5)
+    bench.torque, first = np.array([0, 0, 0, 0, 0, 0, 50.0]), bench.executor.plan.trajectory
+    for _ in range(16):
+        bench.run(0.2).replan()
+    offset = bench.set_point - first.position(bench.executor.progress(bench.now).at)
+    assert offset[6] == pytest.approx(0.2, abs=0.02)
+
+
+@settings(max_examples=5)
+@given(st.lists(st.floats(-40, 40), min_size=7, max_size=7))
+def test_no_hand_guides_the_arm_beyond_a_limit_or_into_the_scene(stiff, torque):
+    bench = Bench(stiff).ask("guide")
+    bench.torque = np.array(torque)
+    bench.run(3.0).assert_within_limits()
+    assert bench.executor.state == "guiding"
+    guard = bench.executor.motion.guard
+    assert not any(guard.collision(command.positions[-1]) for _, command in bench.commands)
+
+
+def test_hold_of_an_arm_pushed_past_a_limit_stays_inside_and_it_can_go_on(moving):
+    moving.held, moving.torque = moving.set_point.copy(), np.ones(7)
+    moving.held[6] = moving.task.arm.upper[6] + 0.05
+    moving.run(0.1).event("off").run(4.0)
+    assert 0 <= moving.task.arm.upper[6] - moving.set_point[6] < 0.06
+    moving.held, moving.torque = None, np.zeros(7)
+    assert moving.run(0.1).ask("resume").run(15.0).executor.runs == 1
+    moving.assert_within_limits()
+
+
+def test_spring_that_swings_past_a_limit_is_not_taken_to_have_been_moved(moving):
+    held, executor = moving.event("off").run(1.0).set_point, moving.executor
+    swung, none = held.copy(), np.zeros(7)
+    swung[6] = moving.task.arm.upper[6] + 0.1
+    for speed in (1.0, 0.0):  # On its way out, and at the turn.
+        moving.now += TICK
+        executor.on_heartbeat(Heartbeat(moving.now, moving.now, swung, none + speed, none, False))
+        with pytest.raises(RrcError, match="still swinging"):
+            executor.resume(moving.now)
+    assert executor.motion.rest.position == pytest.approx(held)
+    assert moving.run(0.1).ask("resume").run(10.0).executor.runs == 1
+    moving.assert_within_limits()
+
+
+@pytest.mark.parametrize("deed", ["stop", "touch", "start"])
+def test_arm_jogged_while_disabled_is_never_sent_back(stiff, deed):
+    bench = Bench(stiff, enabled=False)
+    jogged = stiff.start + 0.2
+    bench.controller.hold(jogged)
+    bench.run(TICK).ask("enable")
+    if deed == "touch":
+        bench.torque = np.full(7, 0.1)
+    else:
+        bench.ask("start") if deed == "start" else bench.ask("hold", "stopped", "so")
+    assert bench.run(0.2).set_point == pytest.approx(jogged, abs=0.02)
+    assert max(bench.jumps, default=0) < 1e-5
+
+
+def test_controller_that_drops_commands_is_noticed_and_left_no_jump(moving):
+    moving.deaf = True
+    moving.run(1.5)
+    assert moving.executor.state == "fault"
+    assert "panda_arm_controller" in moving.executor.reason
+    assert moving.commands[-1][1].positions[0] == pytest.approx(moving.set_point, abs=1e-3)
+
+
+def test_failed_or_unsafe_plan_holds_and_says_why(task):
+    dive = Trajectory(np.array([0, 4.0]), np.array([task.start, task.start + 5]))
+    for plan, words in (
+        (Plan(9, 0, None, "it diverged"), "it diverged"),
+        (Plan(9, 0, dive), "limit"),
+    ):
+        bench = Bench(task).ask("start").run(0.2)
+        bench.executor.on_plan(
+            replace(plan, request=bench.executor.request(bench.now).id), bench.now
+        )
+        assert bench.executor.state == "fault"
+        assert words in bench.executor.reason
+
+
+def test_obstacle_put_in_the_way_is_avoided(moving):
+    task, plan = moving.task, moving.executor.plan.trajectory
+    hand = task.arm.poses(plan.position(2.6)).tool_position[0]
+    crowded = with_ball(task, hand)
+    moving.replanner.set_task(crowded)
+    moving.executor.set_task(crowded, moving.now)
+    assert moving.executor.state == "planning"
+    guard = moving.executor.motion.guard
+    assert guard.collision(plan.position(2.6))
+    assert not any(guard.collision(moving.run(0.1).set_point) for _ in range(80))
+    assert moving.executor.runs == 1
+
+
+@pytest.mark.parametrize("jump", [-100.0, 100.0])
+def test_clock_that_jumps_is_a_fault_from_which_it_can_resume(moving, jump):
+    here, moving.now = moving.set_point, moving.now + jump
+    moving.controller.hold(here)
+    assert moving.run(1.0).executor.state == "fault"
+    assert np.abs(moving.set_point - here).max() < 0.2
+    assert moving.ask("resume").run(7.0).executor.runs == 1
+
+
+def test_repeat_returns_without_teaching(task):
+    bench, states = Bench(task, repeat=True).ask("start"), []
+    while states.count("moving") < 2 and bench.now < EPOCH + 15:
+        state = bench.run(TICK).executor.progress(bench.now).state
+        states += [state] * (states[-1:] != [state])
+    assert states == ["moving", "idle", "returning", "idle", "moving"]
+    assert bench.set_point == pytest.approx(task.start, abs=2e-3)
+
+
+def test_pause_between_two_runs_does_not_shorten_the_next(task):
+    bench = Bench(task)
+    bench.controller.hold(task.start + 0.1)
+    bench.run(0.3).ask("start").run(2.6)
+    assert bench.executor.state == "idle"
+    bench.ask("hold", "paused", "so").ask("resume").run(0.1)
+    assert bench.executor.plan.trajectory.start_time == 0
+
+
+def test_continuous_joint_that_wraps_is_neither_astray_nor_sent_the_long_way(task):
+    urdf = task.arm.urdf.replace(
+        '"panda_joint7" type="revolute"', '"panda_joint7" type="continuous"'
+    )
+    ends = {"start": (*task.start[:6], 2.9), "goal": (*task.goal[:6], -2.9)}
+    bench = Bench(Task(Arm(task.arm.profile, urdf), task.scene.model_copy(update=ends)))
+    hear = bench.executor.on_heartbeat
+    bench.executor.on_heartbeat = lambda beat: hear(
+        replace(
+            beat,
+            position=np.append(beat.position[:6], (beat.position[6] + np.pi) % (2 * np.pi) - np.pi),
+        )
+    )
+    assert bench.ask("start").run(7.0).executor.runs == 1
+    assert bench.set_point[6] == pytest.approx(-2.9, abs=2e-3), "in the driver's count of turns"
+    assert max(np.ptp(command.positions[:, 6]) for _, command in bench.commands) < 0.1
