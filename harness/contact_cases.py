@@ -10,8 +10,8 @@ from numpy.random import Generator
 from harness.trial import Trial, arm_named, tabletop
 from rrc_ros.arm.shapes import capsules
 from rrc_ros.arrays import Array
+from rrc_ros.geometry.layout import Layout, SceneObject
 from rrc_ros.planning.guard import Guard
-from rrc_ros.reward.scene import SceneObject
 from rrc_ros.reward.task import Task
 
 Measured = dict[str, float]
@@ -129,7 +129,7 @@ def release(trial: Trial, random: Generator) -> Measured:
 def passing(trial: Trial, random: Generator) -> Measured:
     """A quick plan goes by the person, whom the arm may have learned to avoid."""
     task = Task(trial.arm, trial.task.scene.model_copy(update={"duration": random.uniform(3, 6)}))
-    trial.simulation.loop.set_task(task, trial.now)
+    trial.simulation.loop.pipeline.set_task(task)
     trial.simulation.start()
     person, fastest = task.scene.objects["person"], 0.0
     while trial.executor.state in ("planning", "moving") and trial.now < 30:
@@ -146,7 +146,7 @@ def intrusion(trial: Trial, random: Generator) -> Measured:
     person = trial.task.scene.objects["person"].model_copy(update={"position": (x, y, 0.2)})
     objects = trial.task.scene.objects | {"person": person}
     task = Task(trial.arm, trial.task.scene.model_copy(update={"objects": objects}))
-    trial.simulation.loop.set_task(task, trial.now)
+    trial.simulation.loop.pipeline.set_task(task)
     # What is already sent cannot be recalled, and no arm stops faster than its limits allow.
     trial.wait(0.04 + np.abs(trial.robot.set_point[1] / trial.arm.max_acceleration).max())
     braked = deepest = min(_gap(trial, person, trial.robot.set_point[0]), 0)
@@ -207,10 +207,7 @@ def _in_the_way(trial: Trial, random: Generator) -> SceneObject:
             size=tuple(random.uniform(0.04, 0.25, 3)),
             yaw=random.uniform(-1.5, 1.5),
         )
-        scene = trial.task.scene
-        guard = Guard(
-            Task(arm, scene.model_copy(update={"objects": scene.objects | {"it": thing}}))
-        )
+        guard = Guard(arm, Layout(objects=trial.task.layout.objects | {"it": thing}))
         first = next((index for index, q in enumerate(way) if guard.collision(q)), 0)
         if 8 < first < 60 and all(
             (guard.collision(q) or "").startswith(felt) for q in way[first : first + 10]

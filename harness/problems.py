@@ -13,8 +13,9 @@ from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.geometry.body import shared_body
 from rrc_ros.geometry.clearance import solid
+from rrc_ros.geometry.layout import SceneObject
 from rrc_ros.planning.guard import Guard
-from rrc_ros.reward.scene import Scene, SceneObject, load_scene
+from rrc_ros.reward.scene import Scene, load_scene
 from rrc_ros.reward.task import Task
 
 WITNESS_ROOM = 0.03
@@ -52,7 +53,7 @@ def _draw(arm: Arm, hard: bool, random: np.random.Generator) -> Task | None:
     detour = straight + np.sin(np.pi * eased * [1, 2]) @ random.normal(0, [[0.6], [0.2]], (2, 7))
     times = share[:, 0] * scene.duration
     witness = Trajectory(times, detour)
-    if Guard(Task(arm, scene)).violations(witness):
+    if Guard(arm, scene).violations(witness):
         return None
 
     wanted, things = random.integers(4, 7) if hard else random.integers(1, 4), {}

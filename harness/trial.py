@@ -28,7 +28,7 @@ arm_named = cache(load_arm)
 
 def tabletop(**changes: object) -> Scene:
     """The shipped scene, with other values for some keys."""
-    return Scene.model_validate(load_scene("tabletop").model_dump() | changes)
+    return load_scene("tabletop").changed(**changes)
 
 
 def random_task(robot: str, random: np.random.Generator) -> Task:
@@ -91,10 +91,10 @@ class Trial:
     def run_to(self, share: float) -> None:
         """Start, and go on for that share of the task; to save time, at full speed at first."""
         self.simulation.start()
-        motion, at = self.executor.motion, share * self.task.duration
-        speed, motion.speed = motion.speed, 1.0
+        stream, at = self.executor.stream, share * self.task.duration
+        speed, stream.speed = stream.speed, 1.0
         self.wait(60, lambda: self.executor.progress(self.now).at >= at or self.held_at)
-        motion.speed = speed
+        stream.speed = speed
         self.wait(3.0 * (speed < 1))
 
     def grip(self, offset: Array, aside: float = 0.0, **strength: float) -> Grip:

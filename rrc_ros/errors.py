@@ -7,3 +7,9 @@ class RrcError(Exception):
 
 class InputError(RrcError, ValueError):
     """A file, option or message that cannot be used as it is."""
+
+
+class UnknownFeature(InputError, KeyError):
+    """A name that is none of the scene's features."""
+
+    __str__ = Exception.__str__  # That of a `KeyError` would put the message in quotes.

@@ -9,13 +9,12 @@ from typing import Any
 from rrc_ros.errors import InputError
 
 
-@cache
 def load_class(reference: str, base: type) -> Any:
-    """The subclass of `base` named by `package.module:Class` or `file.py:Class`."""
+    """The subclass of `base` named by `package.module:Class` or `file.py:Class`, as it is now."""
     where, _, name = reference.rpartition(":")
     try:
         found = (
-            runpy.run_path(where).get(name)
+            _run(where, Path(where).read_bytes()).get(name)
             if where.endswith(".py")
             else pkgutil.resolve_name(reference)
         )
@@ -24,6 +23,12 @@ def load_class(reference: str, base: type) -> Any:
     if not (isinstance(found, type) and issubclass(found, base)):
         raise InputError(f"{reference} must name a subclass of {base.__name__}.")
     return found
+
+
+@cache
+def _run(file: str, content: bytes) -> dict[str, Any]:
+    """Once for each `content` that the file has had."""
+    return runpy.run_path(file)
 
 
 def anchored(reference: str, folder: Path) -> str:

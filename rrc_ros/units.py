@@ -71,7 +71,7 @@ JOINT_SPEED = Range(0.01, 7, "rad/s")
 JOINT_ACCELERATION = Range(0.05, 25, "rad/s^2")
 
 DURATION = Range(0.05, 900, "s")
-SILENCE = Range(0.005, 4, "s")
+SILENCE = Range(0.005, 9, "s")
 DELAY = Range(0, 0.9, "s")
 REACTION = Range(0, 5, "s")
 RATE = Range(4, 10_000, "Hz")

@@ -14,10 +14,10 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from rrc_ros.arm.shapes import BASE, capsules
-from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.errors import RrcError
 from rrc_ros.geometry.body import shared_body
-from rrc_ros.reward.task import EASING, Task
+from rrc_ros.reward.task import Task
 
 VERSION = "0.35.0.8"
 HOME = Path(os.environ.get("RRC_TESSERACT", Path.home() / ".cache" / "rrc" / "tesseract"))

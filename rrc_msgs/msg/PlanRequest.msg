@@ -4,4 +4,4 @@ int64 id            # Zero if no plan is wanted.
 float64 at          # On the task's clock [s].
 float64[] position  # [rad]
 float64[] velocity  # [rad/s, on the task's clock]
-float64[] goal      # [rad]
+MotionGoal goal

@@ -54,10 +54,22 @@ class Arm:
                 "its <limit> needs `lower` below `upper`, and a positive `velocity`."
             )
 
+    def __repr__(self) -> str:
+        return f"Arm({self.profile.name}, {self.dof} joints)"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Arm, (self.profile, self.urdf)
+
     @property
     def dof(self) -> int:
         """The number of joints."""
         return len(self.joint_names)
+
+    @property
+    def build(self) -> tuple[float, ...]:
+        """Where the tool is in two fixed poses [m], which tells arms with the same joints apart."""
+        poses = self.poses(np.outer([0.4, -0.9], np.cos(np.arange(self.dof))))
+        return tuple(poses.tool_position.ravel().round(4).tolist())
 
     def poses(self, q: Array) -> Poses:
         """Kinematics of `q` [rad], shape (n, joints) or (joints,); the latter gives n = 1."""

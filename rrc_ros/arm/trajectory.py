@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 
+EASING = 0.05
+"""About the share of the task that a plan takes to speed up, and again to slow down."""
+
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
@@ -41,6 +44,12 @@ class Trajectory:
             raise InputError("The trajectory holds NaN or infinity.")
         if self.steps.min() <= 0:
             raise InputError("A trajectory's times must strictly increase.")
+
+    def __repr__(self) -> str:
+        span = f"{self.start_time:.3g} to {self.end_time:.3g} s"
+        return (
+            f"Trajectory({len(self.times)} waypoints of {self.positions.shape[1]} joints, {span})"
+        )
 
     @property
     def start_time(self) -> float:

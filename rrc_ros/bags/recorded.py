@@ -60,15 +60,9 @@ def first_message(bag: Bag, topic: topics.Topic) -> Any:
     return next((deserialize(found, data) for found, _, data in records), None)
 
 
-def classes(scene: Scene) -> set[str]:
-    """The users' classes that a scene loads."""
-    own = {entry.type for entry in scene.features.values() if ":" in entry.type}
-    return own.union(scene.feedback)
-
-
 def shipped_only(scene: Scene) -> Scene:
     """A recorded scene, unless using it would run code that the user has not asked for."""
-    if named := sorted(classes(scene)):
+    if named := sorted(scene.classes):
         raise InputError(
             f"The recorded scene needs {', '.join(named)}, and rrc runs no code that a bag "
             "names. Give --scene with your own copy of the scene."

@@ -5,17 +5,18 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.bags.recorded import ROBOT, robot_fields
 from rrc_ros.bags.wire import serialize
 from rrc_ros.bags.writer import BagWriter
 from rrc_ros.contact.events import Event, Sample
+from rrc_ros.execution.progress import Progress
 from rrc_ros.interface import messages, topics
 from rrc_ros.interface.messages import header_fields
+from rrc_ros.interface.publisher import BeliefPublisher
 from rrc_ros.planning.requests import Plan
 from rrc_ros.reward.task import Task
-from rrc_ros.teaching.history import Progress
 from rrc_ros.teaching.learner import Learner
+from rrc_ros.teaching.pipeline import Pipeline
 
 _FLUSH_PERIOD = 2.0  # [s]
 
@@ -37,8 +38,7 @@ class BagRecorder:
             (ROBOT, robot_fields(profile, task.arm.urdf)),
             (topics.SCENE, {"json": task.scene.to_json()}),
         ]
-        self._flushed = 0.0
-        self._learned: set[str] = set()
+        self._flushed = self._now = 0.0
 
     def __enter__(self) -> BagRecorder:
         return self
@@ -63,33 +63,25 @@ class BagRecorder:
         """A person's stop that leaves no trace in the torques, as by a button."""
         self._write(topics.STOP_REQUEST, stamp, header_fields(stamp))
 
-    def plan(self, stamp: float, plan_id: int, trajectory: Trajectory) -> None:
+    def plan(self, stamp: float, plan: Plan) -> None:
         """A plan that the executor has accepted."""
-        fields = messages.plan_fields(Plan(plan_id, 0, trajectory), self._joints, stamp)
-        self._write(topics.ACTIVE_PLAN, stamp, fields)
+        self._write(topics.ACTIVE_PLAN, stamp, messages.plan_fields(plan, self._joints, stamp))
 
     def progress(self, progress: Progress) -> None:
         """The executor's next report."""
         fields = messages.progress_fields(progress) | {"simulated": True}
         self._write(topics.STATUS, progress.stamp, fields)
 
-    def lesson(self, stamp: float, learner: Learner) -> None:
-        """What `learner` has learned since the last call, and its weights."""
-        for update in learner.updates:
-            if update.feedback.id not in self._learned:
-                self._learned.add(update.feedback.id)
-                fields = messages.update_fields(update, "learned", self._joints, stamp)
-                self._write(topics.UPDATES, stamp, fields)
-        belief = {
-            "header": header_fields(stamp),
-            "estimate": messages.flat_fields(learner.estimate),
-            "count": len(learner.updates),
-            "rule": learner.rule,
-            "seed": learner.seed,
-        }
-        self._write(topics.BELIEF, stamp, belief)
+    def follow(self, pipeline: Pipeline, learner: Learner) -> None:
+        """Record the belief of a `pipeline` around `learner`, and all that comes out of it."""
+
+        def send(topic: topics.Topic, fields: dict[str, Any]) -> None:
+            self._write(topic, self._now, fields)
+
+        pipeline.listeners.append(BeliefPublisher(learner, send, lambda: self._now))
+        pipeline.announce("The learner has started.")
 
     def _write(self, topic: topics.Topic, stamp: float, fields: dict[str, Any]) -> None:
-        queued, self._opening = [*self._opening, (topic, fields)], []
+        self._now, queued, self._opening = stamp, [*self._opening, (topic, fields)], []
         for each, content in queued:
             self._bag.write(each, round(stamp * 1e9), serialize(each.type, content))

@@ -46,11 +46,33 @@ def deserialize(topic: BagTopic, data: bytes) -> Any:
     return _checked(decode, topic, data)
 
 
-def as_cdr(topic: BagTopic, data: bytes) -> bytes:
-    """A message of `topic`, as ROS 2 sends it."""
+@lru_cache(256)
+def is_current(topic: BagTopic) -> bool:
+    """Whether its messages are no earlier release's versions of rrc's own."""
+    if not topic.type.startswith("rrc_msgs/") or not topic.definition:
+        return True
+    stores = _store(topic), _installed(topic.type)
+    return stores[0].hash_rihs01(topic.type) == stores[1].hash_rihs01(topic.type)
+
+
+def as_installed(topic: BagTopic, data: bytes) -> bytes:
+    """A message of `topic`, as ROS 2 sends it here. Of an earlier version, what is still alike."""
+    if not is_current(topic):
+        return serialize(topic.type, _alike(_store(topic), topic.type, deserialize(topic, data)))
     if topic.encoding == "cdr":
         return data
     return bytes(_checked(_store(topic).ros1_to_cdr, topic, data))
+
+
+def _alike(store: Typestore, kind: str, message: Any) -> dict[str, Any]:
+    """The fields of `message` that have the same type in `store` as they have now."""
+    now, fields = dict(_installed(kind).fielddefs[kind][1]), {}
+    for key, (node, detail) in store.fielddefs[kind][1]:
+        if now.get(key) == (node, detail):
+            value = getattr(message, key)
+            nested = node == Nodetype.NAME and str(detail).startswith("rrc_msgs/")
+            fields[key] = _alike(store, str(detail), value) if nested else value
+    return fields
 
 
 def _checked(convert: Callable[[bytes, str], Any], topic: BagTopic, data: bytes) -> Any:
@@ -121,7 +143,7 @@ def _build(store: Typestore, kind: str, fields: Mapping[str, Any]) -> Any:
 def _value(store: Typestore, description: Any, value: Any) -> Any:
     node, detail = description
     if node == Nodetype.NAME:
-        return _build(store, detail, value or {})
+        return _build(store, detail, value or {}) if isinstance(value, dict | None) else value
     if node == Nodetype.BASE:
         return value if value is not None else "" if detail[0] == "string" else 0
     element, length = detail

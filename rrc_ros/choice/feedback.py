@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from uuid import uuid4
 
 Path = TypeVar("Path")
 """A trajectory of whatever world the feedback was given in."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Feedback(Generic[Path]):
     """Raw feedback of any kind, so that it can be stored, undone and scored again.
 
-    Each feedback type says which fields it reads.
+    Make it with the method of its kind, such as `Feedback.comparison(better, worse)`. Those take
+    any of the other fields by name too. Each feedback type says which fields it reads.
 
     Attributes:
         kind: The name of its feedback type.
@@ -46,3 +47,60 @@ class Feedback(Generic[Path]):
     source: str = "api"
     time: float = 0.0
     scene: str = ""
+
+    def __repr__(self) -> str:
+        shown = {"at": round(self.at, 2), "text": self.text[:60], "values": dict(self.values)}
+        details = "".join(f", {key}={value!r}" for key, value in shown.items() if value)
+        return f"Feedback({self.kind!r}{details}, id={self.id!r})"
+
+    @classmethod
+    def correction(
+        cls, plan: Path, at: float, vector: Sequence[float], **more: Any
+    ) -> Feedback[Path]:
+        """The person pushed the arm off its `plan` by `vector` [rad], at the task time `at` [s]."""
+        return cls("correction", plan, at=at, vector=tuple(map(float, vector)), **more)
+
+    @classmethod
+    def off(cls, plan: Path, at: float, stopped: bool = True, **more: Any) -> Feedback[Path]:
+        """They `stopped` it at the task time `at` [s], or watched and let it go on."""
+        return cls("off", plan, at=at, text="" if stopped else "continue", **more)
+
+    @classmethod
+    def comparison(cls, better: Path, worse: Path, **more: Any) -> Feedback[Path]:
+        """They prefer one way to another."""
+        return cls("comparison", paths=(better, worse), **more)
+
+    @classmethod
+    def demonstration(cls, path: Path, **more: Any) -> Feedback[Path]:
+        """They showed the whole task."""
+        return cls("demonstration", paths=(path,), **more)
+
+    @classmethod
+    def improvement(cls, plan: Path, better: Path, **more: Any) -> Feedback[Path]:
+        """They showed something `better` than the `plan`."""
+        return cls("improvement", plan, paths=(better,), **more)
+
+    @classmethod
+    def language(cls, text: str, **more: Any) -> Feedback[Path]:
+        """They said a sentence."""
+        return cls("language", text=text, **more)
+
+    @classmethod
+    def proxy(cls, weights: Mapping[str, float], **more: Any) -> Feedback[Path]:
+        """They wrote `weights` that work in this scene."""
+        return cls("proxy", values=dict(weights), **more)
+
+    @classmethod
+    def reward(cls, plan: Path, good: bool = True, **more: Any) -> Feedback[Path]:
+        """They gave the `plan` a thumbs-up, or if it was not `good` a thumbs-down."""
+        return cls("reward", plan, text="+1" if good else "-1", **more)
+
+    @classmethod
+    def credit(cls, plan: Path, at: float, **more: Any) -> Feedback[Path]:
+        """They picked the best part of the `plan`, which begins `at` that task time [s]."""
+        return cls("credit", plan, at=at, **more)
+
+    @classmethod
+    def initial_state(cls, scene: Any, **more: Any) -> Feedback[Path]:
+        """They left the table as a `scene` with a `past` has it."""
+        return cls("initial_state", scene=scene.to_json(), **more)

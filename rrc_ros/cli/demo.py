@@ -88,9 +88,10 @@ def _perform(options: SimulationGraph, console: Console) -> dict[str, Any]:
             f"Starting {len(nodes.processes)} nodes in /{options.namespace}, "
             f"with ROS_DOMAIN_ID={network['ROS_DOMAIN_ID']}, on this machine only."
         )
+        operator.check = check
         if options.repeat:
             with suppress(KeyboardInterrupt):
-                operator.watch(check)
+                operator.watch()
         else:
-            operator.teach(check)
+            operator.teach()
         return operator.lesson()

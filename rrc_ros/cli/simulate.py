@@ -46,20 +46,18 @@ def simulate(
     planner.plan(learner.estimate.mean)  # If there is no safe plan, say so before anything starts.
     person = Person(task, hidden, style, seed) if parse_weights(wants) else None
     _lesson.introduce(wants, as_json)
-    memory = Profile(profile, task.arm.joint_names) if profile else None
-    for refusal in memory.teach(learner) if memory else ():
-        console.print(printable(refusal))
+    memory = Profile(profile, task.arm) if profile else None
 
     def tell(time: float, news: Update | str) -> None:
         if isinstance(news, Update):
-            if memory:
-                memory.add(news.feedback)
             weights = zip(task.names, news.estimate.mean, strict=True)
             news = f"{news.sentence} ({', '.join(f'{name} {w:.1f}' for name, w in weights)})"
         console.print(printable(f"{time:5.1f} s  {news}"), soft_wrap=True)
 
     with BagRecorder(Path(record).expanduser(), task) if record else nullcontext() as bag:
-        simulation = Simulation(learner, person, seed, bag)
+        simulation = Simulation(learner, person, seed, bag, profile=memory)
+        for refusal in simulation.loop.pipeline.left_out:
+            console.print(printable(refusal))
         simulation.loop.listener = tell
         simulation.teach(runs)
     effort = simulation.loop.interpreter.effort

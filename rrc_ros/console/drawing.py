@@ -22,9 +22,10 @@ from rrc_ros.console.shapes import (
     stroke,
     vector,
 )
+from rrc_ros.geometry.layout import SceneObject
 from rrc_ros.planning.planner import NoSafePlan, Planner
 from rrc_ros.reward.deformation import Deformation
-from rrc_ros.reward.scene import Scene, SceneObject
+from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.lesson import Estimate
 

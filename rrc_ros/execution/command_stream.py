@@ -15,7 +15,6 @@ from rrc_ros.execution.heartbeat import Heartbeat
 from rrc_ros.execution.retreat import Retreat
 from rrc_ros.execution.set_point import STEP, Command, Knot, Piece, overshoot
 from rrc_ros.planning.guard import Guard
-from rrc_ros.reward.task import Task
 
 LEASE = 0.2
 """Every command has begun to brake this long after the heartbeat that it rests on [s]."""
@@ -37,6 +36,7 @@ class CommandStream:
     """Moves the set point. Times are on the joint states' clock [s].
 
     Args:
+        near: Continuous joints count their turns so as to begin nearest this [rad].
         speed: The share of the plan's pace to move at.
         max_spring_torque: See `Spring`.
 
@@ -47,11 +47,13 @@ class CommandStream:
         refusal: Why the guard refused the last piece, if it did. The one before runs on to rest.
     """
 
-    def __init__(self, task: Task, beat: Heartbeat, speed: float, max_spring_torque: float) -> None:
-        self.guard, self.arm, self.speed = Guard(task), task.arm, speed
+    def __init__(
+        self, guard: Guard, beat: Heartbeat, near: Array, speed: float, max_spring_torque: float
+    ) -> None:
+        self.guard, self.arm, self.speed = guard, guard.arm, speed
         self.path: Trajectory | None = None
         self.usual_speed, self.refusal = np.inf, ""
-        self.beat = replace(beat, position=self.arm.nearest_turn(beat.position, task.start))
+        self.beat = replace(beat, position=self.arm.nearest_turn(beat.position, near))
         self._reported = beat.position
         self._fastest = _HEADROOM * self.arm.max_velocity
         self._hardest = _HEADROOM * self.arm.max_acceleration
@@ -199,7 +201,7 @@ class CommandStream:
     def rebase(self, now: float) -> None:
         """Take the arm's own position for the set point, which the controller has not used."""
         self.path = self._retreat = None
-        self._piece = Piece.resting(self.beat.position - self._compliance.sag, now, self.rest.at)
+        self._piece = Piece.resting(self._here, now, self.rest.at)
         self._send(self._piece.committed(now))
 
     def _due(self, now: float) -> bool:
@@ -267,9 +269,14 @@ class CommandStream:
     def _anchor(self, now: float) -> None:
         """If something else has moved the resting arm, such as a pendant, never send it back."""
         if not (self._stirring or self._retreat) and self._astray(now):
-            position = self.beat.position - self._compliance.sag
-            self._piece = Piece.resting(position, self._piece.end, self.rest.at)
+            self._piece = Piece.resting(self._here, self._piece.end, self.rest.at)
             self._compliance.settle(self.beat.position)
+
+    @property
+    def _here(self) -> Array:
+        """The set point of an arm that rests where this one is. A spring's stays within limits."""
+        position = self.beat.position - self._compliance.sag
+        return np.clip(position, self.arm.lower, self.arm.upper) if self._yields else position
 
     @property
     def _stirring(self) -> bool:

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import count
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
+from rrc_ros.arm.goal import MotionGoal, within_limits
+from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.contact.events import HIT, Event
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.execution.command_stream import CommandStream
 from rrc_ros.execution.heartbeat import Heartbeat
+from rrc_ros.execution.progress import Progress, State
 from rrc_ros.execution.set_point import Command
 from rrc_ros.execution.tracking import TrackingMonitor
+from rrc_ros.geometry.layout import Layout
 from rrc_ros.planning.guard import Guard
-from rrc_ros.planning.requests import NEAR_START, Plan, PlanRequest, toward
-from rrc_ros.reward.task import Task
+from rrc_ros.planning.requests import NEAR_START, Plan, PlanRequest
 from rrc_ros.settings import Settings
-from rrc_ros.teaching.history import Progress, State
 
 Hold = Literal["stopped", "paused", "fault"]
 Mode = Literal[State, "disabled", "planning", "guiding"]
@@ -33,6 +36,8 @@ _PLAN_PATIENCE = 10.0  # [s]
 _GUARD_PATIENCE = 0.5  # How long the untouched arm may be kept from its plan [s].
 _EVENT_PATIENCE = 0.1  # For the event that says whose stop a heartbeat's trouble is [s].
 _DWELL = 1.0  # At each end of a repeated task [s].
+_NO_PLANNER = "The planner does not answer; see whether it is running."
+_RESTLESS = "There is no plan yet, because the scene keeps changing."
 
 
 class ExecutorSettings(Settings):
@@ -69,6 +74,7 @@ class Executor:
     controller. A request that cannot be met raises `RrcError` and changes nothing.
 
     Args:
+        goal: The task's own, which `start` carries out.
         first_id: Of the requests for plans; no earlier executor may have used it.
 
     Attributes:
@@ -79,16 +85,25 @@ class Executor:
         watched: Set it while a person is known to be watching.
     """
 
-    def __init__(self, task: Task, settings: ExecutorSettings, first_id: int = 1) -> None:
-        self.task, self.settings = task, settings
+    def __init__(
+        self,
+        arm: Arm,
+        layout: Layout,
+        goal: MotionGoal,
+        settings: ExecutorSettings,
+        first_id: int = 1,
+    ) -> None:
+        self.arm, self.goal, self.settings, self._guard = arm, goal, settings, Guard(arm, layout)
         self.state: Mode = "idle" if settings.enabled else "disabled"
         self.reason = "" if settings.enabled else "Nothing moves until `enable` is called."
         self.plan: Plan | None = None
         self.runs, self.orders, self.watched = 0, 0, False
-        self.motion: CommandStream | None = None
+        self.stream: CommandStream | None = None
         self._beat: Heartbeat | None = None
         self._legs: list[Array | Literal["start", "goal"]] = []
         self._ids, self._request = count(first_id), 0
+        self._oldest_request = 0  # Plans for those since then go on from the same state.
+        self._aim = goal  # Of the first of the legs.
         self._tracking = TrackingMonitor()
         self._under_way = False  # On the first of the legs.
         self._troubled: tuple[float, str] | None = None  # When it becomes a fault, and why.
@@ -102,12 +117,12 @@ class Executor:
         """Take the detector's newest heartbeat."""
         self._beat = beat
         state = np.concatenate([beat.position, beat.velocity, beat.torque])
-        if len(state) != 3 * self.task.arm.dof or not np.isfinite(state).all():
+        if len(state) != 3 * self.arm.dof or not np.isfinite(state).all():
             return
-        if self.motion is None:
+        if self.stream is None:
             speed, cap = self.settings.speed, self.settings.max_spring_torque
-            self.motion = CommandStream(self.task, beat, speed, cap)
-        self.motion.feel(beat)
+            self.stream = CommandStream(self._guard, beat, self.goal.start, speed, cap)
+        self.stream.feel(beat)
 
     def on_event(self, event: Event, now: float) -> None:
         """Hold at the onset of an off, a contact or a fault."""
@@ -123,56 +138,62 @@ class Executor:
 
     def on_plan(self, plan: Plan, now: float) -> None:
         """Follow `plan` if it is still wanted and safe; hold if there is no safe one."""
-        if self.motion is None or not self._request or plan.request != self._request:
+        if self.stream is None or not 0 < self._oldest_request <= plan.request <= self._request:
             return
-        if plan.trajectory is None:
-            self.hold(now, "fault", f"There is no safe plan: {plan.error}")
-        elif violations := self._check(plan.trajectory, now):
-            self.hold(now, "fault", f"The guard refused the plan: {violations[0]}")
+        objection = f"There is no safe plan: {plan.error}"
+        if plan.trajectory is not None and (violations := self._check(plan.trajectory, now)):
+            objection = f"The guard refused the plan: {violations[0]}"
+        if plan.trajectory is None or violations:
+            if plan.request == self._request:  # An earlier one was for another layout.
+                self.hold(now, "fault", objection)
         else:
-            self.plan, self.motion.path = plan, plan.trajectory
+            self.plan, self.stream.path = plan, plan.trajectory
             if self.state == "planning" and plan.trajectory.start_time == 0:
-                self.motion.usual_speed = self.motion.guard.speed_limit.usual_speed(plan.trajectory)
+                self.stream.usual_speed = self.stream.guard.speed_limit.usual_speed(plan.trajectory)
             if self.state == "planning":
-                self._enter(now, "returning" if self._leg_is("start") else "moving")
+                self._enter(now, "moving" if self._aim.teaches else "returning")
 
-    def set_task(self, task: Task, now: float) -> None:
-        """Go on in another scene. If the plan no longer fits, brake and ask for a new one."""
-        before, self.task = self.task, task
-        if self.motion is None:
+    def set_scene(self, layout: Layout, goal: MotionGoal, now: float) -> None:
+        """Go on with another `layout`, or own `goal`. If the plan no longer fits, brake."""
+        moved, self.goal = not goal.same_way(self.goal), goal
+        self._guard = Guard(self.arm, layout)
+        if (stream := self.stream) is None:
             return
-        self.motion.guard = Guard(task)
+        stream.guard = self._guard
         if self.state not in ("disabled", "guiding") and (overlap := self._on_a_person(now)):
             self.hold(now, "fault", overlap)
+        if moved and self._legs and isinstance(self._legs[0], str):
+            self._under_way = False
         if not self._request:
             return
-        self._request = next(self._ids)
-        ends = np.abs([task.start - before.start, task.goal - before.goal]).max()
-        moved = ends > 0 or task.duration != before.duration
-        if moved or self.motion.path is None or self._check(self.motion.path, now):
-            self.motion.brake(now)
-            self._set_out(now, 0.0 if moved else self.motion.rest.at)
+        self._request, waiting_since = next(self._ids), self._since
+        was_waiting = self.state == "planning"
+        if not self._under_way or (stream.path is not None and self._check(stream.path, now)):
+            stream.brake(now)
+            self._set_out(now, stream.rest.at if self._under_way else 0.0)
+        if was_waiting:
+            self._since, self.reason = waiting_since, _RESTLESS
 
     def tick(self, now: float) -> None:
         """Watch the detector and the arm, and keep the controller supplied."""
         elapsed, self._now = now - self._now, now
-        if self.motion is None:
+        if self.stream is None:
             return
         if elapsed < 0:
-            self.motion.shift(elapsed)
+            self.stream.shift(elapsed)
         steady = 0 <= elapsed <= self.settings.heartbeat_timeout or elapsed == np.inf
         if self.state in HOLDS and steady and not self.trouble(now):
-            self.motion.give_back(now)
+            self.stream.give_back(now)
         elif self.state in HOLDS:
-            self.motion.end_release()
+            self.stream.end_release()
         if self.state == "disabled" or self.state in HOLDS:
             return
         trouble = self.trouble(now) if steady else "The clock jumped, or the executor stalled."
         if trouble and self._troubled is None:
-            reported = trouble == self.motion.beat.trouble
+            reported = trouble == self.stream.beat.trouble
             self._troubled = now + _EVENT_PATIENCE * reported, trouble
         if self._troubled:
-            if self.state == "idle" and self.motion.path is None:
+            if self.state == "idle" and self.stream.path is None:
                 self._troubled = None
             elif not self._troubled[0] - _EVENT_PATIENCE - TICK < now < self._troubled[0]:
                 self.hold(now, "fault", self._troubled[1])
@@ -180,9 +201,9 @@ class Executor:
             self.hold(now, "fault", overlap)
         elif self.state == "planning":
             if now - self._since > _PLAN_PATIENCE:
-                self.hold(now, "fault", "The planner does not answer; see whether it is running.")
+                self.hold(now, "fault", self.reason or _NO_PLANNER)
         else:
-            self._move(self.motion, now)
+            self._move(self.stream, now)
 
     # What it is asked.
 
@@ -190,8 +211,8 @@ class Executor:
         """Allow motion, which starts none; or brake, forget the goal and allow none."""
         if not on:
             self.cancel(now)
-            if self.motion is not None:
-                self.motion.brake(now)
+            if self.stream is not None:
+                self.stream.brake(now)
             if self.state in HOLDS:
                 self._set_aside = self.state, self.reason
             self._enter(now, "disabled", "Nothing moves until `enable` is called.")
@@ -200,12 +221,12 @@ class Executor:
 
     def start(self, now: float) -> None:
         """Run the task, after going to its start if the arm is elsewhere."""
-        away = np.abs(self._free(now).rest.position - self.task.start).max() > NEAR_START
+        away = np.abs(self._free(now).rest.position - self.goal.start).max() > NEAR_START
         self._go(now, ["start", "goal"] if away else ["goal"])
 
     def go_to(self, now: float, goal: Array) -> None:
         """Go from here to `goal` [rad]."""
-        toward(self.task, self.task.start, goal)  # Refuses NaN, and angles beyond the limits.
+        goal = within_limits(self.arm, goal, "goal")
         if collision := self._free(now).guard.collision(goal):
             raise InputError(f"The goal is in collision: {collision}.")
         self._go(now, [goal])
@@ -217,17 +238,17 @@ class Executor:
     def guide(self, now: float, on: bool = True) -> None:
         """Begin or cease to follow a person's hand. A hold allows it, and returns afterwards."""
         if on and self.state != "guiding":
-            motion = self._healthy(now)
+            stream = self._healthy(now)
             if self.state in HOLDS:
                 self._set_aside = self.state, self.reason
             else:
                 self.cancel(now)
-            motion.begin(now, motion.rest.at)
+            stream.begin(now, stream.rest.at)
             self._enter(now, "guiding")
         elif on:
             return
-        elif self.state == "guiding" and self._set_aside and self.motion:
-            self.motion.brake(now)
+        elif self.state == "guiding" and self._set_aside and self.stream:
+            self.stream.brake(now)
             self._come_to_rest(now)
         elif self.state == "guiding":
             self.cancel(now)
@@ -237,8 +258,8 @@ class Executor:
     def cancel(self, now: float) -> None:
         """Come to rest and forget the goal. A hold stays."""
         self._legs, self.orders = [], self.orders + 1
-        if self.motion is not None and self.state not in (*HOLDS, "disabled"):
-            self.motion.brake(now)
+        if self.stream is not None and self.state not in (*HOLDS, "disabled"):
+            self.stream.brake(now)
             self._come_to_rest(now)
 
     def hold(self, now: float, state: Hold, reason: str, away: Array | None = None) -> None:
@@ -251,13 +272,13 @@ class Executor:
         """
         if self.state == "disabled":
             return
-        if (motion := self.motion) is not None:
-            beat = motion.beat
+        if (stream := self.stream) is not None:
+            beat = stream.beat
             seen = not self.trouble(now) and now - beat.sampled < self.settings.heartbeat_timeout
             if away is None and beat.touching and beat.cause == "object":
                 away = beat.torque
             if self.state not in HOLDS or (seen and away is not None):
-                motion.hold(now, seen and (beat.touching or away is not None), away)
+                stream.hold(now, seen and (beat.touching or away is not None), away)
         if self._set_aside:
             self._come_to_rest(now)
         if self.state not in HOLDS or (state == "fault" and self.state != "fault"):
@@ -267,13 +288,13 @@ class Executor:
         """End a hold, and go on from where the arm is."""
         if self.state not in HOLDS:
             raise RrcError(f"There is no hold to resume from; the executor is {self.state}.")
-        motion = self._healthy(now)
-        if self.state == "stopped" and motion.beat.touching:
+        stream = self._healthy(now)
+        if self.state == "stopped" and stream.beat.touching:
             raise RrcError("The arm is still being touched; let go of it, or `guide` it off.")
         self._stand_clear(now)
         if self._legs:
             midway = self._under_way and not self._leg_is("start")
-            self._set_out(now, motion.rest.at if midway else 0.0)
+            self._set_out(now, stream.rest.at if midway else 0.0)
         else:
             self._enter(now, "idle")
 
@@ -281,19 +302,18 @@ class Executor:
 
     def take_command(self) -> Command | None:
         """What must now be sent to the controller, once."""
-        return self.motion.take_command() if self.motion else None
+        return self.stream.take_command() if self.stream else None
 
     def request(self, now: float) -> PlanRequest | None:
         """What a plan made now must do, or None if none is wanted."""
-        if self.motion is None or not self._request:
+        if self.stream is None or not self._request:
             return None
-        origin, leg = self.motion.origin(now), self._legs[0]
-        goal = getattr(self.task, leg) if isinstance(leg, str) else leg
-        return PlanRequest(self._request, origin.at, origin.position, origin.velocity, goal)
+        origin = self.stream.origin(now)
+        return PlanRequest(self._request, origin.at, origin.position, origin.velocity, self._aim)
 
     def progress(self, now: float) -> Progress:
         """The report for the interpreter."""
-        at = self.motion.set_point(now).at if self.motion else 0.0
+        at = self.stream.set_point(now).at if self.stream else 0.0
         touched = self._beat is not None and self._beat.touching
         plan = self.plan.id if self.plan else -1
         return Progress(now, at, progress_state(self.state), plan, self.watched, touched)
@@ -304,35 +324,35 @@ class Executor:
             return "The detector has not been heard; see whether it is running."
         if abs(now - self._beat.stamp) > self.settings.heartbeat_timeout:
             return "The detector has gone silent."
-        usable = self.motion is not None and self.motion.beat.stamp == self._beat.stamp
+        usable = self.stream is not None and self.stream.beat.stamp == self._beat.stamp
         return self._beat.trouble or ("" if usable else "The arm's state is not known.")
 
-    def _move(self, motion: CommandStream, now: float) -> None:
-        beat, guided = motion.beat, self.state == "guiding"
+    def _move(self, stream: CommandStream, now: float) -> None:
+        beat, guided = stream.beat, self.state == "guiding"
         if guided:
-            motion.follow_hand(now)
-        elif beat.touching and (excess := motion.guard.excess_force(beat.position, beat.torque)):
+            stream.follow_hand(now)
+        elif beat.touching and (excess := stream.guard.excess_force(beat.position, beat.torque)):
             self.hold(now, "fault", f"A force of {excess}.")
             return
-        elif motion.path is not None or beat.touching:
-            if motion.path is None:
-                motion.stay(now)
-            motion.follow(now, self.settings.contact_rate if beat.touching else 1.0)
+        elif stream.path is not None or beat.touching:
+            if stream.path is None:
+                stream.stay(now)
+            stream.follow(now, self.settings.contact_rate if beat.touching else 1.0)
         else:
             return
-        if beat.touching or not motion.refusal:
+        if beat.touching or not stream.refusal:
             self._unrefused = now
         objection = self._tracking.objection(
-            beat, motion.expected(beat.sampled), motion.planned(beat.sampled)
+            beat, stream.expected(beat.sampled), stream.planned(beat.sampled)
         )
         if now - self._unrefused > _GUARD_PATIENCE:
-            self.hold(now, "fault", f"The guard refused a command: {motion.refusal}")
+            self.hold(now, "fault", f"The guard refused a command: {stream.refusal}")
         elif objection:
-            controller = self.task.arm.profile.driver.controller
+            controller = self.arm.profile.driver.controller
             remedy = f"see whether {controller} is active, and what it logs"
             self.hold(now, "fault", f"{objection}; {remedy}.")
-            motion.rebase(now)
-        elif self._request and motion.arrived(now):
+            stream.rebase(now)
+        elif self._request and stream.arrived(now):
             self._arrive(now)
         elif (
             self.state == "idle" and self._legs and now - self._since > _DWELL and not beat.touching
@@ -353,10 +373,20 @@ class Executor:
         self._set_out(now, 0.0)
 
     def _set_out(self, now: float, at: float) -> None:
-        assert self.motion is not None
-        self.motion.begin(now, at)
+        assert self.stream is not None
+        self.stream.begin(now, at)
+        self._aim = self._aim if at else self._next_goal(self.stream.rest.position)
         self._under_way = True
         self._enter(now, "planning")
+
+    def _next_goal(self, here: Array) -> MotionGoal:
+        """That of the first leg, from `here` [rad]. The way back takes half the time."""
+        own, leg = replace(self.goal, id=next(self._ids)), self._legs[0]
+        if not isinstance(leg, str):
+            return replace(own, start=here, end=leg)
+        if leg == "start":
+            return replace(own, start=here, end=own.start, duration=own.duration / 2, teaches=False)
+        return own if np.abs(here - own.start).max() <= NEAR_START else replace(own, start=here)
 
     def _come_to_rest(self, now: float) -> None:
         """Be idle, or in the hold that guiding or disabling had set aside."""
@@ -364,9 +394,9 @@ class Executor:
         self._enter(now, state, reason)
 
     def _on_a_person(self, now: float) -> str:
-        assert self.motion is not None
-        places = np.array([self.motion.beat.position, self.motion.expected(now)])
-        overlap = self.motion.guard.person_collision(places)
+        assert self.stream is not None
+        places = np.array([self.stream.beat.position, self.stream.expected(now)])
+        overlap = self.stream.guard.person_collision(places)
         return f"A person is where the arm is: {overlap}." if overlap else ""
 
     def _stand_clear(self, now: float) -> None:
@@ -378,17 +408,17 @@ class Executor:
         self._since = self._unrefused = now
         self._tracking, self._troubled = TrackingMonitor(), None
         if state not in ("moving", "returning"):
-            self._request = next(self._ids) if state == "planning" else 0
+            self._request = self._oldest_request = next(self._ids) if state == "planning" else 0
 
     def _check(self, path: Trajectory, now: float) -> list[str]:
         """The guard's objections to what is left of `path`."""
-        assert self.motion is not None
-        if path.positions.shape[1] != self.task.arm.dof:
+        assert self.stream is not None
+        if path.positions.shape[1] != self.arm.dof:
             return ["it has the wrong number of joints."]
-        at = max(self.motion.set_point(now).at, path.start_time)
+        at = max(self.stream.set_point(now).at, path.start_time)
         if at > path.end_time - TICK:
             return []
-        return self.motion.guard.violations(path.between(at, path.end_time))
+        return self.stream.guard.violations(path.between(at, path.end_time))
 
     def _leg_is(self, name: str) -> bool:
         return isinstance(self._legs[0], str) and self._legs[0] == name
@@ -398,22 +428,22 @@ class Executor:
             raise RrcError("The arm is not enabled; call `enable` first.")
         if trouble := self.trouble(now):
             raise RrcError(f"The arm must not move: {trouble}")
-        assert self.motion is not None
-        if self.motion.swinging(now):
+        assert self.stream is not None
+        if self.stream.swinging(now):
             raise RrcError("The arm is still swinging; let it come to rest first.")
-        return self.motion
+        return self.stream
 
     def _free(self, now: float) -> CommandStream:
         if self.state in HOLDS or (self._set_aside and self.state == "guiding"):
             reason = self._set_aside[1] if self._set_aside else self.reason
             raise RrcError(f"The arm is holding ({reason}); call `resume` first.")
-        motion = self._healthy(now)
+        stream = self._healthy(now)
         self._stand_clear(now)
-        return motion
+        return stream
 
 
 def progress_state(mode: Mode) -> State:
     """The states in which nothing teaches and nothing is wrong all count as idle."""
-    if mode == "disabled" or mode == "planning" or mode == "guiding":
+    if mode == "disabled" or mode == "planning":
         return "idle"
     return mode

@@ -21,7 +21,7 @@ class TrackingMonitor:
         self._touched = -np.inf
 
     def objection(self, beat: Heartbeat, set_point: Array, planned: Array) -> str:
-        """What is wrong, if anything, given the `set_point` and the plan at the sample's time [rad]."""
+        """What is wrong, if anything, given the `set_point` and the plan at the sample [rad]."""
         if beat.touching:
             self._touched = beat.stamp
         if 0 <= beat.stamp - self._touched < _SETTLING:

@@ -6,10 +6,10 @@ import numpy as np
 
 from rrc_ros._native import Geometry, Solid
 from rrc_ros.arm.kinematics import Poses
+from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array, Indices, Singles
 from rrc_ros.geometry.body import compiled_pairs, shared_body
-from rrc_ros.reward.scene import SceneObject
-from rrc_ros.reward.task import Task
+from rrc_ros.geometry.layout import Layout, SceneObject
 
 MARGINS = {"table": 0.015, "obstacle": 0.02, "person": 0.08, "itself": 0.01}
 """The room that plans leave [m]."""
@@ -24,13 +24,13 @@ class Clearance:
         people: The pairs of a link and a person.
     """
 
-    def __init__(self, task: Task) -> None:
-        arm, body, things = task.arm, shared_body(task.arm), task.scene.obstacles
+    def __init__(self, arm: Arm, layout: Layout) -> None:
+        body, things = shared_body(arm), layout.obstacles
         self.arm, self._body, self._solids = arm, body, ("table", *things)
         self._geometry = Geometry(
             arm.dof,
             body.spheres,
-            task.scene.table.height,
+            layout.table.height,
             [solid(thing) for thing in things.values()],
             compiled_pairs(body.pairs),
         )

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from rrc_ros.arm.goal import MotionGoal
 from rrc_ros.arm.profile import EffortSource
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
@@ -22,9 +23,9 @@ from rrc_ros.contact.events import Event
 from rrc_ros.errors import InputError
 from rrc_ros.execution.executor import Executor, progress_state
 from rrc_ros.execution.heartbeat import Heartbeat
+from rrc_ros.execution.progress import Progress
 from rrc_ros.execution.set_point import Command
 from rrc_ros.planning.requests import Plan, PlanRequest
-from rrc_ros.teaching.history import Progress
 from rrc_ros.teaching.lesson import Estimate, Update
 
 Fields = dict[str, Any]
@@ -172,12 +173,19 @@ def read_question(message: Any, joints: Joints) -> Question[Trajectory]:
 def plan_fields(plan: Plan, joints: Joints, stamp: float) -> Fields:
     """A `Plan`, less what it says of the belief."""
     trajectory = trajectory_fields(plan.trajectory, joints)
-    return flat_fields(plan) | {"header": header_fields(stamp), "trajectory": trajectory}
+    goal = flat_fields(plan.goal) if plan.goal else {}
+    return flat_fields(plan) | {
+        "header": header_fields(stamp),
+        "trajectory": trajectory,
+        "goal": goal,
+    }
 
 
 def read_plan(message: Any, joints: Joints) -> Plan:
-    """A `Plan`."""
-    return Plan(**_flat(Plan, message, trajectory=read_trajectory(message.trajectory, joints)))
+    """A `Plan`. Those in the first bags have no `goal`."""
+    path, goal = read_trajectory(message.trajectory, joints), getattr(message, "goal", None)
+    goal = MotionGoal(**_flat(MotionGoal, goal)) if goal and goal.duration else None
+    return Plan(**_flat(Plan, message, trajectory=path, goal=goal))
 
 
 def progress_fields(progress: Progress) -> Fields:
@@ -196,17 +204,18 @@ def status_fields(executor: Executor, now: float) -> Fields:
     """An `ExecutorStatus`, less what only the node knows."""
     status = progress_fields(executor.progress(now))
     status.update(state=executor.state, reason=executor.reason, runs=executor.runs)
-    if executor.motion is not None:
-        set_point = executor.motion.set_point(now)
+    if executor.stream is not None:
+        set_point = executor.stream.set_point(now)
         status.update(set_point=set_point.position.tolist(), rate=set_point.rate)
     if request := executor.request(now):
-        status.update(request=flat_fields(request))
+        status.update(request=flat_fields(request) | {"goal": flat_fields(request.goal)})
     return status
 
 
 def read_request(message: Any) -> PlanRequest | None:
     """A `PlanRequest`, or None if no plan is wanted."""
-    return PlanRequest(**_flat(PlanRequest, message)) if message.id else None
+    goal = MotionGoal(**_flat(MotionGoal, message.goal))
+    return PlanRequest(**_flat(PlanRequest, message, goal=goal)) if message.id else None
 
 
 def heartbeat_fields(beat: Heartbeat) -> Fields:

@@ -34,7 +34,13 @@ class ExecutorNode(RrcNode):
         defaults = (
             ExecutorSettings(enabled=True, speed=1.0) if self._simulated else ExecutorSettings()
         )
-        self._core = core = Executor(self.task, self.settings(defaults), first_id=time.time_ns())
+        self._core = core = Executor(
+            self.arm,
+            self.task.layout,
+            self.task.motion_goal,
+            self.settings(defaults),
+            first_id=time.time_ns(),
+        )
         awaited = self.parameter(
             "autostart",
             "",
@@ -54,7 +60,9 @@ class ExecutorNode(RrcNode):
         self._heartbeats = Inbox(self.listen(topics.HEARTBEAT, self._on_heartbeat))
         self._events = Inbox(self.listen(topics.CONTACT, self._on_event))
         self.listen(topics.PLAN, self._on_plan)
-        self.follow_scene(lambda task: self._act(lambda now: core.set_task(task, now)))
+        self.follow_scene(
+            lambda task: self._act(lambda now: core.set_scene(task.layout, task.motion_goal, now))
+        )
         self._watchdog = self.create_timer(2 * TICK, self._tick)
 
         self.serve(topics.STOP, self._stop)
@@ -125,13 +133,13 @@ class ExecutorNode(RrcNode):
             self.resolve_topic_name(topics.STATUS.name)
         )
         complete = self._awaited <= {each.node_name for each in listeners} and self.session
-        if not complete or self._core.trouble(now) or self._core.motion is None:
+        if not complete or self._core.trouble(now) or self._core.stream is None:
             self._complete_since = np.inf
             return
         self._complete_since = min(self._complete_since, self.steady())
         if self.steady() - self._complete_since > _SETTLING:
             self._awaited = set()
-            if np.abs(self._core.motion.beat.position - self.task.start).max() <= NEAR_START:
+            if np.abs(self._core.stream.beat.position - self.task.start).max() <= NEAR_START:
                 with suppress(RrcError):  # It has been stopped meanwhile.
                     self._core.start(now)
 

@@ -44,8 +44,8 @@ class PlannerNode(RrcNode):
 
     def _plan(self) -> None:
         status, belief = self._status, self._belief
-        # After a change of scene, wait until all three have heard of it.
-        if status is None or status.scene != self.scene_revision:
+        # After a change of scene, wait to hear of it, if the executor has.
+        if status is None or status.scene > self.scene_revision:
             return
         if belief is None or tuple(belief.estimate.names) != self.task.names:
             return

@@ -12,19 +12,27 @@ from typing import Any
 from rclpy.executors import SingleThreadedExecutor
 
 from rrc_ros.bags.playlist import STATES, Playlist
-from rrc_ros.bags.wire import as_cdr, deserialize
+from rrc_ros.bags.wire import as_installed, deserialize
 from rrc_ros.errors import RrcError
+from rrc_ros.execution.progress import Progress
 from rrc_ros.interface import messages, topics
-from rrc_ros.interface.topics import Service, Topic
+from rrc_ros.interface.operations import FOLLOWED, Operation, OperationReader
+from rrc_ros.interface.topics import Service
 from rrc_ros.nodes.support.base import RrcNode, run
 from rrc_ros.nodes.support.interfaces import CLOCK, fill
-from rrc_ros.planning.requests import Plan
 from rrc_ros.records.schedule import Planned, schedule
-from rrc_ros.teaching.history import Progress
 
 _CLOCK_PERIOD = 10_000_000  # [ns]
 _LONGEST_WAIT = 2.0  # A longer gap in the bag is cut to this [s].
 _PATIENCE = 15.0  # For the learner to catch up with the detector [s].
+_SERVICES = {
+    "give": (topics.GIVE_FEEDBACK, "feedback"),
+    "undo": (topics.UNDO, "id"),
+    "reset": (topics.RESET, ""),
+    "freeze": (topics.FREEZE, "data"),
+    "set_rule": (topics.SET_RULE, "name"),
+    "set_scene": (topics.SET_SCENE, "json"),
+}
 
 
 class PlayerNode(RrcNode):
@@ -38,13 +46,12 @@ class PlayerNode(RrcNode):
         self._rate = self.parameter("rate", 1.0, "Times as fast as it was recorded.")
         self._player = self.parameter("player", "rrc", "rrc, or ros2 for `ros2 bag play`.")
         scenes = self.parameter("recorded_scenes", True, "Follow the bag's changes of scene.")
+        rules = self.parameter("recorded_rules", True, "Follow the bag's changes of rule.")
+        self._ignored = {"felt", *["set_scene"] * (not scenes), *["set_rule"] * (not rules)}
         self._playlist = Playlist(path, self.arm, topic or None)
-        followed = (topics.UPDATES, topics.BELIEF, *([topics.SCENE] if scenes else []))
-        bag = self._playlist.bag
-        self._followed = {name: t for t in followed if (name := bag.find(t.name, t.type))}
-        services = (topics.GIVE_FEEDBACK, topics.UNDO, topics.RESET, topics.FREEZE)
-        self._learner = {each: self.client(each) for each in (*services, topics.SET_SCENE)}
-        self._frozen = False
+        bag, self._operations = self._playlist.bag, OperationReader(self.joints)
+        self._followed = {name: t.name for t in FOLLOWED if (name := bag.find(t.name, t.type))}
+        self._learner = {service: self.client(service) for service, _ in _SERVICES.values()}
         self._felt: set[str] = set()
         self._answered: set[str] = set()
         self.listen(topics.CONTACT, self._on_event)
@@ -96,9 +103,11 @@ class PlayerNode(RrcNode):
                 self._pause(due - time.monotonic())
                 self._send[CLOCK]({"clock": messages.time_fields(arrival * 1e-9)})
             if topic.name in self._followed:
-                self._reenact(self._followed[topic.name], deserialize(topic, data))
+                message = deserialize(topic, data)
+                for operation in self._operations.read(self._followed[topic.name], message):
+                    self._reenact(operation)
                 continue
-            self._send[routes[topic.name]](as_cdr(topic, data))
+            self._send[routes[topic.name]](as_installed(topic, data))
             if reports and routes[topic.name] == STATES:
                 self._report_until(
                     reports, messages.read_time(deserialize(topic, data).header.stamp)
@@ -112,29 +121,19 @@ class PlayerNode(RrcNode):
             if isinstance(report, Progress):
                 self._send[topics.STATUS](messages.progress_fields(report))
             else:
-                plan = Plan(report.id, 0, report.trajectory)
                 self._send[topics.ACTIVE_PLAN](
-                    messages.plan_fields(plan, self.joints, report.stamp)
+                    messages.plan_fields(report.plan, self.joints, report.stamp)
                 )
 
-    def _reenact(self, topic: Topic, message: Any) -> None:
-        """Ask of the learner all that people asked of the recorded one."""
-        if topic == topics.SCENE:
-            self._ask(topics.SET_SCENE, {"json": message.json})
-        elif topic == topics.BELIEF:
-            if message.frozen != self._frozen:
-                self._frozen = message.frozen
-                self._ask(topics.FREEZE, {"data": self._frozen})
-        elif message.status == "reset":
-            self._ask(topics.RESET, {})
-        elif message.status == "undone":
-            self._ask(topics.UNDO, {"id": message.feedback.id})
-        elif message.status == "restored" or (
-            message.status == "learned" and message.feedback.source != "detector"
-        ):
-            feedback = messages.read_feedback(message.feedback, self.joints)
-            fields = messages.feedback_fields(feedback, self.joints)
-            self._ask(topics.GIVE_FEEDBACK, {"feedback": fields})
+    def _reenact(self, operation: Operation) -> None:
+        """Ask of the learner what people asked of the recorded one. It feels pushes for itself."""
+        name, value = operation
+        if name in self._ignored:
+            return
+        if name == "give":
+            value = messages.feedback_fields(value, self.joints)
+        service, field = _SERVICES[name]
+        self._ask(service, {field: value.id if name == "undo" else value} if field else {})
 
     def _ask(self, service: Service, fields: dict[str, Any]) -> None:
         self._await_learner()

@@ -53,7 +53,7 @@ class SimArmNode(RrcNode):
         self._faults = self.inbox(topics.FAULT)
         self.serve(topics.PRESS_STOP, lambda _: self._press(True))
         self.serve(topics.RELEASE_STOP, lambda _: self._press(False))
-        self.follow_scene(lambda task: self._robot.world.furnish(task.scene))
+        self.follow_scene(lambda task: self._robot.world.furnish(task.layout))
         simulated = self.get_clock().ros_time_is_active
         self._send_clock = self.sender(CLOCK) if simulated else None
         driver.epoch = _CLOCK_START if simulated else self.now()

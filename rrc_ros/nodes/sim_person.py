@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rrc_ros.execution.progress import State
 from rrc_ros.interface import topics
 from rrc_ros.interface.messages import read_progress, read_time
 from rrc_ros.nodes.support.base import RrcNode, run
@@ -13,7 +14,6 @@ from rrc_ros.sim.hands import Grip
 from rrc_ros.sim.person import Person
 from rrc_ros.sim.routine import WANTS, hidden_weights
 from rrc_ros.sim.styles import DEFAULT_STYLE, STYLES
-from rrc_ros.teaching.history import State
 
 
 class SimPersonNode(RrcNode):

@@ -12,8 +12,8 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array, Indices, Singles
 from rrc_ros.geometry.clearance import Clearance
+from rrc_ros.geometry.layout import Layout
 from rrc_ros.planning.speed_limit import SpeedLimit
-from rrc_ros.reward.task import Task
 
 STRIDE = 0.15
 """The most that a gap can change between the first collision tests [m]."""
@@ -39,8 +39,8 @@ class Guard:
     enter another.
     """
 
-    def __init__(self, task: Task) -> None:
-        self.arm, self.clearance = task.arm, Clearance(task)
+    def __init__(self, arm: Arm, layout: Layout) -> None:
+        self.arm, self.clearance = arm, Clearance(arm, layout)
         self.speed_limit = SpeedLimit(self.clearance)
 
     def violations(self, trajectory: Trajectory) -> list[str]:

@@ -48,7 +48,7 @@ class Optimizer:
         self._subproblem = shared_subproblem(spline.pieces + 1, joints)
         self._smoothness = spline.banded(motion.stiffness)[:, :, None, None] * np.eye(joints)
         self.penalty = PENALTY * (
-            motion.task.scene.smoothness + sum(abs(w) for w, _ in motion.terms)
+            motion.task.reward_model.smoothness + sum(abs(w) for w, _ in motion.terms)
         )
         self._crowded = False
 
@@ -70,7 +70,7 @@ class Optimizer:
             if optimum is None or not optimum.shortfall:
                 return optimum
         self._crowded = True
-        tolerance = max(tolerance, SLIDING * self.motion.task.scene.smoothness)
+        tolerance = max(tolerance, SLIDING * self.motion.task.reward_model.smoothness)
         optimum = self._descend(start, tolerance, rivals, avoid=True)
         return optimum if optimum and optimum.shortfall < 2 * SETTLED else None
 

@@ -15,7 +15,7 @@ from rrc_ros.planning.problem import Ends
 from rrc_ros.planning.search import SKETCH, Search
 from rrc_ros.planning.spline import shared_spline
 from rrc_ros.planning.subproblem import shared_subproblem
-from rrc_ros.reward.task import Task
+from rrc_ros.reward.task import Task, Weights, check_task
 
 WAYPOINTS = range(5, 501)
 
@@ -37,17 +37,25 @@ class Planner:
     """Minimises `Task.cost`. The same call always gives the same plan."""
 
     def __init__(self, task: Task, waypoints: int = 20) -> None:
+        check_task(task)
         if waypoints not in WAYPOINTS:
             raise InputError(f"Plan with {WAYPOINTS[0]} to {WAYPOINTS[-1]} waypoints.")
-        self.task, self.waypoints, self.guard = task, waypoints, Guard(task)
+        self.task, self.waypoints, self.guard = task, waypoints, Guard(task.arm, task.layout)
         self._spline = shared_spline(waypoints, 1)
         self._goal_collision = self.guard.collision(task.goal)
         self._planned_for: WeakKeyDictionary[Trajectory, Array] = WeakKeyDictionary()
         for size in (waypoints, SKETCH):  # Compile now, not in the first replan.
             shared_subproblem(size, task.arm.dof)
 
-    def plan(self, weights: Array) -> Trajectory:
-        """The best of several local optima for the whole task, from rest to rest."""
+    def __repr__(self) -> str:
+        return f"Planner({self.task})"
+
+    def plan(self, weights: Weights) -> Trajectory:
+        """The best of several local optima for the whole task, from rest to rest.
+
+        Args:
+            weights: Such as `{"laptop": 8}`, where the rest are zero, or a learner's `estimate`.
+        """
         task, arm = self.task, self.task.arm
         weights = self._checked(weights)
         if collision := self.guard.collision(task.start):
@@ -63,7 +71,7 @@ class Planner:
 
     def replan(
         self,
-        weights: Array,
+        weights: Weights,
         time: float,
         position: Array,
         velocity: Array,
@@ -160,10 +168,8 @@ class Planner:
             ends = replace(ends, end=ends.start + 1.05 * ends.seconds)
         return ends
 
-    def _checked(self, weights: Array) -> Array:
-        weights = np.asarray(weights, dtype=float)
-        if weights.shape != (len(self.task.names),) or not np.isfinite(weights).all():
-            raise InputError(f"Give one finite weight for each of {', '.join(self.task.names)}.")
+    def _checked(self, weights: Weights) -> Array:
+        weights = self.task.vector(weights)
         if self._goal_collision:
             raise NoSafePlan(f"The goal is in collision: {self._goal_collision}. Move one of them.")
         return weights

@@ -11,12 +11,12 @@ from scipy.linalg.lapack import dposv
 from rrc_ros._native import tightest
 from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arm.model import Arm
-from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.arrays import Array, Indices
 from rrc_ros.geometry.clearance import Clearance
 from rrc_ros.planning.spline import FREE, Spline
 from rrc_ros.planning.subproblem import CONTACTS
-from rrc_ros.reward.task import EASING, Task
+from rrc_ros.reward.task import Task
 
 HEADROOM = 0.98
 """The share of the velocity and acceleration limits that plans use."""
@@ -108,7 +108,7 @@ class TrajectoryProblem:
         arm, seconds = task.arm, ends.seconds
         share = seconds / task.duration
         self.terms = [(w * share, f) for w, f in zip(weights, task.features, strict=True) if w]
-        self.stiffness = task.scene.smoothness * (
+        self.stiffness = task.reward_model.smoothness * (
             spline.stretching / share + EASING**2 * spline.bending / share**3
         )
         limits = np.array([arm.max_velocity * seconds, arm.max_acceleration * seconds**2])
@@ -160,18 +160,18 @@ class TrajectoryProblem:
         moved = control - control[0]
         cost = np.vdot(moved, self.stiffness @ moved) / 2
         for weight, feature in self.terms:
-            cost += weight * (self.spline.shares @ feature.value(poses, self.task.scene))
+            cost += weight * (self.spline.shares @ feature.value(poses, self.task.layout))
         return Iterate(self, control, float(cost), poses)
 
     def derivatives(self, at: Iterate) -> tuple[Array, Array]:
         """The weighted features' gradient and convex curvature at each node."""
-        poses, scene = at.poses, self.task.scene
+        poses, layout = at.poses, self.task.layout
         nodes, joints = poses.q.shape
         slope, curvature = np.zeros((nodes, joints)), np.zeros((nodes, joints, joints))
         for weight, feature in self.terms:
-            slope += weight * feature.gradient(poses, scene)
+            slope += weight * feature.gradient(poses, layout)
             if weight > 0:
-                curvature += weight * feature.curvature(poses, scene)
+                curvature += weight * feature.curvature(poses, layout)
         return slope, curvature
 
     def gradient(self, control: Array, slope: Array) -> Array:

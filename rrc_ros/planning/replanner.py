@@ -9,7 +9,7 @@ import numpy as np
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.planning.planner import Planner
-from rrc_ros.planning.requests import NEAR_START, Plan, PlanRequest, toward
+from rrc_ros.planning.requests import NEAR_START, Plan, PlanRequest
 from rrc_ros.reward.task import Task
 
 _LAST_MOMENT = 0.3  # A plan with less than this left is not worth changing [s].
@@ -50,7 +50,7 @@ class Replanner:
             detour = None
         try:
             path = detour or self._plan(request, weights, previous)
-            self._last = Plan(next(self._ids), request.id, path)
+            self._last = Plan(next(self._ids), request.id, path, goal=request.goal)
         except Exception as error:  # The arm must hold, whatever a solver or a feature raises.
             self._last = Plan(next(self._ids), request.id, None, str(error) or repr(error))
         return self._last
@@ -58,14 +58,14 @@ class Replanner:
     def _plan(
         self, request: PlanRequest, weights: Array, previous: Trajectory | None
     ) -> Trajectory:
-        if not np.array_equal(request.goal, self._planner.task.goal):
-            self._planner = Planner(toward(self.task, request.position, request.goal))
-        planner, arm = self._planner, self.task.arm
+        if not request.goal.same_way(self._planner.task.motion_goal):
+            self._planner = Planner(self.task.toward(request.goal))
+        planner, arm, goal = self._planner, self.task.arm, request.goal.end
         at_start = np.abs(request.position - planner.task.start).max() <= NEAR_START
         if at_start and request.at == 0 and planner.task is self.task:
             return planner.plan(weights)
         if previous is not None:
-            end = arm.nearest_turn(previous.positions[-1], request.goal)
-            if request.at == 0 or not np.allclose(end, request.goal):
+            end = arm.nearest_turn(previous.positions[-1], goal)
+            if request.at == 0 or not np.allclose(end, goal):
                 previous = None
         return planner.replan(weights, request.at, request.position, request.velocity, previous)

@@ -34,7 +34,10 @@ class Search:
         self._density = -(-16 // (waypoints - 1))  # As in `Task.quadrature`.
         self._motion = self._make_motion(waypoints, self._density)
         self._optimizer = Optimizer(self._motion)
-        self._rough, self._fine = ROUGH * task.scene.smoothness, FINE * task.scene.smoothness
+        self._rough, self._fine = (
+            ROUGH * task.reward_model.smoothness,
+            FINE * task.reward_model.smoothness,
+        )
 
     def near(self, previous: Trajectory) -> Trajectory | None:
         """The plan that begins as `previous`, bent to meet the ends."""

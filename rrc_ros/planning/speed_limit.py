@@ -6,10 +6,9 @@ import numpy as np
 from scipy.optimize import brentq
 
 from rrc_ros.arm.shapes import BASE, capsules
-from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.geometry.clearance import Clearance
-from rrc_ros.reward.task import EASING
 
 HEADROOM = 0.75
 """The share of the limit that is commanded: a compliant arm overshoots its set point."""

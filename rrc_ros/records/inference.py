@@ -22,7 +22,7 @@ from rrc_ros.records.run import Run, Setup, read_demonstration, read_run
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.lesson import Estimate, Update
-from rrc_ros.teaching.profiles import learn_all
+from rrc_ros.teaching.profiles import Entry, teach
 
 T = TypeVar("T")
 
@@ -163,7 +163,9 @@ class _Student:
         names, learner = [each.id for each in feedback], self._learner
         if rule != learner.rule or names[: len(self._given)] != self._given:
             self._learner, self._given = Learner(learner.task, rule, learner.seed), []
-        self.refusals += learn_all(self._learner, feedback[len(self._given) :])
+        self.refusals += teach(
+            self._learner, [Entry(f) for f in feedback[len(self._given) :]], False
+        )
         self._given = names
         return self._learner
 

@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse, Patch, Rectangle
 
 from rrc_ros.arrays import Array
+from rrc_ros.geometry.layout import SceneObject
 from rrc_ros.records.inference import Lesson
-from rrc_ros.reward.scene import SceneObject
+from rrc_ros.teaching.summary import COLOR, draw_weights
 
 _STYLE: Any = {
     "svg.fonttype": "none",  # The browser draws the text, in any script.
@@ -31,7 +32,7 @@ _EVENTS = {
     "contact": ("object or load", "#4c956c"),
     "fault": ("fault", "0.4"),
 }
-_AFTER, _BEFORE = "#1f6fb2", "#8a8f98"
+_AFTER, _BEFORE = COLOR, "#8a8f98"
 _WIDTH = 10.0  # [in]
 
 
@@ -45,11 +46,7 @@ def timeline(lesson: Lesson) -> str:
         _torques(axes[0], lesson)
         times = [0.0, *lesson.moments, offsets[-1]]
         estimates = [lesson.untaught, *(each.estimate for each in lesson.updates), lesson.estimate]
-        for k, (name, plot) in enumerate(zip(names, axes[1:], strict=True)):
-            low, mean, high = np.array([(e.low[k], e.mean[k], e.high[k]) for e in estimates]).T
-            plot.fill_between(times, low, high, step="post", color=_AFTER, alpha=0.18, lw=0)
-            plot.step(times, mean, where="post", color=_AFTER)
-            plot.set_title(f"Weight of {_text(name)}")
+        draw_weights(list(axes[1:]), times, estimates)
         for plot in axes:
             for offset in offsets[1:-1]:
                 plot.axvline(offset, color="0.3", lw=0.6, ls=":")

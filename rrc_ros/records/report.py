@@ -5,6 +5,7 @@ from pathlib import Path
 
 import jinja2
 
+from rrc_ros.files import replacing
 from rrc_ros.records import plots
 from rrc_ros.records.inference import Study
 
@@ -19,4 +20,5 @@ def write_report(path: Path, study: Study) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # The browser's fonts draw the text.
         page = pages.get_template("report.html").render(study=study, plots=plots, zip=zip)
-    path.write_text(page, encoding="utf-8", errors="backslashreplace")
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8", errors="backslashreplace")

@@ -10,6 +10,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from rrc_ros.errors import InputError
+from rrc_ros.files import replacing
 from rrc_ros.records.inference import Lesson
 
 _TEXT = ("file", "participant", "condition", "trial", "rule", "feature")
@@ -43,7 +44,7 @@ def write_table(path: Path, lessons: Iterable[Lesson]) -> None:
             risky = as_csv and text.lstrip().startswith(("=", "+", "-", "@"))
             row[name] = f"'{text}" if risky else text
     write = pyarrow.csv.write_csv if as_csv else pyarrow.parquet.write_table
-    with path.open("wb") as file:
+    with replacing(path) as draft, draft.open("wb") as file:
         write(pyarrow.Table.from_pylist(rows, SCHEMA), file)
 
 

@@ -12,26 +12,24 @@ from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.bags.bag import Bag, is_bag
 from rrc_ros.bags.logs import read_trajectory
-from rrc_ros.bags.recorded import classes, recorded_arm, recorded_scene, shipped_only
-from rrc_ros.bags.recording import Message, Recording, Signal
+from rrc_ros.bags.recorded import recorded_arm, recorded_scene, shipped_only
+from rrc_ros.bags.recording import Message, Recording
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.contact.detector import Detector
 from rrc_ros.contact.events import Event, Sample
 from rrc_ros.errors import InputError
+from rrc_ros.execution.progress import Progress
 from rrc_ros.interface import topics
-from rrc_ros.interface.messages import read_event, read_plan, read_progress
+from rrc_ros.interface.operations import FOLLOWED
 from rrc_ros.records.ledger import Ledger, Trial
 from rrc_ros.records.schedule import Planned, schedule
 from rrc_ros.records.trace import Trace
 from rrc_ros.reward.groundings import fitted
-from rrc_ros.reward.scene import FeatureEntry, Scene, load_scene
+from rrc_ros.reward.scene import Scene, load_scene
 from rrc_ros.reward.task import Task
-from rrc_ros.teaching import run_path
-from rrc_ros.teaching.history import Progress
-from rrc_ros.teaching.interpreter import Interpretation, Interpreter
 
 Source = Literal["events", "torques"]
-_LEARNER = (topics.SCENE, topics.BELIEF, topics.UPDATES, topics.TRIAL)
+_LEARNER = (*FOLLOWED, topics.TRIAL)
 _EXECUTOR = (topics.ACTIVE_PLAN, topics.STATUS)
 
 
@@ -81,6 +79,9 @@ class Run:
     trace: Trace = field(default_factory=Trace)
     notes: list[str] = field(default_factory=list)
 
+    def __repr__(self) -> str:
+        return f"Run({self.summary})"
+
     @property
     def feedback(self) -> list[Feedback[Trajectory]]:
         """What was in force at its end, in order."""
@@ -95,16 +96,15 @@ class Run:
         return f"{self.path}: {whole.end - whole.start:.1f} s; {what}."
 
 
-def read_run(path: Path, setup: Setup) -> Run:
-    """Read a CSV log or a bag, through the same detector and interpreter as the live nodes."""
+def read_run(path: str | Path, setup: Setup | None = None) -> Run:
+    """Read a CSV log or a bag, through the same detector and pipeline as the live nodes."""
+    path, setup = Path(path).expanduser(), setup or Setup()
     bag = Bag(path) if is_bag(path) else None
     arm = setup.arm or (bag and recorded_arm(bag)) or load_arm("panda")
     scene = setup.scene or (bag and recorded_scene(bag)) or load_scene("tabletop")
     recording, source = Recording(bag or path, arm, setup.topic), _source(bag, setup)
-    ledger = Ledger(arm, scene, redetected=source == "torques", rule=setup.rule)
-    ledger.added = dict(setup.scene.objects) if setup.scene else {}
     task, detector, trace = Task(arm, scene), Detector(arm), Trace()
-    listener = _Listener(task, ledger)
+    ledger = Ledger(task, source == "torques", setup.rule, setup.scene)
     items: Iterator[Any]
     if source == "torques":
         items = _redetected(recording, detector, task, setup)
@@ -118,9 +118,14 @@ def read_run(path: Path, setup: Setup) -> Run:
             ledger.tick(item.time)
             if setup.trace:
                 trace.add(item.time, detector.residual)
-        elif not isinstance(item, Signal):
-            listener.take(item)
-    listener.finish()
+        elif isinstance(item, Event):
+            ledger.add_event(item)
+        elif isinstance(item, Progress):
+            ledger.pipeline.add_progress(item)
+        elif isinstance(item, Planned):
+            ledger.pipeline.add_plan(item.plan)
+        elif isinstance(item, Message):
+            ledger.add_message(item)
     whole, trials = ledger.close()
     return Run(
         path=path,
@@ -181,44 +186,3 @@ def _stamp(item: Planned | Progress | Sample | Event | Message) -> float:
     if isinstance(item, Planned | Progress):
         return item.stamp
     return item.time if isinstance(item, Sample) else float("-inf")
-
-
-class _Listener:
-    """Hands each item of a recording to the interpreter or to the ledger."""
-
-    def __init__(self, task: Task, ledger: Ledger) -> None:
-        self._task, self._ledger, self._interpreter = task, ledger, Interpreter(task)
-        self._run, self._scene = run_path.RunPath(), task.scene
-
-    def take(self, item: Event | Progress | Planned | Message) -> None:
-        readings: list[Interpretation] = []
-        if isinstance(item, Event):
-            self._ledger.add_event(item)
-            readings = self._interpreter.add_event(item)
-        elif isinstance(item, Progress):
-            readings = self._interpreter.add_progress(item)
-        elif isinstance(item, Planned):
-            readings = self._interpreter.add_plan(item.id, item.trajectory, item.scene)
-        elif item.name == topics.STATUS.name:
-            readings = self._interpreter.add_progress(read_progress(item.content))
-        elif item.name == topics.ACTIVE_PLAN.name:
-            plan = read_plan(item.content, self._task.arm.joint_names)
-            if plan.trajectory and (scene := self._run.add(self._layout(), plan.trajectory)):
-                readings = self._interpreter.add_plan(plan.id, plan.trajectory, scene)
-        elif item.name == topics.CONTACT.name:
-            self._ledger.add_event(read_event(item.content))
-        else:
-            self._ledger.add_message(item)
-        self._ledger.add_readings(readings)
-
-    def finish(self) -> None:
-        self._ledger.add_readings(self._interpreter.finish())
-
-    def _layout(self) -> Task:
-        """The task in the recorded scene of the moment, with none of the code that it names."""
-        if self._scene is not self._ledger.scene:
-            self._scene = self._ledger.scene
-            plain = {"features": {"height": FeatureEntry(type="height")}, "feedback": ()}
-            safe = self._scene.model_copy(update=plain) if classes(self._scene) else self._scene
-            self._task = Task(self._task.arm, safe)
-        return self._task

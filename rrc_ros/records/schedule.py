@@ -10,19 +10,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rrc_ros.arm.goal import MotionGoal
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.bags.bag import Bag
 from rrc_ros.bags.logs import read_plans
 from rrc_ros.bags.recording import Message, Recording
 from rrc_ros.contact.events import Sample
 from rrc_ros.errors import InputError
+from rrc_ros.execution.progress import Progress
 from rrc_ros.interface import topics
 from rrc_ros.interface.messages import read_command
 from rrc_ros.interface.topics import TRAJECTORY
 from rrc_ros.planning.planner import Planner
-from rrc_ros.reward.scene import Scene
+from rrc_ros.planning.requests import Plan
 from rrc_ros.reward.task import Task
-from rrc_ros.teaching.history import Progress, on_schedule
+from rrc_ros.teaching.history import on_schedule
 from rrc_ros.teaching.learner import Learner
 
 NEAR = 0.35
@@ -34,12 +36,10 @@ Plans = list[tuple[float, Trajectory]]
 
 
 class Planned(NamedTuple):
-    """A plan that came into force at `stamp` [s], and the scene (JSON) that it was made for."""
+    """A plan that came into force at `stamp` [s]."""
 
     stamp: float
-    id: int
-    trajectory: Trajectory
-    scene: str
+    plan: Plan
 
 
 def plan_beside(path: Path) -> Path:
@@ -69,15 +69,15 @@ def schedule(
         else:
             plans = read_plans(plan, task.arm)
         attempts = _aligned(recording, plans, start)
-    return _reports(attempts, task.scene)
+    return _reports(attempts)
 
 
-def _reports(attempts: list[Plans], scene: Scene) -> Iterator[Planned | Progress]:
+def _reports(attempts: list[Plans]) -> Iterator[Planned | Progress]:
     count = 0
     for plans in attempts:
         first = plans[0][1]
         issued = [
-            Planned(stamp, count + index, plan, _layout(scene, first, plan).to_json())
+            Planned(stamp, Plan(count + index, 0, plan, goal=_goal(first, plan)))
             for index, (stamp, plan) in enumerate(plans)
         ]
         progress = on_schedule(plans, plans[0][0] - first.start_time)
@@ -86,10 +86,9 @@ def _reports(attempts: list[Plans], scene: Scene) -> Iterator[Planned | Progress
         count += len(plans)
 
 
-def _layout(scene: Scene, first: Trajectory, plan: Trajectory) -> Scene:
-    """`scene`, with the task that somebody else's plan carries out."""
-    start, goal = tuple(first.positions[0].tolist()), tuple(plan.positions[-1].tolist())
-    return scene.model_copy(update={"start": start, "goal": goal, "duration": plan.end_time})
+def _goal(first: Trajectory, plan: Trajectory) -> MotionGoal:
+    """What somebody else's `plan` carries out, after the `first` of its attempt."""
+    return MotionGoal(first.positions[0], plan.positions[-1], plan.end_time)
 
 
 def _aligned(recording: Recording, plans: Plans, start: float | None) -> list[Plans]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
-from rrc_ros.reward.task import EASING, Task
+from rrc_ros.reward.task import Task
 
 _PIECES = 40
 _NORMS = {"velocity": (1.0, 0.0), "acceleration": (0.0, 1.0), "smoothness": (1.0, EASING**2)}
@@ -42,7 +42,7 @@ class Deformation:
     def __init__(self, task: Task, plan: Trajectory, at: float) -> None:
         if not 0.001 < at / task.duration < 0.999:
             raise InputError(f"A correction must lie inside the task's {task.duration:g} s.")
-        self.plan, self.at, self.norm = whole(task, plan), at, task.scene.groundings.norm
+        self.plan, self.at, self.norm = whole(task, plan), at, task.reward_model.groundings.norm
         pushed = int(np.clip(round(_PIECES * at / task.duration), 1, _PIECES - 1))
         self.times = np.interp(range(_PIECES + 1), [0, pushed, _PIECES], [0, at, task.duration])
         self.widths = _widths(self.times / task.duration)

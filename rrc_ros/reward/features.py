@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import Annotated, cast
 
 import numpy as np
 from pydantic import Field, PositiveFloat
@@ -12,11 +12,8 @@ from rrc_ros import units
 from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
-from rrc_ros.plugins import load_class
-from rrc_ros.settings import Settings, validate
-
-if TYPE_CHECKING:
-    from rrc_ros.reward.scene import FeatureEntry, Scene, SceneObject
+from rrc_ros.geometry.layout import Layout, SceneObject
+from rrc_ros.settings import Settings
 
 Length = Annotated[PositiveFloat, units.LENGTH]
 
@@ -27,19 +24,19 @@ class Feature(Settings):
     """Subclass it and write `value`. Its fields are the keys of its entry in the scene."""
 
     @abstractmethod
-    def value(self, poses: Poses, scene: Scene) -> Array:
+    def value(self, poses: Poses, layout: Layout) -> Array:
         """The cost of each configuration, shape (n,)."""
 
-    def gradient(self, poses: Poses, scene: Scene) -> Array:
+    def gradient(self, poses: Poses, layout: Layout) -> Array:
         """Of `value` [1/rad], shape (n, joints). By central differences unless overridden."""
         n, joints = poses.q.shape
         step = 1e-5
         moved = poses.q[:, None] + step * np.vstack([np.eye(joints), -np.eye(joints)])
-        values = self.value(poses.chain.poses(moved.reshape(-1, joints)), scene)
+        values = self.value(poses.chain.poses(moved.reshape(-1, joints)), layout)
         ahead, behind = values.reshape(n, 2, joints).transpose(1, 0, 2)
         return np.asarray((ahead - behind) / (2 * step))
 
-    def curvature(self, poses: Poses, scene: Scene) -> Array:
+    def curvature(self, poses: Poses, layout: Layout) -> Array:
         """A positive semidefinite stand-in for the Hessian [1/rad^2], shape (n, joints, joints).
 
         It speeds planning and sharpens learning; zero is always valid.
@@ -57,10 +54,10 @@ class Height(Feature):
 
     unit: Length = Field(0.4, description="The height that costs 1 [m].")
 
-    def value(self, poses: Poses, scene: Scene) -> Array:
-        return (poses.tool_position[:, 2] - scene.table.height) / self.unit
+    def value(self, poses: Poses, layout: Layout) -> Array:
+        return (poses.tool_position[:, 2] - layout.table.height) / self.unit
 
-    def gradient(self, poses: Poses, scene: Scene) -> Array:
+    def gradient(self, poses: Poses, layout: Layout) -> Array:
         return poses.tool_jacobian[:, 2] / self.unit
 
     def sentences(self, name: str) -> tuple[str, str]:
@@ -74,13 +71,13 @@ class Tilt(Feature):
         0.6, description="The tilt that costs about 1 [rad]."
     )
 
-    def value(self, poses: Poses, scene: Scene) -> Array:
+    def value(self, poses: Poses, layout: Layout) -> Array:
         return 2 * (1 - poses.cup_axis[:, 2]) / self.unit**2
 
-    def gradient(self, poses: Poses, scene: Scene) -> Array:
+    def gradient(self, poses: Poses, layout: Layout) -> Array:
         return -2 * poses.cup_axis_jacobian[:, 2] / self.unit**2
 
-    def curvature(self, poses: Poses, scene: Scene) -> Array:
+    def curvature(self, poses: Poses, layout: Layout) -> Array:
         jacobian = poses.cup_axis_jacobian
         return 2 / self.unit**2 * (jacobian.transpose(0, 2, 1) @ jacobian)
 
@@ -115,30 +112,32 @@ class Proximity(Feature):
     radius: Length = Field(0.16, description="The bell's standard deviation [m].")
     peak: PositiveFloat = Field(3.0, description="The cost straight above the object.")
 
-    def value(self, poses: Poses, scene: Scene) -> Array:
-        return self._bell(poses, scene).value
+    def value(self, poses: Poses, layout: Layout) -> Array:
+        return self._bell(poses, layout).value
 
-    def gradient(self, poses: Poses, scene: Scene) -> Array:
-        bell = self._bell(poses, scene)
+    def gradient(self, poses: Poses, layout: Layout) -> Array:
+        bell = self._bell(poses, layout)
         return -bell.value[:, None] * bell.outward(poses)
 
-    def curvature(self, poses: Poses, scene: Scene) -> Array:
+    def curvature(self, poses: Poses, layout: Layout) -> Array:
         # The bell is convex only along the radius, beyond one standard deviation.
-        bell = self._bell(poses, scene)
+        bell = self._bell(poses, layout)
         convex, outward = bell.value - bell.value / np.maximum(bell.squared, 1), bell.outward(poses)
         return np.asarray((convex[:, None] * outward)[:, :, None] * outward[:, None, :])
 
     def sentences(self, name: str) -> tuple[str, str]:
         return f"keep away from the {name}", f"stay close to the {name}"
 
-    def _bell(self, poses: Poses, scene: Scene) -> _Bell:
+    def _bell(self, poses: Poses, layout: Layout) -> _Bell:
         _, where, bell = poses.memo.get(id(self), (None, None, None))
-        if where is not scene:
-            if self.object not in scene.objects:
-                raise InputError(f"No object {self.object!r}; the scene has {list(scene.objects)}.")
-            offset = self._offset(poses.tool_position, scene.objects[self.object])
+        if where is not layout:
+            if self.object not in layout.objects:
+                raise InputError(
+                    f"No object {self.object!r}; the scene has {list(layout.objects)}."
+                )
+            offset = self._offset(poses.tool_position, layout.objects[self.object])
             bell = _Bell(offset, self.radius, self.peak)
-            poses.memo[id(self)] = self, scene, bell  # Keeping `self` keeps its id unique.
+            poses.memo[id(self)] = self, layout, bell  # Keeping `self` keeps its id unique.
         return cast(_Bell, bell)
 
     def _offset(self, hand: Array, thing: SceneObject) -> Array:
@@ -171,14 +170,3 @@ FEATURE_TYPES: dict[str, type[Feature]] = {
     "proximity": Proximity,
     "knock": Knock,
 }
-
-
-def make_feature(name: str, entry: FeatureEntry) -> Feature:
-    """The feature that a scene's entry describes."""
-    if entry.type not in FEATURE_TYPES and ":" not in entry.type:
-        raise InputError(
-            f"Feature {name!r} has the unknown type {entry.type!r}; "
-            f"choose from {list(FEATURE_TYPES)}, or name your own as `file.py:Class`."
-        )
-    model: type[Feature] = FEATURE_TYPES.get(entry.type) or load_class(entry.type, Feature)
-    return validate(model, entry.model_extra, f"Feature {name!r}")

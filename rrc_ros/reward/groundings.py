@@ -18,6 +18,7 @@ from rrc_ros.choice.feedback_type import FeedbackType, plan_of
 from rrc_ros.choice.types.correction import Correction
 from rrc_ros.choice.types.demonstration import Demonstration
 from rrc_ros.choice.types.improvement import Improvement
+from rrc_ros.choice.types.off import Off
 from rrc_ros.errors import InputError
 from rrc_ros.plugins import load_class
 from rrc_ros.reward.deformation import Deformation, whole
@@ -25,6 +26,9 @@ from rrc_ros.reward.guided import retimed
 from rrc_ros.reward.past.feedback import ArmInitialState
 from rrc_ros.reward.push import FIRMNESS, PushLikelihood
 from rrc_ros.reward.task import Task
+
+PACE = "pace"
+"""Among a stop's `values`: the rate of the task's clock, if the arm was slowed."""
 
 MAX_WAYPOINTS = 200_000
 _NEAR_END = 1.0  # How far [rad] a given trajectory's ends may be from the task's, in any joint.
@@ -54,6 +58,15 @@ class ArmCorrection(Correction):
         return PushLikelihood(world.task, deformation, displacement, wall, bool(lagged))
 
 
+class ArmOff(Off):
+    """A person reacts in real seconds, during which a slowed arm covers less of its plan."""
+
+    def ground(self, option: str, feedback: Feedback[Any], world: Any) -> Sequence[Any]:
+        pace = feedback.values.get(PACE, 1.0)
+        frozen, continued = world.frozen_and_continued(plan_of(feedback), feedback.at, pace)
+        return [frozen if option == "off" else continued]
+
+
 class ArmDemonstration(Demonstration):
     """A person chooses the way, not the pace, and their hand is as unsteady on any way."""
 
@@ -78,15 +91,17 @@ class ArmImprovement(Improvement):
 
 def arm_catalogue(task: Task) -> Catalogue:
     """Every feedback type of an arm, with those that the scene adds."""
-    own = [load_class(reference, FeedbackType)() for reference in task.scene.feedback]
+    own = [load_class(reference, FeedbackType)() for reference in task.reward_model.feedback]
     return Catalogue(
-        [ArmCorrection(), ArmDemonstration(), ArmImprovement(), ArmInitialState(), *own]
+        [ArmCorrection(), ArmOff(), ArmDemonstration(), ArmImprovement(), ArmInitialState(), *own]
     )
 
 
 def fitted(task: Task, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
     """`feedback` checked against the arm, with every trajectory spanning the whole task."""
     arm = task.arm
+    if not all(isinstance(path, Trajectory | None) for path in (feedback.plan, *feedback.paths)):
+        raise InputError("A plan or a path must be a `Trajectory`, such as `Planner.plan` gives.")
     for name, values in (("vector", feedback.vector), ("torque", feedback.torque)):
         if len(values) not in (0, arm.dof):
             raise InputError(f"`{name}` has {len(values)} values; the arm has {arm.dof} joints.")

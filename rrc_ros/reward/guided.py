@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.interpolate import make_lsq_spline
 
-from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.errors import InputError
-from rrc_ros.reward.task import EASING, Task
+from rrc_ros.reward.task import Task
 
 _SAMPLES = 81
 _STRIDE = 0.03  # Motion smaller than this [rad] is tremor.

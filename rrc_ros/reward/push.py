@@ -120,7 +120,7 @@ class Quadratic:
     def __init__(self, task: Task, deformation: Deformation, about: Array) -> None:
         shape, widths, q = deformation.shape, deformation.widths, deformation.displaced(about)
         norm = norm_matrix(deformation.times / task.duration, "smoothness")
-        pull, poses = task.scene.smoothness * shape @ norm, task.arm.poses(q)
+        pull, poses = task.reward_model.smoothness * shape @ norm, task.arm.poses(q)
         slopes = np.tensordot(widths * shape, task.gradients(poses), 1)
         curves = np.tensordot(widths * shape**2, task.curvatures(poses), 1)
         self.basis: Array = np.linalg.eigh(curves.sum(axis=0))[1]

@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from numbers import Real
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from rrc_ros.arm.goal import MotionGoal, within_limits
 from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.reach import reach
-from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.arrays import Array
-from rrc_ros.errors import InputError
-from rrc_ros.reward.features import make_feature
+from rrc_ros.errors import InputError, UnknownFeature
 from rrc_ros.reward.scene import HandPose, Scene
 
-EASING = 0.05
-"""About the share of the task that a plan takes to speed up, and again to slow down."""
+Weights = Array | Mapping[str, float]
+"""By name, where those left out are zero; or in the order of the features, shape (features,)."""
 
 MAX_WEIGHT = 1000.0
+_HOW = 'Make a task as Task(load_arm("panda"), load_scene("tabletop")).'
 _NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(3)
 
 
@@ -33,19 +37,41 @@ class Task:
     so neither the number of waypoints nor the duration changes what a weight means.
 
     Attributes:
+        layout, motion_goal, reward_model: The three parts of the `scene`.
         names: The features, in the order of every weight vector.
-        start, goal: [rad], shape (joints,).
+        start, goal: The ends of `motion_goal` [rad], shape (joints,).
     """
 
     def __init__(self, arm: Arm, scene: Scene) -> None:
-        self.arm, self.scene, self.duration = arm, scene, scene.duration
+        if not (isinstance(arm, Arm) and isinstance(scene, Scene)):
+            raise InputError(_HOW)
+        self.arm, self.scene = arm, scene
+        self.layout, self.reward_model = scene.layout, scene.reward_model
         self.names = tuple(scene.features)
-        self.features = tuple(make_feature(*item) for item in scene.features.items())
+        self.features = tuple(entry.feature(name) for name, entry in scene.features.items())
         self.priors = tuple(entry.prior for entry in scene.features.values())
-        self.start = self._configuration(scene.start, "start")
-        self.goal = self._configuration(scene.goal, "goal")
+        ends = self._configuration(scene.start, "start"), self._configuration(scene.goal, "goal")
+        self._aim(MotionGoal(*ends, scene.duration))
         if not np.isfinite(self.values(arm.poses(self.start))).all():
             raise InputError("A feature is NaN or infinite at the start; mend its `value`.")
+
+    def __repr__(self) -> str:
+        return f"Task({self.arm.profile.name} in {self.scene.name}: {', '.join(self.names)})"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Task, (self.arm, self.scene)
+
+    def toward(self, goal: MotionGoal) -> Task:
+        """The same layout and reward model, with another `goal`."""
+        if goal.same_way(self.motion_goal):
+            return self
+        start, end = np.clip([goal.start, goal.end], self.arm.lower, self.arm.upper)
+        ends = {"start": tuple(start.tolist()), "goal": tuple(end.tolist())}
+        task = Task.__new__(Task)
+        vars(task).update(vars(self))
+        task.scene = self.scene.model_copy(update={**ends, "duration": goal.duration})
+        task._aim(replace(goal, start=start, end=end))
+        return task
 
     @property
     def prior_weights(self) -> Array:
@@ -56,34 +82,46 @@ class Task:
         """A weight vector in which the features left out are zero, shape (features,)."""
         for name, value in named.items():
             if name not in self.names:
-                raise InputError(f"No feature {name!r}; the scene has {', '.join(self.names)}.")
-            if not abs(value) <= MAX_WEIGHT:
+                raise UnknownFeature(f"No feature {name!r}; the scene has {', '.join(self.names)}.")
+            if not (isinstance(value, Real) and abs(float(value)) <= MAX_WEIGHT):
                 raise InputError(f"The weight of {name} must be a number within ±{MAX_WEIGHT:g}.")
         return np.array([named.get(name, 0.0) for name in self.names], dtype=float)
 
+    def vector(self, weights: Weights) -> Array:
+        """`weights`, by name or in the order of `names`, as shape (features,)."""
+        if isinstance(weights, Mapping):
+            return self.weights(weights)
+        with suppress(TypeError, ValueError):
+            vector = np.asarray(weights, dtype=float)
+            if vector.shape == (len(self.names),) and np.isfinite(vector).all():
+                return vector
+        raise InputError(f"Give one finite weight for each of {', '.join(self.names)}.")
+
     def values(self, poses: Poses) -> Array:
         """Each feature in each configuration, shape (n, features)."""
-        return np.stack([feature.value(poses, self.scene) for feature in self.features], axis=1)
+        return np.stack([feature.value(poses, self.layout) for feature in self.features], axis=1)
 
     def gradients(self, poses: Poses) -> Array:
         """Of `values` [1/rad], shape (n, features, joints)."""
-        return np.stack([feature.gradient(poses, self.scene) for feature in self.features], axis=1)
+        return np.stack([feature.gradient(poses, self.layout) for feature in self.features], axis=1)
 
     def curvatures(self, poses: Poses) -> Array:
         """Of `values`, positive semidefinite [1/rad^2], shape (n, features, joints, joints)."""
-        return np.stack([feature.curvature(poses, self.scene) for feature in self.features], axis=1)
+        return np.stack(
+            [feature.curvature(poses, self.layout) for feature in self.features], axis=1
+        )
 
     def costs(self, trajectory: Trajectory) -> Array:
         """The smoothness cost, then each feature's integral; shape (1 + features,)."""
         times, shares = self.quadrature(trajectory)
         speed = (trajectory.velocity(times) * self.duration) ** 2
         bend = (trajectory.acceleration(times) * self.duration**2 * EASING) ** 2
-        fixed = self.scene.smoothness / 2 * shares @ (speed + bend).sum(axis=1)
+        fixed = self.reward_model.smoothness / 2 * shares @ (speed + bend).sum(axis=1)
         return np.append(fixed, shares @ self.values(self.arm.poses(trajectory.position(times))))
 
-    def cost(self, trajectory: Trajectory, weights: Array) -> float:
-        """The cost under `weights`, shape (features,)."""
-        return float(self.costs(trajectory) @ np.append(1.0, weights))
+    def cost(self, trajectory: Trajectory, weights: Weights) -> float:
+        """The cost under `weights`."""
+        return float(self.costs(trajectory) @ np.append(1.0, self.vector(weights)))
 
     def quadrature(self, trajectory: Trajectory) -> tuple[Array, Array]:
         """Times [s] and weights that integrate over `trajectory` in s; each of shape (m,)."""
@@ -94,19 +132,19 @@ class Task:
         times = edges[:-1, None] + half * (1 + _NODES)
         return times.ravel(), (half * _NODE_WEIGHTS).ravel() / self.duration
 
+    def _aim(self, goal: MotionGoal) -> None:
+        self.motion_goal = goal
+        self.start, self.goal, self.duration = goal.start, goal.end, goal.duration
+
     def _configuration(self, pose: tuple[float, ...] | HandPose, which: str) -> Array:
         arm = self.arm
         if isinstance(pose, HandPose):
             cup_axis = Rotation.from_euler("xy", pose.tilt).apply([0, 0, 1])
             return reach(arm, np.array(pose.hand), cup_axis)
-        if len(pose) != arm.dof:
-            raise InputError(f"The {which} has {len(pose)} angles; the arm has {arm.dof} joints.")
-        for name, angle, lower, upper in zip(
-            arm.joint_names, pose, arm.lower, arm.upper, strict=True
-        ):
-            if not lower <= angle <= upper:
-                raise InputError(
-                    f"The {which} is unreachable: it has {name} at {angle:g}, outside "
-                    f"{lower:.3f} to {upper:.3f}. Angles are in radians."
-                )
-        return np.array(pose, dtype=float)
+        return within_limits(arm, pose, which)
+
+
+def check_task(task: object) -> None:
+    """Refuse something else in place of a task."""
+    if not isinstance(task, Task):
+        raise InputError(_HOW)

@@ -70,10 +70,12 @@ class ArmWorld:
     def deformed(self, plan: Trajectory, at: float, displacement: tuple[float, ...]) -> Trajectory:
         return Deformation(self.task, plan, at)(np.array(displacement))
 
-    def frozen_and_continued(self, plan: Trajectory, at: float) -> tuple[Trajectory, Trajectory]:
-        """Both begin when the person decided, which is before the arm stopped."""
-        settings, duration = self.task.scene.groundings, self.task.duration
-        decided = max(at - settings.reaction, plan.start_time)
+    def frozen_and_continued(
+        self, plan: Trajectory, at: float, pace: float = 1.0
+    ) -> tuple[Trajectory, Trajectory]:
+        """Both begin when the person decided, which is before the arm stopped at that `pace`."""
+        settings, duration = self.task.reward_model.groundings, self.task.duration
+        decided = max(at - pace * settings.reaction, plan.start_time)
         end = min(at + settings.look_ahead * duration, plan.end_time)
         if end - decided < 1e-3:
             raise InputError("A stop must come before the end of its plan.")
@@ -93,7 +95,9 @@ class ArmWorld:
         if isinstance(path, _Part):
             # Smoothness would make a standstill the best of all: progress takes its place.
             share = (path.end_time - path.start_time) / self.task.duration
-            costs[0] = -self.task.scene.progress * share * np.ptp(path.positions, axis=0).any()
+            costs[0] = (
+                -self.task.reward_model.progress * share * np.ptp(path.positions, axis=0).any()
+            )
         return costs
 
     @cached_property

@@ -5,25 +5,28 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 
+from rrc_ros.bags.recorder import BagRecorder
 from rrc_ros.contact.intake import Intake
 from rrc_ros.errors import RrcError
 from rrc_ros.execution.executor import TICK, ExecutorSettings
 from rrc_ros.sim.controller import Distribution, JointTrajectory, Point
 from rrc_ros.sim.driver import Report, SimulatedDriver
-from rrc_ros.sim.loop import Loop, Recorder
+from rrc_ros.sim.loop import Loop
 from rrc_ros.sim.person import Action, Person
 from rrc_ros.sim.robot import SimulatedRobot
-from rrc_ros.sim.routine import MAX_FAULTS, PATIENCE, RUNS
+from rrc_ros.sim.routine import Operator, Situation
 from rrc_ros.teaching.learner import Learner
+from rrc_ros.teaching.profiles import Profile
 
 
-class Simulation:
+class Simulation(Operator):
     """The robot's `loop`, closed around PyBullet. The person reaches it only through the arm.
 
     Args:
         learner: Its task is the one that is run, and it keeps what is learned.
         person: None leaves the arm alone.
         speed: The share of the planned speed.
+        profile: Where the feedback is kept. What it holds is learned first.
 
     Attributes:
         probe: Is called after each cycle of the driver, for measurements.
@@ -34,46 +37,21 @@ class Simulation:
         learner: Learner,
         person: Person | None = None,
         seed: int = 0,
-        recorder: Recorder | None = None,
+        recorder: BagRecorder | None = None,
         distribution: Distribution = "jazzy",
         speed: float = 1.0,
+        profile: Profile | None = None,
     ) -> None:
         self.task, self.person = learner.task, person
         self.robot = SimulatedRobot(self.task, seed, distribution)
         self.driver, self._intake = SimulatedDriver(self.robot), Intake(self.task.arm)
-        self.loop = Loop(learner, ExecutorSettings(enabled=True, speed=speed), recorder)
+        self.loop = Loop(learner, ExecutorSettings(enabled=True, speed=speed), recorder, profile)
         self.probe: Callable[[], None] = lambda: None
-        self._next_tick, self._faults = TICK, 0
-
-    def teach(self, runs: int = RUNS) -> None:
-        """Repeat the task until the person leaves a run alone, or `runs` times."""
-        effort = self.loop.interpreter.effort
-        for _ in range(runs):
-            before = effort.pushes + effort.stops
-            self.run()
-            if effort.pushes + effort.stops == before:
-                return
-
-    def run(self) -> None:
-        """Go from the start to the goal once. Raises `RrcError` if the arm cannot get there."""
-        executor, runs = self.loop.executor, self.loop.executor.runs
-        deadline = self.robot.time + PATIENCE * max(self.task.duration, 3.0)
-        self.start()
-        while executor.runs == runs or self.loop.detector.touching:
-            self.step()
-            if executor.state == "fault":
-                self._recover()
-            if self.robot.time > deadline:
-                raise RrcError(
-                    f"The arm does not reach its goal: it is {executor.state} ({executor.reason})."
-                )
-        self.step()  # The last release waits for the next report.
+        self._next_tick = TICK
 
     def start(self) -> None:
         """Set the arm off, once the detector has had a second at most to settle."""
-        for _ in range(round(1 / TICK)):
-            if self.loop.executor.trouble(self.driver.now):
-                self.step()
+        self._let_pass(1.0, lambda: not self.loop.executor.trouble(self.driver.now))
         self.loop.executor.start(self.driver.now)
 
     def step(self) -> None:
@@ -96,14 +74,25 @@ class Simulation:
             points = list(map(Point, sent.times, sent.positions, sent.velocities))
             self.driver.command(JointTrajectory(self.task.arm.joint_names, points, sent.start))
 
-    def _recover(self) -> None:
-        executor, self._faults = self.loop.executor, self._faults + 1
-        if self._faults > MAX_FAULTS:
-            raise RrcError(f"The arm keeps halting: {executor.reason}")
-        self.loop.listener(self.driver.now, f"The arm holds, and is resumed: {executor.reason}")
-        for _ in range(round(1 / TICK)):
+    def _situation(self) -> Situation:
+        executor, effort = self.loop.executor, self.loop.interpreter.effort
+        touches = self.loop.detector.touching, effort.pushes + effort.stops
+        return Situation(executor.state, executor.reason, executor.runs, *touches)
+
+    def _let_pass(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:
+        end = self.robot.time + seconds - TICK / 2
+        while not (done := bool(until())) and self.robot.time < end:
             self.step()
-        executor.resume(self.driver.now)
+        return done
+
+    def _resume(self) -> bool:
+        reason = self.loop.executor.reason
+        try:
+            self.loop.executor.resume(self.driver.now)
+        except RrcError:
+            return False
+        self.loop.listener(self.driver.now, f"The arm holds, and is resumed: {reason}")
+        return True
 
     def _hear(self, report: Report) -> None:
         for signal, value in report.signals.items():

@@ -2,71 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import Protocol
-
-import numpy as np
+from collections.abc import Callable
 
 from rrc_ros.arm.profile import StopSignal
-from rrc_ros.arm.trajectory import Trajectory
-from rrc_ros.choice.feedback import Feedback
+from rrc_ros.bags.recorder import BagRecorder
 from rrc_ros.contact.detector import Detector
 from rrc_ros.contact.events import Event, Sample
 from rrc_ros.execution.executor import Executor, ExecutorSettings
 from rrc_ros.execution.heartbeat import Pulse
 from rrc_ros.planning.replanner import Replanner
-from rrc_ros.reward.task import Task
-from rrc_ros.teaching.history import Progress
-from rrc_ros.teaching.interpreter import Interpretation, Interpreter
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.lesson import Update
-from rrc_ros.teaching.run_path import RunPath
-
-PREVIEW_PERIOD = 0.1
-"""A push that still lasts changes the plan at most this often [s]."""
+from rrc_ros.teaching.pipeline import Listener, Pipeline, Status
+from rrc_ros.teaching.profiles import Profile
 
 
-class Recorder(Protocol):
-    """Is told all that a bag must hold."""
-
-    def sample(self, sample: Sample) -> None: ...
-    def event(self, event: Event) -> None: ...
-    def stop(self, stamp: float) -> None: ...
-    def plan(self, stamp: float, plan_id: int, trajectory: Trajectory) -> None: ...
-    def progress(self, progress: Progress) -> None: ...
-    def lesson(self, stamp: float, learner: Learner) -> None: ...
-
-
-class Loop:
+class Loop(Listener):
     """Joint states go in; after any call, send `executor.take_command()` to the arm.
 
     Times are on the joint states' clock [s].
 
     Attributes:
-        estimate: The weights that it plans with, which are provisional during a push.
+        pipeline: Takes other feedback, undo, and changes of rule or scene.
         listener: Is told the time, and an update or a sentence, such as why nothing was learned.
     """
 
     def __init__(
-        self, learner: Learner, settings: ExecutorSettings, recorder: Recorder | None = None
+        self,
+        learner: Learner,
+        settings: ExecutorSettings,
+        recorder: BagRecorder | None = None,
+        profile: Profile | None = None,
     ) -> None:
         task, self.learner, self._recorder = learner.task, learner, recorder
-        self.detector, self.interpreter = Detector(task.arm), Interpreter(task)
-        self.executor, self._replanner = Executor(task, settings), Replanner(task)
-        self.estimate = learner.estimate
+        self.detector, self.pipeline = Detector(task.arm), Pipeline(learner, profile)
+        self.interpreter, self._replanner = self.pipeline.interpreter, Replanner(task)
+        self.executor = Executor(task.arm, task.layout, task.motion_goal, settings)
         self.listener: Callable[[float, Update | str], None] = lambda *_: None
-        self._pulse, self._run = Pulse(task.arm, self.detector), RunPath()
+        self._pulse, self._now, self._stale = Pulse(task.arm, self.detector), 0.0, False
         self._sample: Sample | None = None
-        self._provisional: Feedback[Trajectory] | None = None
-        self._previewed = -np.inf
-        self._stale = False
-        self._detour: Trajectory | None = None
         if recorder:
-            recorder.lesson(0.0, learner)
+            recorder.follow(self.pipeline, learner)
+        self.pipeline.listeners.append(self)
 
     def sense(self, sample: Sample) -> None:
         """Take the next joint state."""
-        self._sample = sample
+        self._sample, self._now = sample, sample.time
         if self._recorder:
             self._recorder.sample(sample)
         self._react(self.detector.update(sample), sample.time)
@@ -79,24 +60,29 @@ class Loop:
         """A person presses the stop button."""
         self._halt(self.detector.stop("the stop button"), now)
 
-    def set_task(self, task: Task, now: float) -> None:
-        """Go on in another scene."""
-        self.learner.set_task(task)
-        self.interpreter.task, self.estimate = task, self.learner.estimate
-        self._replanner.set_task(task)
-        self.executor.set_task(task, now)
-
     def tick(self, now: float) -> None:
         """Do what the nodes do on their timers. Call it every `executor.TICK`."""
+        self._now = now
         self._react(self.detector.tick(now), now)
-        self.executor.on_heartbeat(self._pulse.beat(now, self._sample))
+        self.executor.on_heartbeat(beat := self._pulse.beat(now, self._sample))
         self.executor.tick(now)
-        self._report(now)
-        if self._provisional and abs(now - self._previewed) >= PREVIEW_PERIOD:
-            self.estimate, self._stale = self.learner.preview(self._provisional), True
-            self._detour = self.learner.detour(self._provisional)
-            self._provisional, self._previewed = None, now
+        progress = self.executor.progress(now)
+        if self._recorder:
+            self._recorder.progress(progress)
+        self.pipeline.add_progress(progress, [beat.position])
         self._replan(now)
+
+    def on_scene(self, pipeline: Pipeline) -> None:
+        task = self.learner.task
+        self._replanner.set_task(task)
+        self.executor.set_scene(task.layout, task.motion_goal, self._now)
+
+    def on_belief(self, pipeline: Pipeline) -> None:
+        self._stale = True
+
+    def on_update(self, status: Status, update: Update) -> None:
+        if status in ("learned", "ignored", "refused"):
+            self.listener(self._now, update if status == "learned" else update.sentence)
 
     def _halt(self, events: list[Event], now: float) -> None:
         """React to a stop that leaves no trace in the torques."""
@@ -111,42 +97,21 @@ class Loop:
             if self._recorder:
                 self._recorder.event(event)
             self.executor.on_event(event, now)
-            self._learn(self.interpreter.add_event(event), now)
+            self.pipeline.add_event(event)
         if any(event.phase == "onset" for event in events):  # As the node does on a heartbeat.
             self.executor.tick(now)
 
-    def _report(self, now: float) -> None:
-        progress = self.executor.progress(now)
-        if self._recorder:
-            self._recorder.progress(progress)
-        self._learn(self.interpreter.add_progress(progress), now)
-
-    def _learn(self, readings: Iterable[Interpretation], now: float) -> None:
-        for reading in readings:
-            if reading.status == "provisional":
-                self._provisional = reading.feedback
-                continue
-            if reading.feedback is None:
-                self.listener(now, reading.note)
-            else:
-                self.listener(now, self.learner.learn(reading.feedback))
-                self._detour = self.learner.detour(reading.feedback)
-                if self._recorder:
-                    self._recorder.lesson(now, self.learner)
-            self._stale |= self.estimate is not self.learner.estimate
-            self._provisional, self.estimate = None, self.learner.estimate
-
     def _replan(self, now: float) -> None:
-        request = self.executor.request(now)
+        request, pipeline = self.executor.request(now), self.pipeline
         if request is None or (self._replanner.answered(request) and not self._stale):
             return
-        plan = self._replanner.answer(request, self.estimate.mean, self._detour)
-        self._stale, self._detour = False, None
+        weights = (pipeline.estimate if pipeline.provisional else self.learner.estimate).mean
+        plan = self._replanner.answer(request, weights, self.learner.detour(pipeline.cause))
+        self._stale = False
         if plan is None:
             return
         self.executor.on_plan(plan, now)
-        if self.executor.plan is plan and plan.trajectory is not None:
+        if self.executor.plan is plan:
             if self._recorder:
-                self._recorder.plan(now, plan.id, plan.trajectory)
-            if scene := self._run.add(self.learner.task, plan.trajectory):
-                self._learn(self.interpreter.add_plan(plan.id, plan.trajectory, scene), now)
+                self._recorder.plan(now, plan)
+            pipeline.add_plan(plan)

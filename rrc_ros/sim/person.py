@@ -12,12 +12,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from rrc_ros.arrays import Array
+from rrc_ros.execution.progress import State
 from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.task import Task
 from rrc_ros.sim.hands import Grip
 from rrc_ros.sim.styles import DEFAULT_STYLE, style_named
 from rrc_ros.sim.touches import Grab, Guidance, Hold, Way
-from rrc_ros.teaching.history import State
 
 TOLERANCE = (0.03, 0.12)
 """How far the hand [m] or the cup's tilt [rad] may stray before they push."""

@@ -81,7 +81,7 @@ class SimulatedRobot:
             for body, error in zip(self.dynamics.model.inertias[1:], errors, strict=True)
         ]
         self.world = PhysicsWorld(arm, inertias, task.start, self._step)
-        self.world.furnish(task.scene)
+        self.world.furnish(task.layout)
         self.hands = Hands(arm)
         maker, self._lag = maker_of(profile), imperfections.servo_lag
         self._wraps = maker.wraps

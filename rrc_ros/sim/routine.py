@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
-from rrc_ros.errors import InputError
+from rrc_ros.errors import InputError, RrcError
 from rrc_ros.settings import parse_weights
 
 if TYPE_CHECKING:
@@ -22,6 +24,74 @@ PATIENCE = 10.0
 
 MAX_FAULTS = 5
 """How often the arm is resumed after a fault, as an operator would, before the lesson fails."""
+
+RESUME_PATIENCE = 10.0
+"""For a fault to be over [s]."""
+
+
+class Situation(NamedTuple):
+    """What an operator sees: the executor's status, and how many pushes and stops there were."""
+
+    state: str = ""
+    reason: str = ""
+    runs: int = 0
+    touched: bool = False
+    touches: int = 0
+
+
+class Operator(ABC):
+    """Sends the arm off for as long as the person has something to say, and resumes it."""
+
+    task: Task
+    _faults = 0
+    _last_news = 0.02  # For the last push to become a lesson [s].
+
+    def teach(self, runs: int = RUNS) -> None:
+        """Repeat the task until the person leaves a run alone, or `runs` times."""
+        for _ in range(runs):
+            before = self._situation().touches
+            self.run()
+            if self._situation().touches == before or not self._has_time():
+                return
+
+    def run(self) -> None:
+        """Go from the start to the goal once. Raises `RrcError` if the arm cannot get there."""
+        see, patience = self._situation, PATIENCE * max(self.task.duration, 3.0)
+        runs = see().runs
+        self.start()
+        while see().runs == runs:
+            self._await(lambda: see().runs > runs or see().state == "fault", patience, "arrive")
+            if see().state == "fault":
+                self._faults += 1
+                if self._faults > MAX_FAULTS:
+                    raise RrcError(f"The arm keeps halting: {see().reason}")
+                self._await(self._resume, RESUME_PATIENCE, "resume")
+        self._await(lambda: not see().touched, patience, "come free")
+        self._let_pass(self._last_news)
+
+    @abstractmethod
+    def start(self) -> None:
+        """Set the arm off."""
+
+    @abstractmethod
+    def _situation(self) -> Situation: ...
+
+    @abstractmethod
+    def _let_pass(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:
+        """Wait for so long, or less. Returns whether `until` came true."""
+
+    @abstractmethod
+    def _resume(self) -> bool:
+        """Whether the arm could be resumed."""
+
+    def _has_time(self) -> bool:
+        return True
+
+    def _await(self, done: Callable[[], object], seconds: float, what: str) -> None:
+        if not self._let_pass(seconds, done):
+            state, reason, *_ = self._situation()
+            status = f" It is {state}. {reason}" if state else ""
+            raise RrcError(f"The arm did not {what} in {seconds:g} s.{status}".strip())
 
 
 def hidden_weights(task: Task, wants: str) -> Array:

@@ -14,7 +14,7 @@ import pinocchio as pin
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
-from rrc_ros.reward.scene import Scene, SceneObject
+from rrc_ros.geometry.layout import Layout, SceneObject
 from rrc_ros.sim.description import NO_LOAD, describe
 from rrc_ros.sim.hands import Force
 
@@ -78,16 +78,16 @@ class PhysicsWorld:
         )
         self._read()
 
-    def furnish(self, scene: Scene) -> None:
-        """Set out the scene. A thing that it describes as before stays where it has got to."""
-        self._place(self._table, (0, 0, scene.table.height), (0, 0, 0, 1))
+    def furnish(self, layout: Layout) -> None:
+        """Set out the layout. A thing that it describes as before stays where it has got to."""
+        self._place(self._table, (0, 0, layout.table.height), (0, 0, 0, 1))
         for joint in range(2):  # The shoulder's capsules may reach into what it is bolted to.
             bullet.setCollisionFilterPair(self._arm, self._table, joint, -1, 0, self._id)
         for name, (thing, body) in list(self._things.items()):
-            if scene.objects.get(name) != thing:
+            if layout.objects.get(name) != thing:
                 bullet.removeBody(body, self._id)
                 del self._things[name]
-        for name, thing in scene.objects.items():
+        for name, thing in layout.objects.items():
             if name not in self._things:
                 body = self._body(self._shape(thing), MOVABLE_MASS * (thing.role == "movable"))
                 self._place(body, *thing.pose)

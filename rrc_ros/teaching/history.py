@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 
 from rrc_ros.arm.trajectory import Trajectory
-
-State = Literal["idle", "moving", "stopped", "paused", "fault", "returning"]
+from rrc_ros.execution.progress import Progress
 
 LONGEST_GAP = 1.0
 """An executor that says nothing for longer is taken to have failed [s]."""
@@ -19,26 +17,7 @@ LONGEST_GAP = 1.0
 MEMORY = 60.0
 """How far back reports are kept, at least [s]."""
 
-
-@dataclass(frozen=True)
-class Progress:
-    """One report of the executor.
-
-    Attributes:
-        stamp: On the axis of the joint states [s].
-        at: On the task's clock [s].
-        state: "moving" means following a plan of the task, in contact or not.
-        plan: The id of that plan.
-        watched: Whether a person is known to be watching.
-        touched: Whether the arm is in contact.
-    """
-
-    stamp: float
-    at: float
-    state: State
-    plan: int
-    watched: bool = False
-    touched: bool = False
+_LATELY = 0.4  # [s]
 
 
 class History:
@@ -72,6 +51,10 @@ class History:
         after = self.reports[index]
         share = (stamp - before.stamp) / (after.stamp - before.stamp)
         return replace(before, stamp=stamp, at=before.at + share * max(after.at - before.at, 0))
+
+    def pace(self, stamp: float) -> float:
+        """The rate of the task's clock just before `stamp` [s]: 1 at full speed."""
+        return min(max(self.at(stamp).at - self.at(stamp - _LATELY).at, 0.0) / _LATELY, 1.0)
 
     def between(self, start: float, end: float) -> list[Progress]:
         """The reports after `start`, up to and with `end` [s]."""

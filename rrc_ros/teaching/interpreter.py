@@ -6,20 +6,20 @@ two have caught up with it, so the result depends on stamps and not on which mes
 
 from __future__ import annotations
 
-import heapq
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
+from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.contact.events import GRAB, STEADY, STEADY_PUSH, Event
-from rrc_ros.reward.task import Task
+from rrc_ros.execution.progress import Progress
+from rrc_ros.reward.groundings import PACE
 from rrc_ros.teaching.effort import InteractionEffort
-from rrc_ros.teaching.history import LONGEST_GAP, MEMORY, History, Progress, on_schedule
+from rrc_ros.teaching.history import LONGEST_GAP, MEMORY, History
 from rrc_ros.teaching.push_tracker import END_MARGIN, SLIGHTEST, PushTracker
 
 PLAN_PATIENCE = 5.0
@@ -43,13 +43,13 @@ class Interpretation:
     """What a touch or a stop means.
 
     Attributes:
-        status: A provisional reading holds until the next reading; a final one is to be learned;
-            an ignored one has no feedback, and withdraws a provisional one.
+        status: A provisional one holds until the next, or is withdrawn. A final one is to be
+            learned. An ignored one has no feedback, and withdraws a provisional one.
         note: Why it is ignored, for people.
     """
 
     id: str
-    status: Literal["provisional", "final", "ignored"]
+    status: Literal["provisional", "withdrawn", "final", "ignored"]
     feedback: Feedback[Trajectory] | None = None
     note: str = ""
 
@@ -60,12 +60,11 @@ class Interpreter:
     Each stream must come in its own order, and within a minute of the others.
 
     Attributes:
-        task: Replace it when the scene changes.
         effort: The person's totals so far.
     """
 
-    def __init__(self, task: Task) -> None:
-        self.task, self.effort = task, InteractionEffort()
+    def __init__(self, arm: Arm) -> None:
+        self._arm, self.effort = arm, InteractionEffort()
         self._history = History()
         self._plans: dict[int, tuple[Trajectory, str]] = {}
         self._waiting: deque[Event] = deque()
@@ -76,7 +75,7 @@ class Interpreter:
 
     def add_plan(self, plan_id: int, plan: Trajectory, scene: str = "") -> list[Interpretation]:
         """Take a plan, and the scene (JSON) that it was made for: by default the present one."""
-        self._plans[plan_id] = plan, scene or self.task.scene.to_json()
+        self._plans[plan_id] = plan, scene
         if self._history.reports and (oldest := self._history.reports[0].plan) in self._plans:
             while (first := next(iter(self._plans))) != oldest:
                 del self._plans[first]
@@ -128,7 +127,7 @@ class Interpreter:
             onset, self._pushes[event.id] = self._history.at(event.start), None
             if onset.state == "moving" and onset.plan in self._plans:
                 plan = self._plans[onset.plan][0]
-                self._pushes[event.id] = PushTracker(self.task.arm, plan, event, onset.at)
+                self._pushes[event.id] = PushTracker(self._arm, plan, event, onset.at)
         push, readings = self._pushes[event.id], []
         if event.kind == "correction":
             readings = [] if event.id in self._committed else self._read_push(event, push)
@@ -147,10 +146,7 @@ class Interpreter:
 
     def _read_push(self, event: Event, push: PushTracker | None) -> list[Interpretation]:
         if event.reason == STEADY and event.phase != "release":
-            note = "That may be a load, and teaches nothing unless it ends."
-            return [Interpretation(event.id, "ignored", note=note)] * (
-                self._provisional == event.id
-            )
+            return [Interpretation(event.id, "withdrawn")] * (self._provisional == event.id)
         last = event.phase == "release" or event.end - event.start >= PUSH_LIMIT
         if last:
             self._committed.add(event.id)
@@ -183,7 +179,9 @@ class Interpreter:
             if moment.state == "moving" and moment.plan in self._plans:
                 if moment.at > (1 - END_MARGIN) * self._plans[moment.plan][0].end_time:
                     return [*readings, _ignored(name, "The stop was too near the goal")]
-                stop = self._feedback("off", name, moment, at=moment.at, time=stamp)
+                pace = self._history.pace(moment.stamp)
+                slow = {PACE: pace} if pace < 0.99 else {}
+                stop = self._feedback("off", name, moment, at=moment.at, time=stamp, values=slow)
                 return [*readings, Interpretation(name, "final", stop)]
         return [*readings, _ignored(name, "The arm was not following a plan when it was stopped")]
 
@@ -226,32 +224,6 @@ class Interpreter:
         reports = [self._history.at(start), *self._history.between(start, end)]
         halts = [r for r in (*reports, self._history.at(end)) if r.state in ("fault", "paused")]
         return _halt(halts[0]) if halts else None
-
-
-def interpret(
-    task: Task,
-    events: Iterable[Event],
-    plans: Sequence[tuple[float, Trajectory]],
-    start: float = 0.0,
-) -> Iterator[Interpretation]:
-    """The final and the ignored readings of a recording of an arm that kept to its plans.
-
-    Args:
-        plans: When each came into force [s], in rising order.
-        start: The stamp at which the task's clock read 0 [s].
-    """
-    interpreter = Interpreter(task)
-    for index, (_, plan) in enumerate(plans):
-        interpreter.add_plan(index, plan)
-    both: list[Iterable[Event | Progress]] = [events, on_schedule(plans, start)]
-    for item in heapq.merge(*both, key=lambda x: x.end if isinstance(x, Event) else x.stamp):
-        new = (
-            interpreter.add_event(item)
-            if isinstance(item, Event)
-            else interpreter.add_progress(item)
-        )
-        yield from (reading for reading in new if reading.status != "provisional")
-    yield from (reading for reading in interpreter.finish() if reading.status != "provisional")
 
 
 def _halt(report: Progress) -> str:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,13 +18,18 @@ from rrc_ros.choice.queries import Question, best_question
 from rrc_ros.errors import InputError
 from rrc_ros.reward.groundings import arm_catalogue, fitted
 from rrc_ros.reward.past.conflict import find_conflict
-from rrc_ros.reward.past.feedback import same_past, scene_past
+from rrc_ros.reward.past.feedback import scene_past
 from rrc_ros.reward.scene import Scene
-from rrc_ros.reward.task import Task
+from rrc_ros.reward.task import Task, check_task
 from rrc_ros.teaching.baselines import AllAtOnce, ConfidenceWeighted, Fixed, OneAtATime
+from rrc_ros.teaching.feedback_log import FeedbackLog
 from rrc_ros.teaching.lesson import Estimate, Update, describe, lesson_json
 from rrc_ros.teaching.rules import Bayes, Constraints, Rule
-from rrc_ros.teaching.worlds import MEANING, arm_world, earlier_world
+from rrc_ros.teaching.worlds import arm_world, earlier_world
+
+if TYPE_CHECKING:  # They are slow to load.
+    import pyarrow
+    from matplotlib.figure import Figure
 
 _BASELINES = {
     "none": Fixed,
@@ -42,7 +47,7 @@ def check_rule(rule: str) -> None:
         raise InputError(f"No learning rule {rule!r}; choose from {', '.join(RULES)}.")
 
 
-class Learner:
+class Learner(FeedbackLog):
     """Learns the weights of a task's features. The result depends on the seed and the feedback.
 
     Feedback from another scene is scored in that scene's layout, under the present features.
@@ -52,74 +57,53 @@ class Learner:
         tuning: For a published learner, the fields of its class in `baselines`, such as `step`.
 
     Attributes:
-        estimate: The weights now. Plan with their mean.
-        updates: All that has been learned from, in order. Each feedback carries its scene.
+        estimate: The weights now: `estimate["laptop"]` is one's mean. Plan with it.
+        updates: All that has been learned from, in order.
     """
 
-    task: Task
-    estimate: Estimate
     _state: Rule
-    _scene: str
 
     def __init__(self, task: Task, rule: str = "bayes", seed: int = 0, **tuning: Any) -> None:
         check_rule(rule)
+        check_task(task)
         if tuning and rule not in _BASELINES:
             raise InputError(f"The learner {rule!r} has no {', '.join(tuning)} to set.")
-        self.rule, self.seed, self._tuning = rule, seed, tuning
+        super().__init__(task, rule)
+        self.seed, self._tuning = seed, tuning
         self._begin(task)
-        self._read_past()
+        if task.scene.past and isinstance(self._state, Bayes):
+            self.learn(scene_past(task.scene))
 
-    def learn(self, feedback: Feedback[Trajectory]) -> Update:
-        """Take feedback once. Raises `InputError`, and changes nothing, if it is malformed."""
-        feedback = replace(feedback, scene=feedback.scene or self._scene)
-        for update in self.updates:
-            if update.feedback.id == feedback.id or same_past(update.feedback, feedback):
-                return update
-        state = self._after(feedback)
-        estimate = state.estimate(self.task.names)
-        change = estimate.mean - self.estimate.mean
-        sentence = state.remark or describe(self.task, feedback.kind, change, state.confidence)
-        self._state, self.estimate = state, estimate
-        self.updates.append(Update(feedback, estimate, state.confidence, sentence))
-        return self.updates[-1]
+    def __repr__(self) -> str:
+        return f"Learner({self.rule}, {len(self.updates)} updates: {self.estimate})"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """The feedback is all that is kept, and it is scored again."""
+        return partial(Learner, **self._tuning), (self.task, self.rule, self.seed), self.feedback
+
+    def __setstate__(self, feedback: list[Feedback[Trajectory]]) -> None:
+        for each in feedback:
+            self.learn(each)
 
     def preview(self, feedback: Feedback[Trajectory]) -> Estimate:
-        """The weights if `feedback`, such as a push that still lasts, were final."""
         return self._after(feedback).estimate(self.task.names)
+
+    def agrees_with(self, task: Task) -> bool:
+        meanings = ((t.reward_model, t.names, t.features, t.scene.past) for t in (task, self.task))
+        return next(meanings) == next(meanings)
 
     def prepare(self) -> None:
         """Do now what the next update would begin with. It changes no result."""
         if isinstance(self._state, Bayes):
             self._state.belief.prepared()
 
-    def detour(self, feedback: Feedback[Trajectory]) -> Trajectory | None:
+    def detour(self, feedback: Feedback[Trajectory] | None) -> Trajectory | None:
         """Under the rule "deformation", what to follow after a push in place of a new plan."""
-        if self.rule != "deformation" or feedback.kind != "correction" or feedback.plan is None:
+        if self.rule != "deformation" or feedback is None:
+            return None
+        if feedback.kind != "correction" or feedback.plan is None:
             return None
         return self.world.deformed(feedback.plan, feedback.at, feedback.vector)
-
-    def undo(self, feedback_id: str) -> None:
-        """Forget one piece of feedback, as if it had never been given."""
-        kept = [update.feedback for update in self.updates if update.feedback.id != feedback_id]
-        if len(kept) == len(self.updates):
-            raise InputError(f"No feedback has the id {feedback_id!r}.")
-        if self.task.scene.past and feedback_id == scene_past(self.task.scene).id:
-            raise InputError("That is the scene's own `past`; take it out of the scene instead.")
-        self._relearn(self.task, kept)
-
-    def reset(self) -> None:
-        """Forget all feedback."""
-        self._relearn(self.task, [])
-
-    def set_task(self, task: Task) -> None:
-        """Go on in another scene. If its features differ, all feedback is scored again."""
-        before, after = self.task.scene, task.scene
-        if task.names == self.task.names and all(
-            getattr(before, key) == getattr(after, key) for key in (*MEANING, "past")
-        ):
-            self.task, self.world, self._scene = task, arm_world(task), after.to_json()
-        else:
-            self._relearn(task, [update.feedback for update in self.updates])
 
     def samples(self, count: int) -> Array:
         """Equally likely weights, shape (count, features)."""
@@ -148,9 +132,20 @@ class Learner:
         """The prior, the weights and the feedback, as JSON."""
         return lesson_json(self.task, self.estimate, self.updates)
 
+    def table(self) -> pyarrow.Table:
+        """The weights before any feedback and after each piece. `.to_pandas()` makes a frame."""
+        from rrc_ros.teaching import summary
+
+        return summary.table(self._prior, self.updates)
+
+    def plot(self) -> Figure:
+        """A Matplotlib figure of each weight and its interval, as the feedback came."""
+        from rrc_ros.teaching import summary
+
+        return summary.figure(self._prior, self.updates)
+
     def _begin(self, task: Task) -> None:
-        self.task, self.world, self.catalogue = task, arm_world(task), arm_catalogue(task)
-        self._scene = task.scene.to_json()
+        self.world, self.catalogue = arm_world(task), arm_catalogue(task)
         self._world_of = lru_cache(8)(lambda scene: earlier_world(task, Scene.from_json(scene)))
         tuning: dict[str, Any] = {"weights": task.prior_weights} | self._tuning
         if self.rule in _BASELINES:
@@ -162,20 +157,25 @@ class Learner:
             self._state = Constraints(belief)
         # The exact mean, so that an untaught arm plans alike under every rule and seed.
         self.estimate = replace(self._state.estimate(task.names), mean=tuning["weights"])
-        self.updates: list[Update] = []
+        self._prior = self.estimate
 
-    def _read_past(self) -> None:
-        if self.task.scene.past and isinstance(self._state, Bayes):
-            self.learn(scene_past(self.task.scene))
-
-    def _relearn(self, task: Task, feedback: Sequence[Feedback[Trajectory]]) -> None:
-        """Start again from the prior; if any of it is refused, nothing changes."""
-        fresh = Learner(task, self.rule, self.seed, **self._tuning)
+    def _untaught(self, task: Task, rule: str) -> Learner:
+        fresh = Learner(task, rule, self.seed, **(self._tuning if rule == self.rule else {}))
         if task is self.task:
             fresh.world, fresh._world_of = self.world, self._world_of
-        for each in feedback:
-            fresh.learn(each)
-        vars(self).update(vars(fresh))
+        return fresh
+
+    def _move_to(self, task: Task) -> None:
+        super()._move_to(task)
+        self.world = arm_world(task)
+
+    def _update(self, feedback: Feedback[Trajectory]) -> Update:
+        state = self._after(feedback)
+        estimate = state.estimate(self.task.names)
+        change = estimate.mean - self.estimate.mean
+        sentence = state.remark or describe(self.task, feedback.kind, change, state.confidence)
+        self._state, self.estimate = state, estimate
+        return Update(feedback, estimate, state.confidence, sentence)
 
     def _after(self, feedback: Feedback[Trajectory]) -> Rule:
         here = feedback.scene in ("", self._scene)

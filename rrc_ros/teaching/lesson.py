@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.choice.feedback import Feedback
+from rrc_ros.errors import UnknownFeature
 from rrc_ros.reward.task import Task
 
 if TYPE_CHECKING:  # Most nodes need no planner, and cvxpy is slow to load.
@@ -19,14 +21,32 @@ _NOTABLE = 0.15  # A change of a weight worth telling, in prior standard deviati
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
-    """Each weight's mean, standard deviation and 90% interval; shapes (features,)."""
+class Estimate(Mapping[str, float]):
+    """Each weight's mean, standard deviation and 90% interval; shapes (features,).
+
+    It is also a mapping from each feature's name to its mean.
+    """
 
     names: tuple[str, ...]
     mean: Array
     sd: Array
     low: Array
     high: Array
+
+    def __getitem__(self, name: str) -> float:
+        if name not in self.names:
+            raise UnknownFeature(f"No feature {name!r}; the scene has {', '.join(self.names)}.")
+        return float(self.mean[self.names.index(name)])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __repr__(self) -> str:
+        weights = zip(self.names, self.mean.round(2) + 0.0, self.sd, strict=True)
+        return f"Estimate({', '.join(f'{name}={w:g} ± {sd:.2g}' for name, w, sd in weights)})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +63,9 @@ class Update:
     estimate: Estimate
     confidence: float
     sentence: str
+
+    def __repr__(self) -> str:
+        return f"Update({self.sentence!r}, confidence={self.confidence:.2f}, {self.estimate})"
 
 
 def describe(task: Task, kind: str, change: Array, confidence: float) -> str:

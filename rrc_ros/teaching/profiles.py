@@ -13,7 +13,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -22,12 +22,16 @@ from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import InputError
 from rrc_ros.settings import Settings, validate
 
-if TYPE_CHECKING:
-    from rrc_ros.teaching.learner import Learner
+if TYPE_CHECKING:  # `rrc profile` loads no model of an arm.
+    from rrc_ros.arm.model import Arm
+    from rrc_ros.teaching.feedback_log import FeedbackLog
 
 SUFFIX = ".rrcprofile"
-FORMAT = 1
-"""Raise it when the tables or the JSON change, and go on reading the earlier ones."""
+FORMAT = 2
+"""Raise it when the tables or the JSON change, and go on reading the earlier ones.
+
+Format 2 added the `build` of the arm to each piece of feedback.
+"""
 MAX_FEEDBACK = 10_000
 
 _APPLICATION_ID = int.from_bytes(b"rrcp", "big")
@@ -65,27 +69,40 @@ def profile_path(name: str | Path) -> Path:
     return profile_folder() / f"{name}{SUFFIX}"
 
 
+class Entry(NamedTuple):
+    """Stored feedback, when it was `given` (UTC), and the `build` of its arm if that is known."""
+
+    feedback: Feedback[Trajectory]
+    given: str = ""
+    build: tuple[float, ...] = ()
+
+
 class Profile:
     """One person's feedback. A change is on disk when its method returns.
 
     Each call opens the file anew, so any thread or process may use a profile at any time.
 
     Args:
-        joints: Of the arm that is taught. With them a new profile is created, and one of
-            another arm is refused. Without them it must exist.
+        arm: The one that is taught. With it a new profile is created, and one of an arm with
+            other joints is refused. Without it the profile must exist.
     """
 
-    def __init__(self, name: str | Path, joints: Sequence[str] = ()) -> None:
+    def __init__(self, name: str | Path, arm: Arm | None = None) -> None:
+        joints, self._build = (arm.joint_names, arm.build) if arm else ((), ())
         self.path = profile_path(name)
         self.name = self.path.stem
         if joints:
-            self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            try:
+                self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            except (OSError, ValueError) as error:
+                raise InputError(f"Cannot make the folder of {self.path}: {error}.") from error
         elif not self.path.is_file():
             known = ", ".join(profile_names()) or "none"
             raise InputError(f"No profile {str(name)!r}; {profile_folder()} holds {known}.")
         with self._transaction() as db:
-            if joints and not db.execute("SELECT 1 FROM sqlite_master").fetchall():
+            if joints and _is_empty(db):
                 db.execute("BEGIN IMMEDIATE")
+            if db.in_transaction and _is_empty(db):  # Another process may have been quicker.
                 for statement in _TABLES:
                     db.execute(statement)
                 db.executemany("INSERT INTO joints VALUES (?)", zip(joints))
@@ -93,7 +110,7 @@ class Profile:
 
     def add(self, feedback: Feedback[Trajectory]) -> None:
         """Keep `feedback`, unless its id is in force already."""
-        text = _to_json(feedback)
+        text = _to_json(feedback, self._build)
         with self._transaction() as db:
             [(count,)] = db.execute("SELECT count(*) FROM feedback WHERE undone IS NULL")
             if count >= MAX_FEEDBACK:
@@ -101,24 +118,25 @@ class Profile:
             db.execute(
                 "INSERT OR IGNORE INTO feedback (id, json) VALUES (?, ?)", (feedback.id, text)
             )
+            db.execute(f"PRAGMA user_version = {FORMAT}")
 
-    def entries(self) -> list[tuple[str, Feedback[Trajectory]]]:
-        """The feedback in force, in the order given, each after its date and time (UTC)."""
+    def entries(self) -> list[Entry]:
+        """The feedback in force, in the order given."""
         with self._transaction() as db:
             rows = db.execute(
                 "SELECT given, id, json FROM feedback WHERE undone IS NULL ORDER BY rowid"
             ).fetchmany(MAX_FEEDBACK + 1)
         if len(rows) > MAX_FEEDBACK:
             raise InputError(f"{self.path} has more than the {MAX_FEEDBACK} entries of a profile.")
-        return [(given, self._from_json(name, text)) for given, name, text in rows]
+        return [self._entry(*row) for row in rows]
 
     def feedback(self) -> list[Feedback[Trajectory]]:
         """The feedback in force, in the order given."""
-        return [feedback for _, feedback in self.entries()]
+        return [entry.feedback for entry in self.entries()]
 
-    def teach(self, learner: Learner) -> list[str]:
-        """Give it all to `learner`; return the reason for each piece that its scene refuses."""
-        return learn_all(learner, self.feedback())
+    def teach(self, learner: FeedbackLog) -> list[str]:
+        """Give it all to `learner`; return the reason for each piece that no longer fits."""
+        return teach(learner, self.entries())
 
     def undo(self, feedback_id: str) -> None:
         """Withdraw one piece of feedback. Its row stays in the file, marked."""
@@ -163,29 +181,42 @@ class Profile:
                 "its trajectories mean nothing on this one; use another profile."
             )
 
-    def _from_json(self, feedback_id: str, text: str) -> Feedback[Trajectory]:
+    def _entry(self, given: str, feedback_id: str, text: str) -> Entry:
         try:
             stored = validate(_StoredFeedback, json.loads(text), "its fields")
             plan = stored.plan.trajectory() if stored.plan else None
             paths = tuple(path.trajectory() for path in stored.paths)
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, RecursionError) as error:
             raise InputError(
                 f"Feedback {feedback_id!r} in {self.path} is damaged ({error}); "
                 "withdraw it with `rrc profile undo`."
             ) from error
         fields: dict[str, Any] = dict(stored, id=feedback_id, plan=plan, paths=paths)
-        return Feedback(**fields)
+        build = fields.pop("build")
+        return Entry(Feedback(**fields), given, build)
 
 
-def learn_all(learner: Learner, feedback: Sequence[Feedback[Trajectory]]) -> list[str]:
-    """Learn from each piece that `learner` can score, and return the reasons for the others."""
+def teach(learner: FeedbackLog, entries: Sequence[Entry], as_meant: bool = True) -> list[str]:
+    """Learn from each that `learner` can score, and return the reasons for the others.
+
+    Args:
+        as_meant: Leave out too what was given on another arm, or about a feature that is gone.
+    """
+    from rrc_ros.teaching.fit import check_fit
+
     refusals = []
-    for each in feedback:
+    for feedback, _, build in entries:
         try:
-            learner.learn(each)
+            if as_meant:
+                check_fit(learner.task, feedback, build)
+            learner.learn(feedback)
         except InputError as error:
-            refusals.append(f"The {each.kind} {each.id} is left out: {error}")
+            refusals.append(f"The {feedback.kind} {feedback.id} is left out: {error}")
     return refusals
+
+
+def _is_empty(db: sqlite3.Connection) -> bool:
+    return not db.execute("SELECT 1 FROM sqlite_master").fetchall()
 
 
 class _StoredTrajectory(Settings):
@@ -212,17 +243,18 @@ class _StoredFeedback(Settings):
     source: str
     time: float
     scene: str
+    build: tuple[float, ...] = ()
 
 
-def _to_json(feedback: Feedback[Trajectory]) -> str:
+def _to_json(feedback: Feedback[Trajectory], build: tuple[float, ...]) -> str:
     def plain(value: Any) -> Any:
         return (
             _fields(value, _StoredTrajectory) if isinstance(value, Trajectory) else value.tolist()
         )
 
-    fields = _fields(feedback, _StoredFeedback) | {"values": dict(feedback.values)}
+    fields = _fields(feedback, _StoredFeedback) | {"values": dict(feedback.values), "build": build}
     return json.dumps(fields, default=plain, allow_nan=False)
 
 
 def _fields(source: object, stored: type[Settings]) -> dict[str, Any]:
-    return {name: getattr(source, name) for name in stored.model_fields}
+    return {name: getattr(source, name, None) for name in stored.model_fields}

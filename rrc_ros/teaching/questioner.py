@@ -33,8 +33,7 @@ class Snapshot(NamedTuple):
     @classmethod
     def of(cls, learner: Learner) -> Snapshot:
         """As `learner` is now."""
-        feedback = [update.feedback for update in learner.updates]
-        return cls(learner.task.scene.to_json(), learner.rule, learner.seed, feedback)
+        return cls(learner.task.scene.to_json(), learner.rule, learner.seed, learner.feedback)
 
 
 class Questioner:

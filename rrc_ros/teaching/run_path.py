@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
+from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import InputError
-from rrc_ros.planning.requests import toward
+from rrc_ros.execution.progress import Progress
+from rrc_ros.planning.requests import Plan
+from rrc_ros.reward.guided import retimed
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching.interpreter import Interpretation
 
 _JOINT = 0.1  # The least time from the old plan's last waypoint to the new plan's first [s].
-_WAYPOINTS = 10  # Of a demonstration: few enough to leave out a hand's tremor.
 _MISSING = 1 / 3  # How much of the way a demonstration may lack at each end.
+_LONGEST_GUIDING = 15_000  # Positions; ten minutes.
 
 
 class RunPath:
@@ -23,25 +27,50 @@ class RunPath:
 
     Attributes:
         path: All of it, on the task's clock.
-        scene: Its scene as JSON, with the run's own ends if it was sent to another goal.
+        scene: Its scene as JSON, with the run's own goal.
     """
 
     def __init__(self) -> None:
         self.path: Trajectory | None = None
         self.scene = ""
 
-    def add(self, task: Task, plan: Trajectory) -> str | None:
-        """Take the next plan, and return `scene`; or None for the way back, which is no run."""
-        end = plan.positions[-1]
-        at_start, at_goal = (
-            np.allclose(end, task.arm.nearest_turn(q, end)) for q in (task.start, task.goal)
-        )
-        if at_start and not at_goal:
+    def add(self, task: Task, plan: Plan) -> str | None:
+        """Take the next plan, and return `scene`; or None if its goal does not teach."""
+        path, goal = plan.trajectory, plan.goal
+        if path is None or (goal and not goal.teaches):
             return None
-        self.path = _spliced(self.path, plan)
-        own = task if at_goal else toward(task, self.path.positions[0], end)
-        self.scene = own.scene.to_json()
+        self.path = _spliced(self.path, path)
+        if goal is None:  # In the first bags, a plan says only where it goes.
+            start = self.path.positions[0] if self.path.start_time == 0 else task.start
+            goal = replace(task.motion_goal, start=start, end=path.positions[-1], duration=0.0)
+        # A plan that runs late takes its task's clock with it.
+        goal = replace(goal, duration=max(goal.duration, path.end_time))
+        self.scene = task.toward(goal).scene.to_json()
         return self.scene
+
+
+class Guiding:
+    """Makes a demonstration of the way that the arm goes while the executor is guiding."""
+
+    def __init__(self) -> None:
+        self._way: list[Array] = []
+
+    def add(self, task: Task, report: Progress, positions: Iterable[Array]) -> list[Interpretation]:
+        """Take the next `report`, with the arm's `positions` [rad] since the last."""
+        if report.state == "guiding":
+            self._way += positions if len(self._way) < _LONGEST_GUIDING else ()
+            return []
+        way, self._way, name = self._way, [], f"guided-{report.stamp:.3f}"
+        if not way:
+            return []
+        try:
+            if report.state != "idle":
+                raise InputError("The guiding was cut short, so it teaches nothing.")
+            paths = (demonstration(task, way),)
+        except InputError as error:
+            return [Interpretation(name, "ignored", note=str(error))]
+        shown = Feedback("demonstration", paths=paths, id=name, source="guiding", time=report.stamp)
+        return [Interpretation(name, "final", shown)]
 
 
 def _spliced(run: Trajectory | None, plan: Trajectory) -> Trajectory:
@@ -57,28 +86,15 @@ def _spliced(run: Trajectory | None, plan: Trajectory) -> Trajectory:
 
 def demonstration(task: Task, guided: Sequence[Array]) -> Trajectory:
     """The way that the arm was `guided` [rad], evenly paced from the task's start to its goal."""
-    if not guided:
-        raise InputError("The arm was not guided anywhere.")
     arm = task.arm
-    way = np.array(guided)
+    way = np.array([*guided, guided[-1]])
     way = np.where(arm.continuous, np.unwrap(way, axis=0), way)
     way += arm.nearest_turn(way[0], task.start) - way[0]
-    goal = arm.nearest_turn(task.goal, way[-1])
-    hands = arm.poses(np.array([task.start, way[0], goal, way[-1]])).tool_position
+    hands = arm.poses(np.array([task.start, way[0], task.goal, way[-1]])).tool_position
     lacking = np.linalg.norm(hands[[0, 2]] - hands[[1, 3]], axis=1)
     if lacking.max() > _MISSING * np.linalg.norm(hands[0] - hands[2]):
         raise InputError(
             f"A demonstration must lead from the start to the goal; this one began "
             f"{lacking[0]:.2f} m from the start and ended {lacking[1]:.2f} m from the goal."
         )
-    points = [task.start]
-    for point in way:
-        # Noise while the hand rests would otherwise count as distance.
-        if np.abs(point - points[-1]).max() > 0.02:
-            points.append(point)
-    way = np.clip([*points, goal], arm.lower, arm.upper)
-    covered = np.append(0, np.cumsum(np.linalg.norm(np.diff(way, axis=0), axis=1)))
-    marks = np.linspace(0, covered[-1], _WAYPOINTS)
-    positions = np.column_stack([np.interp(marks, covered, joint) for joint in way.T])
-    times = np.linspace(0, task.duration, _WAYPOINTS)
-    return Trajectory(times, positions, CubicSpline(times, positions, bc_type="clamped")(times, 1))
+    return retimed(task, Trajectory(np.arange(len(way), dtype=float), way))

@@ -1,4 +1,4 @@
-"""A learner whose every change is on disk before it is acknowledged."""
+"""What a live learner must remember to carry on after a restart."""
 
 from __future__ import annotations
 
@@ -7,13 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from uuid import uuid4
 
-from rrc_ros.arm.trajectory import Trajectory
-from rrc_ros.choice.feedback import Feedback
-from rrc_ros.errors import InputError
+from rrc_ros.errors import InputError, RrcError
+from rrc_ros.files import replacing
 from rrc_ros.reward.task import Task
 from rrc_ros.settings import Settings, validate
 from rrc_ros.teaching.learner import Learner
-from rrc_ros.teaching.lesson import Update
+from rrc_ros.teaching.pipeline import Pipeline
 from rrc_ros.teaching.profiles import SUFFIX, Profile
 
 _STATE, _UNNAMED = "session.json", f"unnamed{SUFFIX}"
@@ -31,17 +30,14 @@ class SessionState(Settings):
 
 
 class Session:
-    """Feedback goes to the named profile, or else to one in `folder` that lasts for the session.
-
-    A change that raises `InputError` changes nothing.
-
-    Attributes:
-        left_out: Why some of the profile's feedback cannot be scored in this scene.
-    """
+    """Feedback goes to the named profile, or else to one in `folder` that lasts for the session."""
 
     def __init__(self, folder: Path, task: Task, state: SessionState) -> None:
-        self._folder, self.state = folder, state
-        self._load(task, state)
+        self._folder, self._arm = folder, task.arm
+        self.learner = Learner(task, state.rule, state.seed)
+        self.pipeline = Pipeline(self.learner, self.profile(state.profile))
+        self.pipeline.frozen = state.frozen
+        self._save(state)
 
     @classmethod
     def begin(cls, folder: Path, task: Task, rule: str, profile: str, seed: int) -> Session:
@@ -66,74 +62,24 @@ class Session:
         """Whether `folder` holds any session."""
         return (folder / _STATE).is_file()
 
-    def learn(
-        self, feedback: Feedback[Trajectory], act: Callable[[Feedback[Trajectory] | None], None]
-    ) -> tuple[Update, bool]:
-        """The update, and whether the feedback was new.
+    def profile(self, name: str) -> Profile:
+        """A person's, or with no `name` the session's own."""
+        return Profile(name or self._folder / _UNNAMED, self._arm)
 
-        `act` is told of new feedback before the disk is waited for, and of None if that fails.
-        """
-        count = len(self.learner.updates)
-        update = self.learner.learn(feedback)
-        if new := len(self.learner.updates) > count:
-            act(update.feedback)
-            try:
-                self._profile.add(update.feedback)
-            except InputError:
-                self.learner.undo(feedback.id)
-                act(None)
-                raise
-        return update, new
-
-    def undo(self, feedback_id: str) -> Update:
-        """Withdraw one piece of feedback, by default the newest, and return what it had done."""
-        updates = [u for u in self.learner.updates if feedback_id in ("", u.feedback.id)]
-        if not updates:
-            raise InputError(
-                f"No feedback has the id {feedback_id!r}." if feedback_id else "Nothing to undo."
-            )
-        self.learner.undo(updates[-1].feedback.id)
+    def change(self, operation: Callable[[], str], **changes: object) -> str:
+        """Carry out an `operation` of the pipeline, which makes these `changes` to the state."""
+        before = self.state
+        self._save(before.model_copy(update=changes))
         try:
-            self._profile.undo(updates[-1].feedback.id)
-        except InputError:
-            self.change()
+            return operation()
+        except RrcError:
+            self._save(before)
             raise
-        return updates[-1]
-
-    def reset(self) -> None:
-        """Withdraw all feedback."""
-        self._profile.reset()
-        self.learner.reset()
-
-    def freeze(self, frozen: bool) -> None:
-        """Note whether feedback is to be ignored."""
-        self._save(self.state.model_copy(update={"frozen": frozen}))
-
-    def set_task(self, task: Task) -> None:
-        """Go on in another scene."""
-        state = self.state.model_copy(update={"scene": task.scene.to_json()})
-        if self.left_out or task.names != self.learner.task.names:
-            self._load(task, state)
-        else:
-            self.learner.set_task(task)
-            self._save(state)
-
-    def change(self, **changes: str) -> None:
-        """Take another `rule` or `profile`, and learn that profile's feedback under that rule."""
-        self._load(self.learner.task, self.state.model_copy(update=changes))
-
-    def _load(self, task: Task, state: SessionState) -> None:
-        learner = Learner(task, state.rule, state.seed)
-        profile = Profile(state.profile or self._folder / _UNNAMED, task.arm.joint_names)
-        left_out = profile.teach(learner)
-        self._save(state)
-        self.learner, self._profile, self.left_out = learner, profile, left_out
 
     def _save(self, state: SessionState) -> None:
-        draft = self._folder / f"{_STATE}.new"
         try:
-            draft.write_text(state.model_dump_json(), encoding="utf-8")
-            draft.replace(self._folder / _STATE)
+            with replacing(self._folder / _STATE) as draft:
+                draft.write_text(state.model_dump_json(), encoding="utf-8")
         except OSError as error:
             raise InputError(f"Cannot keep the session in {self._folder}: {error}") from error
         self.state = state

@@ -15,15 +15,15 @@ from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
 from rrc_ros.reward.world import ArmWorld
 
-MEANING = ("features", "smoothness", "progress", "groundings", "feedback")
-"""The keys of a scene that say what feedback means; the others are its layout."""
-
 _CLOSE = 0.1  # A limit farther than this [rad] from a push did not shorten it.
 
 
 def arm_world(task: Task) -> ArmWorld:
     """The task's world. Its planner is built only if some feedback needs alternatives."""
-    planner, clearance = cache(lambda: Planner(task)), cache(lambda: Clearance(task))
+    planner, clearance = (
+        cache(lambda: Planner(task)),
+        cache(lambda: Clearance(task.arm, task.layout)),
+    )
     return ArmWorld(task, lambda w: planner().plan(w), lambda q: _nearest_wall(clearance(), q))
 
 
@@ -32,7 +32,7 @@ def earlier_world(task: Task, then: Scene) -> ArmWorld:
 
     Only the present scene's classes are loaded, so a stored scene never runs code.
     """
-    meaning = {key: getattr(task.scene, key) for key in MEANING}
+    meaning = dict(task.reward_model)
     meaning["features"] = {
         name: entry
         for name, entry in task.scene.features.items()

@@ -69,5 +69,8 @@ def test_it_does_not_hurry_past_a_person(rrc_plan, tabletop):
         speeds = np.linalg.norm(np.diff(hand, axis=0), axis=1) / np.diff(plan["times"])
         tops.append(speeds[hand[1:, 1] > 0].max())
         path = Trajectory(*(np.array(plan[key]) for key in ("times", "positions", "velocities")))
-        assert (plan["times"][-1], Guard(tabletop).command_violations(path)) == (10, [])
+        assert (
+            plan["times"][-1],
+            Guard(tabletop.arm, tabletop.layout).command_violations(path),
+        ) == (10, [])
     assert tops[1] < 1.05 * tops[0]

@@ -16,10 +16,10 @@ from rrc_ros.execution.command_stream import LEASE
 from rrc_ros.execution.executor import TICK, Executor, ExecutorSettings
 from rrc_ros.execution.heartbeat import Heartbeat
 from rrc_ros.execution.set_point import LATENCY
+from rrc_ros.geometry.layout import SceneObject
 from rrc_ros.planning.guard import Guard
 from rrc_ros.planning.replanner import Replanner
 from rrc_ros.planning.requests import Plan
-from rrc_ros.reward.scene import SceneObject
 from rrc_ros.reward.task import Task
 from rrc_ros.sim import controller
 
@@ -32,7 +32,12 @@ class Bench:
 
     def __init__(self, task, distribution="jazzy", **changes):
         self.task, self.now = task, EPOCH
-        self.executor = Executor(task, ExecutorSettings(**{"enabled": True, "speed": 1} | changes))
+        self.executor = Executor(
+            task.arm,
+            task.layout,
+            task.motion_goal,
+            ExecutorSettings(**{"enabled": True, "speed": 1} | changes),
+        )
         self.replanner, self.weights = Replanner(task), task.prior_weights
         self.controller = controller.TrajectoryController(task.arm, task.start, distribution)
         self.held, self.torque = None, np.zeros(task.arm.dof)
@@ -212,11 +217,11 @@ def test_drivers_stop_halts_at_its_heartbeat_and_is_classed_by_its_event(moving,
 
 
 def test_commands_that_the_guard_keeps_refusing_become_a_hold(moving):
-    path = moving.executor.motion.path
+    path = moving.executor.stream.path
     hand = moving.task.arm.poses(path.position(2.4)).tool_position[0]
-    moving.executor.motion.guard = Guard(with_ball(moving.task, hand))
+    moving.executor.stream.guard = Guard(moving.task.arm, with_ball(moving.task, hand).layout)
     assert "guard refused a command" in moving.run(2.5).executor.reason
-    assert not moving.executor.motion.guard.collision(moving.set_point)
+    assert not moving.executor.stream.guard.collision(moving.set_point)
 
 
 def test_contact_slows_the_clock_and_caps_the_spring_and_a_hold_releases_it(task):
@@ -273,7 +278,7 @@ def test_no_hand_guides_the_arm_beyond_a_limit_or_into_the_scene(stiff, torque):
     bench.torque = np.array(torque)
     bench.run(3.0).assert_within_limits()
     assert bench.executor.state == "guiding"
-    guard = bench.executor.motion.guard
+    guard = bench.executor.stream.guard
     assert not any(guard.collision(command.positions[-1]) for _, command in bench.commands)
 
 
@@ -296,7 +301,7 @@ def test_spring_that_swings_past_a_limit_is_not_taken_to_have_been_moved(moving)
         executor.on_heartbeat(Heartbeat(moving.now, moving.now, swung, none + speed, none, False))
         with pytest.raises(RrcError, match="still swinging"):
             executor.resume(moving.now)
-    assert executor.motion.rest.position == pytest.approx(held)
+    assert executor.stream.rest.position == pytest.approx(held)
     assert moving.run(0.1).ask("resume").run(10.0).executor.runs == 1
     moving.assert_within_limits()
 
@@ -342,9 +347,9 @@ def test_obstacle_put_in_the_way_is_avoided(moving):
     hand = task.arm.poses(plan.position(2.6)).tool_position[0]
     crowded = with_ball(task, hand)
     moving.replanner.set_task(crowded)
-    moving.executor.set_task(crowded, moving.now)
+    moving.executor.set_scene(crowded.layout, crowded.motion_goal, moving.now)
     assert moving.executor.state == "planning"
-    guard = moving.executor.motion.guard
+    guard = moving.executor.stream.guard
     assert guard.collision(plan.position(2.6))
     assert not any(guard.collision(moving.run(0.1).set_point) for _ in range(80))
     assert moving.executor.runs == 1

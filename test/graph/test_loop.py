@@ -4,6 +4,7 @@ import json
 import signal
 import time
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -182,6 +183,41 @@ def test_bad_feedback_is_refused_with_the_reason_and_repeats_count_once(rig):
         rig.send(topics.FEEDBACK, kind="off", at=3.0, id=name)
     rig.wait_for(topics.BELIEF, since, feedback_id="last")
     assert [each["id"] for each in rig.lesson()["feedback"]] == ["twice", "last"]
+
+
+def test_each_of_many_messages_that_come_at_once_is_answered(rig):
+    rig.send(topics.FEEDBACK, kind="wink", id="first")
+    since, names = time.time(), [f"burst-{count}" for count in range(500)]
+    for name in names:
+        rig.send(topics.FEEDBACK, kind="wink", id=name)
+    rig.wait_for(topics.UPDATES, since, lambda update: update.feedback.id == names[-1])
+    answered = [update.feedback.id for update in rig.since(since, topics.UPDATES)]
+    assert [name for name in answered if name != "first"] == names
+
+
+def test_no_request_ends_the_learner(rig):
+    lesson = rig.lesson()
+    for service, fields in (
+        (topics.SET_PROFILE, {"name": "/proc/none/p.rrcprofile"}),
+        (topics.SET_PROFILE, {"name": "~nobody-at-all/p.rrcprofile"}),
+        (topics.SET_SCENE, {"json": "[" * 2000}),
+        (topics.SET_SCENE, {"json": rig.task.scene.changed(duration=10000).to_json()}),
+    ):
+        assert not rig.call(service, **fields).success
+    assert rig.lesson() == lesson
+
+
+def test_the_arm_gets_its_plan_although_the_scene_changes_without_pause(rig):
+    scenes = cycle(rig.task.scene.changed(name=name).to_json() for name in "ab")
+    rig.keep_moving()
+    rig.do(topics.PAUSE)
+    rig.meanwhile = lambda: rig.ask(topics.SET_SCENE, json=next(scenes))
+    try:
+        rig.resume()
+        assert rig.wait_state("moving", "fault").state == "moving"
+    finally:
+        rig.meanwhile = lambda: None
+    rig.do(topics.SET_SCENE, json=rig.task.scene.to_json())
 
 
 def test_undo_freeze_rule_and_profile(rig):

@@ -14,7 +14,7 @@ seeds = st.integers(0, 2**32 - 1)
 
 
 def test_each_distance_is_coals_less_at_most_the_bulge_of_the_spheres(cluttered):
-    arm, clearance = cluttered.arm, Clearance(cluttered)
+    arm, clearance = cluttered.arm, Clearance(cluttered.arm, cluttered.layout)
     geometry = collision_model(arm, cluttered.scene)
     data, placed = arm.model.createData(), geometry.createData()
     names = [shape.name for shape in geometry.geometryObjects]
@@ -37,7 +37,7 @@ def test_each_distance_is_coals_less_at_most_the_bulge_of_the_spheres(cluttered)
 
 @given(seeds)
 def test_gradients_equal_finite_differences_and_reach_bounds_them(cluttered, seed):
-    arm, clearance, step = cluttered.arm, Clearance(cluttered), 1e-3
+    arm, clearance, step = cluttered.arm, Clearance(cluttered.arm, cluttered.layout), 1e-3
     q = np.random.default_rng(seed).uniform(arm.lower, arm.upper)
     gaps = clearance.distances(arm.poses(q))
     pairs = np.flatnonzero((gaps > 0) & (gaps < 2))

@@ -23,7 +23,7 @@ def joint(index, value):
 
 @pytest.fixture(scope="module")
 def guard(tabletop):
-    return Guard(tabletop)
+    return Guard(tabletop.arm, tabletop.layout)
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,11 @@ def home(panda):
 
 @given(st.integers(0, 2**32 - 1))
 def test_the_verdict_is_that_of_dense_sampling(cluttered, seed):
-    arm, random, guard = cluttered.arm, np.random.default_rng(seed), Guard(cluttered)
+    arm, random, guard = (
+        cluttered.arm,
+        np.random.default_rng(seed),
+        Guard(cluttered.arm, cluttered.layout),
+    )
     moves = random.normal(0, 0.25, (3, 7)) * [[0], [1], [1]]
     trajectory = path([0, 1.3, 2.5], cluttered.start + moves, random.normal(0, 0.2, (3, 7)))
     times = np.linspace(0, 2.5, 1500)
@@ -68,9 +72,9 @@ def test_a_graze_of_a_wire_is_found_wherever_it_is(changed, home, bearing):
 
     def wired(radius):
         position = (radius * np.cos(bearing), radius * np.sin(bearing), 1)
-        return Guard(
-            changed({"wire": {"shape": "cylinder", "position": position, "size": (1e-3, 1e-3, 2)}})
-        )
+        wire = {"shape": "cylinder", "position": position, "size": (1e-3, 1e-3, 2)}
+        task = changed({"wire": wire})
+        return Guard(task.arm, task.layout)
 
     clearance = wired(0.6).clearance
     gaps = clearance.distances(clearance.arm.poses(sweep.position(np.linspace(0, 4, 400))))
@@ -120,7 +124,7 @@ def test_another_arms_trajectory_is_refused(guard):
 
 
 def test_a_command_that_is_fast_near_a_person_is_refused_but_may_brake(tabletop):
-    guard, near, turn = Guard(tabletop), tabletop.goal, np.eye(7)[0]
+    guard, near, turn = Guard(tabletop.arm, tabletop.layout), tabletop.goal, np.eye(7)[0]
 
     def command(start, *speeds):
         velocities = np.outer(speeds, turn)
@@ -144,5 +148,5 @@ def test_link_speeds_bound_every_point_of_the_arm_closely(tabletop, seed):
         ways, twist = random.normal(size=(200, 1, 3)), data.v[capsule.body + 1]
         points = capsule.ends + capsule.radius * ways / np.linalg.norm(ways, axis=2, keepdims=True)
         speeds.append(np.linalg.norm(twist.linear + np.cross(twist.angular, points), axis=2).max())
-    bound = Guard(tabletop).speed_limit.link_speeds(q[None], v[None])[0]
+    bound = Guard(tabletop.arm, tabletop.layout).speed_limit.link_speeds(q[None], v[None])[0]
     assert max(speeds) - 1e-4 <= bound <= 1.2 * max(speeds)

@@ -27,7 +27,7 @@ def test_tightest_are_the_first_of_a_sort(seed, pairs, pieces, nodes, count):
 
 @given(seeds, st.integers(0, 40))
 def test_a_distance_does_not_depend_on_the_poses_beside_it(cluttered, seed, count):
-    arm, clearance = cluttered.arm, Clearance(cluttered)
+    arm, clearance = cluttered.arm, Clearance(cluttered.arm, cluttered.layout)
     q = np.random.default_rng(seed).uniform(arm.lower, arm.upper, (count, arm.dof))
     together = clearance.distances(arm.poses(np.asfortranarray(q)))
     assert together.shape == (len(clearance.groups), count)
@@ -38,14 +38,14 @@ def test_a_distance_does_not_depend_on_the_poses_beside_it(cluttered, seed, coun
 @pytest.mark.parametrize("joint", range(7))
 @pytest.mark.parametrize("angle", [np.nan, np.inf])
 def test_an_angle_that_is_no_number_is_never_clear(cluttered, joint, angle):
-    guard, q = Guard(cluttered), cluttered.start.copy()
+    guard, q = Guard(cluttered.arm, cluttered.layout), cluttered.start.copy()
     assert not guard.collision(q)
     q[joint] = angle
     assert guard.collision(q)
 
 
 def test_wrong_shapes_and_indices_are_errors(cluttered):
-    arm, clearance = cluttered.arm, Clearance(cluttered)
+    arm, clearance = cluttered.arm, Clearance(cluttered.arm, cluttered.layout)
     poses, pairs = arm.poses(cluttered.start), len(clearance.groups)
     with pytest.raises(ValueError, match="q has the wrong shape"):
         arm.poses(np.zeros(arm.dof - 1))

@@ -12,12 +12,12 @@ from scipy.optimize import minimize
 from harness.problems import is_clear, problems
 from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.profile import load_profile
-from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.errors import InputError
 from rrc_ros.planning.planner import NoSafePlan, Planner
 from rrc_ros.reward.features import Height
 from rrc_ros.reward.scene import load_scene
-from rrc_ros.reward.task import EASING, Task
+from rrc_ros.reward.task import Task
 
 NONE, REST = np.zeros(4), np.zeros(7)
 

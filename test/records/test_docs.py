@@ -26,7 +26,7 @@ def workplace(lesson, panda, tmp_path, monkeypatch):
     monkeypatch.setenv("RRC_PROFILES", str(tmp_path))
     for name in ("run1", "study/p01"):
         shutil.copytree(lesson.path, name)
-    Profile("p01", panda.joint_names).add(lesson.learner.updates[0].feedback)
+    Profile("p01", panda).add(lesson.learner.updates[0].feedback)
 
 
 @pytest.mark.parametrize("line", "".join(blocks("sh")).splitlines())

@@ -18,6 +18,7 @@ from rrc_ros.planning.planner import Planner
 from rrc_ros.records.run import Setup, read_run
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching.pipeline import Pipeline
 
 JACO = Path(__file__).parents[2] / "bench" / "jaco"
 
@@ -119,7 +120,7 @@ def test_a_bags_scene_runs_no_code(lesson, tabletop, rrc_infer, tmp_path):
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     keys = tabletop.scene.model_dump() | {"feedback": [f"{tmp_path}/own.py:Kind"]}
     with BagRecorder(tmp_path / "bag", Task(tabletop.arm, Scene.model_validate(keys))) as recorder:
-        recorder.lesson(0, lesson.learner)
+        recorder.follow(Pipeline(lesson.learner), lesson.learner)
         recorder.sample(lesson.samples[0])
     assert "Give --scene" in str(rrc_infer(tmp_path / "bag").error)
     assert len(rrc_infer(tmp_path / "bag", "--scene", "tabletop").json["feedback"]) == 2

@@ -30,7 +30,7 @@ def profiles(tmp_path, monkeypatch):
 
 @pytest.fixture
 def taught(lesson, panda):
-    profile = Profile("p01", panda.joint_names)
+    profile = Profile("p01", panda)
     for update in lesson.learner.updates * 2:
         profile.add(update.feedback)
     return profile
@@ -62,8 +62,8 @@ def test_other_features_are_scored_afresh_and_never_by_position(taught, tabletop
     renamed = changed(tabletop, features={"tilt": {"type": "tilt"}, "low": {"type": "height"}})
     taught.add(Feedback("proxy", values={"laptop": 5.0}, id="told", scene=tabletop.scene.to_json()))
     learner = Learner(renamed)
-    [refusal] = taught.teach(learner)
-    assert "told" in refusal and "laptop" in refusal
+    stop, proxy = taught.teach(learner)
+    assert "The off" in stop and "told" in proxy and "laptop" in stop and "laptop" in proxy
     assert learner.estimate.mean[1] > max(learner.estimate.mean[0], renamed.prior_weights[1])
 
 
@@ -73,33 +73,34 @@ def test_a_stored_scene_runs_no_code(taught, tabletop, tmp_path):
     scene["features"]["own"] = {"type": f"{tmp_path}/own.py:Own"}
     taught.add(replace(taught.feedback()[0], id="again", scene=json.dumps(scene)))
     learner = Learner(tabletop)
-    assert taught.teach(learner) == [] and len(learner.updates) == 3
+    [refusal] = taught.teach(learner)
+    assert "again" in refusal and "about own" in refusal and len(learner.updates) == 2
     assert not (tmp_path / "ran").exists()
 
 
 def test_format_1_still_opens(tabletop, tmp_path):
     """The file is as the first release wrote it, and must never be written again."""
-    path = shutil.copy(Path(__file__).with_name("format-1.rrcprofile"), tmp_path)
-    profile, learner = Profile(path, tabletop.arm.joint_names), Learner(tabletop)
+    path = shutil.copy(Path(__file__).parents[1] / "released/format-1.rrcprofile", tmp_path)
+    profile, learner = Profile(path, tabletop.arm), Learner(tabletop)
     assert profile.teach(learner) == []
     push, told, compared = profile.feedback()
     assert (push.id, push.at, push.vector[1], push.plan.end_time) == ("push", 4.0, 0.2, 10.0)
     assert (told.values, told.available, len(compared.paths)) == ({"cup": 6.0}, (), 2)
 
 
-def keep_adding(name, joints, feedback, acknowledge):
-    profile = Profile(name, joints)
+def keep_adding(name, arm, feedback, acknowledge):
+    profile = Profile(name, arm)
     for count in itertools.count(len(profile.feedback())):
         profile.add(replace(feedback, id=str(count)))
         acknowledge.send(count)
 
 
 def test_a_kill_in_mid_write_loses_nothing_that_was_acknowledged(lesson, panda):
-    profile, forks = Profile("p01", panda.joint_names), multiprocessing.get_context("fork")
+    profile, forks = Profile("p01", panda), multiprocessing.get_context("fork")
     journal, torn = Path(f"{profile.path}-journal"), 0
     for _ in range(200):
         heard, acknowledge = forks.Pipe(duplex=False)
-        arguments = "p01", panda.joint_names, lesson.learner.updates[0].feedback, acknowledge
+        arguments = "p01", panda, lesson.learner.updates[0].feedback, acknowledge
         (writer := forks.Process(target=keep_adding, args=arguments)).start()
         assert heard.poll(30)
         while writer.is_alive() and not journal.exists():
@@ -119,7 +120,7 @@ def test_a_kill_in_mid_write_loses_nothing_that_was_acknowledged(lesson, panda):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ("PRAGMA user_version = 2", "upgrade rrc"),
+        ("PRAGMA user_version = 3", "upgrade rrc"),
         ("PRAGMA application_id = 0", "not an rrc profile"),
         ("DELETE FROM joints WHERE rowid = 7", "another profile"),
         ("UPDATE feedback SET json = '{' WHERE rowid = 2", "is damaged"),
@@ -131,20 +132,20 @@ def test_what_would_be_misread_is_refused(taught, panda, change, reason):
     with closing(sqlite3.connect(taught.path)) as db, db:
         db.execute(change)
     with pytest.raises(InputError, match=reason):
-        Profile("p01", panda.joint_names).feedback()
+        Profile("p01", panda).feedback()
 
 
 def test_another_file_is_left_alone(tmp_path, panda):
     (path := tmp_path / "notes.rrcprofile").write_text("my notes " * 100)
     with pytest.raises(InputError, match="Cannot use the profile"):
-        Profile(path, panda.joint_names)
+        Profile(path, panda)
     assert path.read_text() == "my notes " * 100
 
 
 @pytest.mark.parametrize("name", ["", "../p01", "a/b", ".hidden", "x" * 51, "a\nb"])
 def test_a_name_is_not_a_path(name, panda):
     with pytest.raises(InputError, match="Cannot name a profile"):
-        Profile(name, panda.joint_names)
+        Profile(name, panda)
 
 
 def test_list_undo_and_reset(taught):

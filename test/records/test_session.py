@@ -15,17 +15,26 @@ def stop(tabletop):
 
 def test_only_the_same_session_is_rejoined(tmp_path, tabletop, stop):
     first = Session.begin(tmp_path, tabletop, "bayes", "", seed=3)
-    first.learn(stop, lambda _: None)
-    first.freeze(True)
+    first.pipeline.give(stop)
+    first.change(lambda: first.pipeline.freeze(True), frozen=True)
     again = Session.rejoin(tmp_path, first.state.id, lambda _: tabletop)
     assert (again.state, again.learner.lesson()) == (first.state, first.learner.lesson())
+    assert again.pipeline.frozen
     assert Session.rejoin(tmp_path, "another", lambda _: tabletop) is None
     assert not Session.begin(tmp_path, tabletop, "bayes", "", seed=3).learner.updates
 
 
 def test_feedback_that_cannot_be_kept_is_taken_back(tmp_path, tabletop, stop):
-    session, told = Session.begin(tmp_path, tabletop, "bayes", "", seed=0), []
+    session = Session.begin(tmp_path, tabletop, "bayes", "", seed=0)
     next(tmp_path.glob("unnamed*")).write_text("no database")
-    with pytest.raises(InputError, match="Cannot use the profile"):
-        session.learn(stop, told.append)
-    assert (told[0].id, told[1], session.learner.updates) == (stop.id, None, [])
+    status, update = session.pipeline.give(stop)
+    assert (status, session.learner.updates) == ("refused", [])
+    assert "Cannot use the profile" in update.sentence
+    assert session.pipeline.estimate.mean == pytest.approx(tabletop.prior_weights)
+
+
+def test_a_change_that_is_refused_is_not_remembered(tmp_path, tabletop):
+    session = Session.begin(tmp_path, tabletop, "bayes", "", seed=0)
+    with pytest.raises(InputError, match="No learning rule"):
+        session.change(lambda: session.pipeline.set_rule("magic"), rule="magic")
+    assert Session.rejoin(tmp_path, session.state.id, lambda _: tabletop).learner.rule == "bayes"

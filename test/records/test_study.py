@@ -35,6 +35,7 @@ def amended(lesson, tmp_path):
             (arrival, topics.Topic(topic.name, topic.type, "events"), data)
             for index, (topic, arrival, data) in enumerate(Bag(lesson.path).records())
             if topic.type != JOINT_STATE or arrival % 5_000_000 < 1000 or index < 5
+            if topic.type != topics.BELIEF.type or not arrival  # Later ones would undo a freeze.
         ]
         for time, topic, fields in more:
             topic = topics.Topic(f"/{topic.name}", topic.type, "events")

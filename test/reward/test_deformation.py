@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.reward.deformation import Deformation, whole
-from rrc_ros.reward.scene import Groundings
-from rrc_ros.reward.task import EASING, Task
+from rrc_ros.reward.model import Groundings
+from rrc_ros.reward.task import Task
 
 PUSH = np.array([0.1, -0.2, 0, 0.3, 0, 0.05, 0])
 

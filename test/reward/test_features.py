@@ -5,18 +5,19 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.integrate import quad
 
-from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.errors import InputError
-from rrc_ros.reward.features import FEATURE_TYPES, make_feature
-from rrc_ros.reward.scene import FeatureEntry, HandPose
-from rrc_ros.reward.task import EASING, Task
+from rrc_ros.reward.features import FEATURE_TYPES
+from rrc_ros.reward.model import FeatureEntry
+from rrc_ros.reward.scene import HandPose
+from rrc_ros.reward.task import Task
 
 
 @pytest.mark.parametrize("kind", FEATURE_TYPES)
 @given(seed=st.integers(0, 10_000))
 def test_gradient_matches_differences_and_curvature_is_convex(tabletop, kind, seed):
     near = {"object": "laptop"} if "object" in FEATURE_TYPES[kind].model_fields else {}
-    feature = make_feature(kind, FeatureEntry(type=kind, **near))
+    feature = FeatureEntry(type=kind, **near).feature(kind)
     arm, scene = tabletop.arm, tabletop.scene
     q = (tabletop.start + tabletop.goal) / 2 + np.random.default_rng(seed).normal(0, 0.3, 7)
     ahead, behind = (feature.value(arm.poses(q + h * np.eye(7)), scene) for h in (1e-6, -1e-6))

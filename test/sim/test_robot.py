@@ -9,7 +9,7 @@ from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.contact.intake import Intake
 from rrc_ros.errors import InputError
-from rrc_ros.reward.scene import SceneObject
+from rrc_ros.geometry.layout import SceneObject
 from rrc_ros.reward.task import Task
 from rrc_ros.sim.controller import JointTrajectory, Point
 from rrc_ros.sim.driver import SimulatedDriver

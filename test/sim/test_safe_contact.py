@@ -1,5 +1,7 @@
 """The world breaks in on the whole loop, and the physics says what happened."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,7 @@ from harness.trial import ROBOTS, Trial, arm_named, tabletop
 from rrc_ros.arm.model import Arm
 from rrc_ros.errors import RrcError
 from rrc_ros.execution.executor import HOLDS
-from rrc_ros.reward.scene import SceneObject
+from rrc_ros.geometry.layout import SceneObject
 from rrc_ros.reward.task import Task
 
 UP = np.array([0.0, 0, 1])
@@ -168,7 +170,7 @@ def test_with_a_person_on_it_the_arm_holds_and_cannot_be_resumed():
     trial.run_to(0.3)
     objects = trial.task.scene.model_dump()["objects"]
     objects["person"]["position"] = (*trial.hand[:2], 0.2)
-    trial.simulation.loop.set_task(Task(trial.arm, tabletop(objects=objects)), trial.now)
+    trial.simulation.loop.pipeline.set_task(Task(trial.arm, tabletop(objects=objects)))
     assert trial.executor.state in HOLDS
     trial.wait(1)
     with pytest.raises(RrcError, match="person is where the arm is"):
@@ -179,8 +181,7 @@ def test_keeping_away_from_a_person_is_no_reason_to_hurry_past_them():
     tops = []
     for weights in ({}, {"person": 10}):
         trial = trial_of("panda")
-        loop = trial.simulation.loop
-        loop.estimate = type("Fixed", (), {"mean": trial.task.weights(weights)})
+        trial.learner.estimate = replace(trial.learner.estimate, mean=trial.task.weights(weights))
         trial.run_to(0.55)
         since = trial.now
         trial.wait(20, lambda trial=trial: trial.executor.runs)

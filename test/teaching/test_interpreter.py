@@ -9,10 +9,11 @@ from numpy.testing import assert_allclose
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.contact.events import Event
+from rrc_ros.execution.progress import Progress
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.effort import InteractionEffort
-from rrc_ros.teaching.history import Progress
-from rrc_ros.teaching.interpreter import Interpreter, interpret
+from rrc_ros.teaching.history import on_schedule
+from rrc_ros.teaching.interpreter import Interpreter
 
 JOINT = np.eye(7)
 PLAN = Trajectory(np.array([0.0, 10]), np.array([0 * JOINT[0], JOINT[0]]))
@@ -54,7 +55,7 @@ def reports(state=lambda t: "moving", plan=lambda t: 1, clock=lambda t: t, **fie
 
 
 def read(task, events, progress):
-    interpreter = Interpreter(task)
+    interpreter = Interpreter(task.arm)
     interpreter.add_plan(1, PLAN), interpreter.add_plan(2, REPLAN)
     both = sorted([*events, *progress], key=lambda x: x.end if isinstance(x, Event) else x.stamp)
     add = {Event: interpreter.add_event, Progress: interpreter.add_progress}
@@ -169,7 +170,7 @@ def test_the_order_of_arrival_changes_nothing(tabletop, random):
     progress = reports(
         state=lambda t: "moving" if t < 7.01 else "stopped", plan=lambda t: 1 if t < 3 else 2
     )[::4]
-    interpreter = Interpreter(tabletop)
+    interpreter = Interpreter(tabletop.arm)
     streams = [
         [(interpreter.add_event, event) for event in events],
         [(interpreter.add_progress, report) for report in progress],
@@ -185,7 +186,7 @@ def test_the_order_of_arrival_changes_nothing(tabletop, random):
 
 
 def test_pushes_teach_again_after_the_clock_jumps_back(tabletop):
-    interpreter = Interpreter(tabletop)
+    interpreter = Interpreter(tabletop.arm)
     interpreter.add_plan(1, PLAN)
     for report in reports():
         interpreter.add_progress(replace(report, stamp=report.stamp + 500))
@@ -196,8 +197,13 @@ def test_pushes_teach_again_after_the_clock_jumps_back(tabletop):
 
 def test_a_recording_without_progress_keeps_to_its_plans(tabletop):
     events = [*touch(2, 2.8), *touch(4, 5), *touch(11, 12)]
-    readings = list(interpret(tabletop, events, [(EPOCH, PLAN), (EPOCH + 3, REPLAN)], EPOCH))
-    assert [r.status for r in readings] == ["final", "final", "ignored"]
+    schedule = on_schedule([(EPOCH, PLAN), (EPOCH + 3, REPLAN)], EPOCH)
+    readings = read(tabletop, events, [replace(each, plan=each.plan + 1) for each in schedule])
+    assert [r.status for r in readings if r.status != "provisional"] == [
+        "final",
+        "final",
+        "ignored",
+    ]
     assert [f.plan for f in taught(readings)] == [PLAN, REPLAN]
 
 

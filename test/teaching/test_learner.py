@@ -73,7 +73,7 @@ def test_the_choice_of_a_kind_teaches_beyond_the_feedback_itself(learner, world,
 
 def test_the_alternatives_are_safe_and_varied(world):
     paths = world.alternatives()
-    assert not any(Guard(world.task).violations(path) for path in paths)
+    assert not any(Guard(world.task.arm, world.task.layout).violations(path) for path in paths)
     hands = world.task.arm.poses(np.array([path.position(5) for path in paths])).tool_position
     assert len(paths) > 30
     assert np.ptp(hands, axis=0).min() > 0.2

@@ -16,6 +16,7 @@ from rrc_ros.arm.model import load_arm
 from rrc_ros.bags.bag import Bag
 from rrc_ros.bags.playlist import Playlist
 from rrc_ros.bags.recorded import first_message, recorded_arm, recorded_scene
+from rrc_ros.bags.wire import is_current
 from rrc_ros.errors import InputError
 from rrc_ros.interface import topics
 from rrc_ros.nodes.bringup.graph import GraphOptions, NodeSpec
@@ -53,13 +54,18 @@ class ReplayGraph(GraphOptions):
             raise InputError("A replay repeats the bag's resets too, so it takes no `profile`.")
         if self.player == "ros2" and self.plan:
             raise InputError("`ros2 bag play` plays only what the bag holds; use player:=rrc.")
+        if self.player == "ros2" and not all(
+            map(is_current, Bag(Path(self.bag).expanduser()).topics)
+        ):
+            raise InputError("An earlier rrc wrote this bag, in other messages; use player:=rrc.")
         return GraphOptions.verify(_completed(self))
 
     def nodes(self) -> list[NodeSpec]:
         """The whole graph."""
         options = _completed(self)
         own = self.model_dump(include={"bag", "plan", "topic", "rate", "player"})
-        player = options.node("player", essential=True, recorded_scenes=not self.scene, **own)
+        followed = {"recorded_scenes": not self.scene, "recorded_rules": not self.rule}
+        player = options.node("player", essential=True, **own, **followed)
         original = str(Path(options.robot).with_name(f"recorded{STORED}"))
         # It makes the clock, so it cannot follow it.
         player.parameters.update(robot=original, use_sim_time=False)

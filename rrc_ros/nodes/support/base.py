@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import time
+import traceback
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
@@ -21,7 +22,6 @@ from rclpy.signals import SignalHandlerOptions
 
 from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.profile import load_profile
-from rrc_ros.bags.recorded import classes
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.interface import topics
 from rrc_ros.interface.topics import Service, Topic
@@ -63,7 +63,7 @@ class RrcNode(Node):  # type: ignore[misc]
         self.arm = self._load_arm(self.parameter("robot", "panda", "A shipped robot or a profile."))
         self.joints = self.arm.joint_names
         scene = load_scene(self.parameter("scene", "tabletop", "A shipped scene or a YAML file."))
-        self.task, self._classes = Task(self.arm, scene), classes(scene)
+        self.task, self._classes = Task(self.arm, scene), scene.classes
         self._diagnose = self.sender(topics.DIAGNOSTICS)
         self.create_timer(1.0, self._report)
 
@@ -95,13 +95,13 @@ class RrcNode(Node):  # type: ignore[misc]
         return lambda item: publish(fill(cls(), item) if isinstance(item, dict) else item)
 
     def listen(self, topic: Topic, callback: Callable[[Any], object]) -> Any:
-        """Subscribe. A message that `callback` refuses with `RrcError` is logged."""
+        """Subscribe. A message on which `callback` fails is logged, and never ends the node."""
 
         def guarded(message: Any) -> None:
             try:
                 callback(message)
-            except RrcError as error:
-                warning = f"Refused a message on {topic.name}: {error}"
+            except Exception as error:
+                warning = f"Refused a message on {topic.name}: {self.explain(error)}"
                 self.get_logger().warning(warning, throttle_duration_sec=1.0)
 
         return self.create_subscription(interface(topic.type), topic.name, guarded, QOS[topic.qos])
@@ -114,7 +114,7 @@ class RrcNode(Node):  # type: ignore[misc]
         """Offer a service whose response has `success` and `message`.
 
         `handler` takes the request and returns the message, or a dictionary of fields. If it
-        raises `RrcError`, that is the message and `success` is false. A coroutine may
+        raises, that is the message and `success` is false. A coroutine may
         wait for slow work while the node goes on.
         """
 
@@ -123,13 +123,20 @@ class RrcNode(Node):  # type: ignore[misc]
                 answer = handler(request)
                 if isinstance(answer, Awaitable):
                     answer = await answer
-            except RrcError as error:
-                return fill(response, {"success": False, "message": str(error)})
+            except Exception as error:  # No request may end a node.
+                return fill(response, {"success": False, "message": self.explain(error)})
             fields = answer if isinstance(answer, dict) else {"message": answer}
             return fill(response, {"success": True} | fields)
 
         cls, group = interface(service.type), ReentrantCallbackGroup()
         self.create_service(cls, service.name, respond, callback_group=group)
+
+    def explain(self, error: Exception) -> str:
+        """For whoever asked. An error that is not theirs to mend is logged with its traceback."""
+        if isinstance(error, RrcError):
+            return str(error)
+        self.get_logger().error("".join(traceback.format_exception(error)))
+        return f"It failed unexpectedly: {error!r}"
 
     def client(self, service: Service) -> Any:
         """A client of `service`; its request class is `client.srv_type.Request`."""
@@ -149,7 +156,7 @@ class RrcNode(Node):  # type: ignore[misc]
     def task_of(self, text: str) -> Task:
         """The task of a scene in JSON. A message never makes a node load new code."""
         scene = Scene.from_json(text)
-        if unknown := sorted(classes(scene) - self._classes):
+        if unknown := sorted(scene.classes - self._classes):
             raise InputError(
                 f"The scene names the class {unknown[0]}, which the nodes did not start with; "
                 "give this scene as their `scene` parameter."

@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSProfile, ReliabilityPolicy
 
 from rrc_ros.errors import InputError
 from rrc_ros.interface.topics import Topic
@@ -20,6 +20,9 @@ QOS = {
     "latched": QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL),
     "history": QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL),
 }
+
+BURSTS = QoSProfile(history=HistoryPolicy.KEEP_ALL)
+"""Loses none of many messages that come at once."""
 
 SAMPLES = QoSProfile(depth=2000, reliability=ReliabilityPolicy.BEST_EFFORT)
 """Hears every driver, reliable or not, and keeps two seconds of a 1 kHz stream."""

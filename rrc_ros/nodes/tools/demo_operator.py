@@ -16,23 +16,26 @@ from rrc_ros.interface import topics
 from rrc_ros.interface.messages import read_time, read_trajectory
 from rrc_ros.interface.topics import Service, Topic
 from rrc_ros.nodes.support.base import RrcNode
-from rrc_ros.sim.routine import MAX_FAULTS, PATIENCE, RUNS
+from rrc_ros.sim.routine import Operator, Situation
 
 TIME_LIMIT = 75.0
 """No further run begins unless it should end this long after the demo began [s]."""
 START_PATIENCE, ANSWER_PATIENCE = 120.0, 10.0
-"""For the nodes to come up, and for a service or a fault to be over [s]."""
+"""For the nodes to come up, and for a service to answer [s]."""
 
 _NAP = 0.05  # [s]
 _LAST_NEWS = 0.5  # For a push to become a lesson, or a lesson a plan [s].
 _HOLDS = {"stopped": "The arm is stopped", "paused": "The arm is paused", "fault": "The arm holds"}
 
 
-class DemoOperator(RrcNode):
+class DemoOperator(RrcNode, Operator):
     """Hears only what any node could.
 
     Args:
         say: Takes the time since the arm first moved [s], and a line of the story.
+
+    Attributes:
+        check: Is called while it waits, and raises if a node has died.
     """
 
     def __init__(self, say: Callable[[float, str], None]) -> None:
@@ -50,65 +53,49 @@ class DemoOperator(RrcNode):
         self._calls = {service: self.client(service) for service in calls}
         self._state, self._reason, self._runs, self._touched = "", "", 0, False
         self._stamp = self._first_stamp = self._taught = 0.0
-        self._touches = self._faults = 0
+        self._touches, self._set_off, self._last_news = 0, 0.0, _LAST_NEWS
+        self.check: Callable[[], None] = lambda: None
         self._plan: Trajectory | None = None
         self._replaced: Trajectory | None = None  # By the last lesson.
 
-    def teach(self, check: Callable[[], None]) -> None:
-        """Repeat the task while the person has something to say. `check` raises if a node dies."""
-        self._wait(lambda: self._first_stamp, START_PATIENCE, check, "set off")
-        while True:
-            runs, touches, began = self._runs, self._touches, time.monotonic()
-            self._run(check)
-            now = time.monotonic()
-            # The next run also has to return to the start.
-            late = now - self._began + (now - began) + self.task.duration > TIME_LIMIT
-            if self._touches == touches or runs + 1 >= RUNS or late:
-                return
-            self._call(topics.START)
-
-    def watch(self, check: Callable[[], None]) -> None:
+    def watch(self) -> None:
         """Tell the story until Ctrl-C."""
-        self._wait(lambda: False, np.inf, check, "")
+        self._let_pass(np.inf)
 
     def lesson(self) -> dict[str, Any]:
         """The learner's `prior`, `weights` and `feedback`."""
         return dict(json.loads(self._call(topics.GET_LESSON).json))
 
-    def _run(self, check: Callable[[], None]) -> None:
-        runs, patience = self._runs, PATIENCE * max(self.task.duration, 3.0)
-        while self._runs == runs:
-            self._wait(
-                lambda: self._runs > runs or self._state == "fault", patience, check, "arrive"
-            )
-            if self._state == "fault":
-                self._recover(check)
-        self._wait(lambda: not self._touched, patience, check, "come free")
-        end = time.monotonic() + _LAST_NEWS
-        self._wait(lambda: time.monotonic() > end, np.inf, check, "")
+    def start(self) -> None:
+        if self._first_stamp:
+            self._call(topics.START)
+        self._await(lambda: self._first_stamp, START_PATIENCE, "set off")  # The first is by itself.
+        self._set_off = time.monotonic()
 
-    def _recover(self, check: Callable[[], None]) -> None:
-        """A busy machine can stall a node. The arm never restarts by itself, so we resume it."""
-        self._faults += 1
-        if self._faults > MAX_FAULTS:
-            raise RrcError(f"The arm keeps halting: {self._reason} Is this machine overloaded?")
-        self._wait(lambda: self._call(topics.RESUME).success, ANSWER_PATIENCE, check, "resume")
-        self._tell("The demo resumes it, as an operator would.")
-        self._state = "resumed"
+    def _situation(self) -> Situation:
+        return Situation(self._state, self._reason, self._runs, self._touched, self._touches)
 
-    def _wait(
-        self, done: Callable[[], object], seconds: float, check: Callable[[], None], what: str
-    ) -> None:
-        deadline = time.monotonic() + seconds
-        while not done():
-            if time.monotonic() > deadline:
-                status = f"It is {self._state}. {self._reason}" if self._state else ""
-                raise RrcError(f"The arm did not {what} in {seconds:g} s. {status}".strip())
-            check()
+    def _has_time(self) -> bool:
+        """For another run like the last, and the way back to the start."""
+        now = time.monotonic()
+        return now - self._began + (now - self._set_off) + self.task.duration <= TIME_LIMIT
+
+    def _resume(self) -> bool:
+        """A busy machine can stall a node, and the arm never restarts by itself."""
+        if resumed := bool(self._call(topics.RESUME).success):
+            self._tell("The demo resumes it, as an operator would.")
+            self._state = "resumed"
+        return resumed
+
+    def _let_pass(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:
+        end = time.monotonic() + seconds
+        while not (done := bool(until())) and time.monotonic() < end:
+            self.check()
             rclpy.spin_once(self, timeout_sec=_NAP)
             for inbox, reader in self._readers:
                 for message in inbox:
                     reader(message)
+        return done
 
     def _call(self, service: Service) -> Any:
         client = self._calls[service]

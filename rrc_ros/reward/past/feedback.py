@@ -25,8 +25,8 @@ def scene_past(scene: Scene) -> Feedback[Any]:
     return Feedback(InitialState.kind, id=name, source="scene", scene=scene.to_json())
 
 
-def same_past(first: Feedback[Any], second: Feedback[Any]) -> bool:
-    """Whether both tell of the same reaches, which count once however things have moved since."""
-    if not first.kind == second.kind == InitialState.kind:
-        return False
-    return Scene.from_json(first.scene).past == Scene.from_json(second.scene).past
+def past_id(feedback: Feedback[Any]) -> str:
+    """The same for all that tell of the same reaches, however things have moved since."""
+    if feedback.kind != InitialState.kind:
+        return feedback.id
+    return scene_past(Scene.from_json(feedback.scene)).id

@@ -13,9 +13,10 @@ from scipy.spatial.transform import Rotation
 
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
+from rrc_ros.geometry.layout import SceneObject
 from rrc_ros.grid.mdp import Mdp
 from rrc_ros.grid.rlsp import Rlsp
-from rrc_ros.reward.scene import Past, SceneObject
+from rrc_ros.reward.scene import Past
 
 STEP = 0.03
 """How far the hand goes in a step, and how wide a lane is [m]."""

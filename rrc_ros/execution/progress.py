@@ -1,0 +1,27 @@
+"""Where the executor is in its task."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+State = Literal["idle", "moving", "guiding", "stopped", "paused", "fault", "returning"]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One report of the executor.
+
+    Attributes:
+        stamp: On the axis of the joint states [s].
+        at: On the task's clock [s].
+        state: "moving" means following a plan of the task, in contact or not.
+        plan: The id of that plan.
+        watched: Whether a person is known to be watching.
+        touched: Whether the arm is in contact.
+    """
+
+    stamp: float
+    at: float
+    state: State
+    plan: int
+    watched: bool = False
+    touched: bool = False

@@ -1,0 +1,89 @@
+"""The reward model: the features that may matter, their priors, and how feedback is read."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, PositiveFloat, PrivateAttr, field_validator
+
+from rrc_ros import units
+from rrc_ros.choice.prior import WeightPrior
+from rrc_ros.errors import InputError
+from rrc_ros.plugins import load_class
+from rrc_ros.reward.features import FEATURE_TYPES, Feature
+from rrc_ros.settings import Settings, validate
+
+
+class FeatureEntry(Settings):
+    """A feature's class and prior. Further keys are that class's parameters."""
+
+    model_config = ConfigDict(extra="allow")
+
+    type: str = Field(description="A shipped type, `file.py:Class` or `package.module:Class`.")
+    prior: WeightPrior = WeightPrior()
+    _instance: Feature | None = PrivateAttr(None)
+
+    @classmethod
+    def of(cls, feature: Feature) -> FeatureEntry:
+        """The entry of a feature that was made in Python, with the default prior."""
+        kind = type(feature)
+        shipped = {value: name for name, value in FEATURE_TYPES.items()}
+        entry = cls(type=shipped.get(kind, f"{kind.__module__}:{kind.__name__}"), **dict(feature))
+        entry._instance = feature
+        return entry
+
+    def feature(self, name: str) -> Feature:
+        """The feature that it describes. This runs the code of a class that it names."""
+        if self._instance is not None:
+            return self._instance
+        if self.type not in FEATURE_TYPES and ":" not in self.type:
+            raise InputError(
+                f"Feature {name!r} has the unknown type {self.type!r}; "
+                f"choose from {list(FEATURE_TYPES)}, or name your own as `file.py:Class`."
+            )
+        kind: type[Feature] = FEATURE_TYPES.get(self.type) or load_class(self.type, Feature)
+        return validate(kind, self.model_extra, f"Feature {name!r}")
+
+
+class Groundings(Settings):
+    """How pushes and stops are read."""
+
+    norm: Literal["smoothness", "velocity", "acceleration"] = Field(
+        default="smoothness", description="A of equation 5; the first is the planner's own."
+    )
+    look_ahead: float = Field(
+        default=0.2,
+        gt=0,
+        le=1,
+        description="The share of the task that a stop is about; 1 is all of it.",
+    )
+    reaction: Annotated[float, units.REACTION] = Field(
+        default=0.4, ge=0, description="How late a person stops the arm [s]."
+    )
+
+
+class RewardModel(Settings):
+    """All that says what feedback means, wherever things are and whatever the goal."""
+
+    features: dict[str, FeatureEntry] = Field(min_length=1, max_length=32)
+    smoothness: PositiveFloat = Field(default=4.0, description="The fixed weight of smooth motion.")
+    progress: PositiveFloat = Field(
+        default=5.0, description="The fixed weight of nearing the goal."
+    )
+    groundings: Groundings = Groundings()
+    feedback: tuple[str, ...] = Field(
+        default=(), description="Your feedback types, as `file.py:Class`."
+    )
+
+    @field_validator("features", mode="before")
+    @classmethod
+    def _from_instances(cls, features: Any) -> Any:
+        if not isinstance(features, dict):
+            return features
+        return {k: FeatureEntry.of(v) if isinstance(v, Feature) else v for k, v in features.items()}
+
+    @property
+    def classes(self) -> set[str]:
+        """The users' classes that it loads."""
+        own = {entry.type for entry in self.features.values() if ":" in entry.type}
+        return own.union(self.feedback)

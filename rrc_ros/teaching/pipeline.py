@@ -1,0 +1,236 @@
+"""The one way from what the arm felt, and what people said, to what is learned.
+
+The learner node, the simulator, `rrc infer` and a replay only feed it. It knows neither ROS nor a
+clock, so the same inputs give the same updates in all four.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.choice.feedback import Feedback
+from rrc_ros.contact.events import Event
+from rrc_ros.errors import InputError, RrcError
+from rrc_ros.execution.progress import Progress
+from rrc_ros.planning.requests import Plan
+from rrc_ros.reward.task import Task
+from rrc_ros.teaching.feedback_log import FeedbackLog
+from rrc_ros.teaching.interpreter import Interpretation, Interpreter
+from rrc_ros.teaching.lesson import Estimate, Update
+from rrc_ros.teaching.profiles import Entry, Profile, teach
+from rrc_ros.teaching.run_path import Guiding, RunPath
+
+Status = Literal["provisional", "learned", "ignored", "refused", "undone", "reset", "restored"]
+
+PREVIEW_PERIOD = 0.14
+"""A push that still lasts changes the weights, and so the plan, at most this often [s]."""
+
+_PLANLESS = ("comparison", "demonstration", "language", "proxy", "initial_state")
+
+
+class Listener:
+    """Is told what comes out of a pipeline."""
+
+    def on_scene(self, pipeline: Pipeline) -> None:
+        """The learner's task has changed."""
+
+    def on_belief(self, pipeline: Pipeline) -> None:
+        """Its `estimate`, its rule or its profile has changed, or whether it is `frozen`."""
+
+    def on_update(self, status: Status, update: Update) -> None:
+        """What has become of one piece of feedback."""
+
+
+class Pipeline:
+    """Events, plans and progress go in; previews and updates come out, to the `listeners`.
+
+    An operation that raises `InputError` changes nothing.
+
+    Args:
+        learner: Or a plain log, to collect the feedback and score it later.
+        profile: Where feedback is kept. What it holds is learned at once.
+
+    Attributes:
+        estimate: The weights to plan with, which are `provisional` during a push.
+        cause: The feedback that led to them, if one piece did.
+        left_out: Why some of the feedback does not fit the present arm or scene.
+    """
+
+    def __init__(self, learner: FeedbackLog, profile: Profile | None = None) -> None:
+        self.learner, self.profile = learner, profile
+        self.listeners: list[Listener] = []
+        self.interpreter, self.run = Interpreter(learner.task.arm), RunPath()
+        self.left_out = profile.teach(learner) if profile else []
+        self.estimate, self.provisional, self.frozen = learner.estimate, False, False
+        self.cause: Feedback[Trajectory] | None = None
+        self._guiding, self._now, self._previewed = Guiding(), 0.0, -float("inf")
+
+    # What the arm does and feels.
+
+    def add_event(self, event: Event) -> None:
+        """Take the detector's next event."""
+        self._take(self.interpreter.add_event(event))
+
+    def add_plan(self, plan: Plan) -> None:
+        """Take a plan that the executor follows."""
+        if plan.trajectory is not None and (scene := self.run.add(self.learner.task, plan)):
+            self._take(self.interpreter.add_plan(plan.id, plan.trajectory, scene))
+
+    def add_progress(self, progress: Progress, positions: Iterable[Array] = ()) -> None:
+        """Take the executor's next report, and where the arm has been since the last [rad]."""
+        self._now = progress.stamp
+        self._take(self.interpreter.add_progress(progress))
+        self._take(self._guiding.add(self.learner.task, progress, positions))
+
+    def finish(self) -> None:
+        """Nothing more will come, as at the end of a recording."""
+        self._take(self.interpreter.finish())
+
+    # What people ask.
+
+    def completed(self, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
+        """With a time; and if it needs a plan and names none, about the present or last run."""
+        feedback = replace(feedback, time=feedback.time or self._now)
+        if feedback.plan is not None or (feedback.kind in _PLANLESS and not feedback.available):
+            return feedback
+        return replace(feedback, plan=self.run.path, scene=feedback.scene or self.run.scene)
+
+    def give(self, feedback: Feedback[Trajectory]) -> tuple[Status, Update]:
+        """Learn from `feedback` and keep it, or say why not."""
+        if self.frozen:
+            return self.set_aside("ignored", feedback, "Learning is frozen, so it teaches nothing.")
+        count = len(self.learner.updates)
+        try:
+            update = self.learner.learn(self.completed(feedback))
+            if len(self.learner.updates) == count:
+                sentence = f"It was already counted. {update.sentence}"
+                return "learned", replace(update, sentence=sentence)
+            self._believe(update.feedback)  # The planner need not wait for the disk.
+            if self.profile:
+                self.profile.add(update.feedback)
+        except RrcError as error:
+            if len(self.learner.updates) > count:
+                self.learner.undo(feedback.id)
+                self._believe()
+            bare = replace(feedback, plan=None, paths=(), scene="")
+            return self.set_aside("refused", bare, str(error))
+        return self._tell("learned", update)
+
+    def set_aside(
+        self, status: Status, feedback: Feedback[Trajectory], reason: str
+    ) -> tuple[Status, Update]:
+        """Report `feedback` that leaves the belief as it was."""
+        if feedback.source == "detector":
+            self._withdraw_preview()
+        return self._tell(status, Update(feedback, self.learner.estimate, 0.0, reason))
+
+    def undo(self, feedback_id: str = "") -> str:
+        """Withdraw one piece of feedback, by default the newest."""
+        found = [each for each in self.learner.feedback if feedback_id in ("", each.id)]
+        if not found:
+            missing = f"No feedback has the id {feedback_id!r}." if feedback_id else ""
+            raise InputError(missing or "Nothing to undo.")
+        self.learner.undo(found[-1].id)
+        try:
+            if self.profile:
+                self.profile.undo(found[-1].id)
+        except InputError:
+            self._relearn(self.learner.task, self.learner.rule, self.profile)
+            raise
+        self._believe()
+        sentence = f"The {found[-1].kind} {found[-1].id} is undone."
+        self.set_aside("undone", found[-1], sentence)
+        return sentence
+
+    def reset(self) -> str:
+        """Withdraw all feedback."""
+        if self.profile:
+            self.profile.reset()
+        self.learner.reset()
+        self.left_out = []
+        return self.announce("All feedback is forgotten.")
+
+    def freeze(self, frozen: bool) -> str:
+        """Have feedback reported and not learned from, or learned from again."""
+        self.frozen = frozen
+        self._believe()
+        return "Learning is frozen." if frozen else "Learning goes on."
+
+    def set_rule(self, rule: str) -> str:
+        """Learn the same feedback under another rule."""
+        self._relearn(self.learner.task, rule, self.profile)
+        return self.announce(f"The rule is now {rule}.")
+
+    def set_profile(self, profile: Profile) -> str:
+        """Learn another person's feedback instead."""
+        self._relearn(self.learner.task, self.learner.rule, profile)
+        return self.announce(f"The profile is now {profile.name}.")
+
+    def set_task(self, task: Task) -> str:
+        """Go on in another scene."""
+        if kept := self.learner.agrees_with(task) and not self.left_out:
+            self.learner.set_task(task)
+        else:
+            self._relearn(task, self.learner.rule, self.profile)
+        for listener in self.listeners:
+            listener.on_scene(self)
+        if kept:
+            return "The scene is changed."
+        return self.announce("The scene is changed, and all feedback is scored again.")
+
+    def announce(self, sentence: str) -> str:
+        """Tell of a belief that was built anew. Returns `sentence`, with what is left out."""
+        sentence = " ".join([sentence, *self.left_out])
+        self._believe()
+        self.set_aside("reset", Feedback("", id=""), sentence)
+        for update in self.learner.updates:
+            self._tell("restored", update)
+        return sentence
+
+    def _relearn(self, task: Task, rule: str, profile: Profile | None) -> None:
+        # Read first, so that a damaged profile changes nothing.
+        entries = profile.entries() if profile else [Entry(each) for each in self.learner.feedback]
+        self.learner.restart(task, rule)
+        self.profile = profile
+        self.left_out = teach(self.learner, entries, as_meant=profile is not None)
+
+    def _take(self, interpretations: Sequence[Interpretation]) -> None:
+        for each in interpretations:
+            if each.status == "withdrawn":
+                self._withdraw_preview()
+            elif each.feedback is None:
+                self.set_aside("ignored", Feedback("", id=each.id, source="detector"), each.note)
+            elif each.status == "final":
+                self.give(each.feedback)
+            elif each is interpretations[-1] and not self.frozen:
+                self._preview(each.feedback)
+
+    def _preview(self, feedback: Feedback[Trajectory]) -> None:
+        if self.provisional and 0 <= self._now - self._previewed < PREVIEW_PERIOD:
+            return
+        with suppress(RrcError):  # The release will be refused too, and says why.
+            self._believe(feedback, self.learner.preview(feedback))
+            self._previewed = self._now
+            self._tell("provisional", Update(feedback, self.estimate, 0.0, ""))
+
+    def _withdraw_preview(self) -> None:
+        if self.provisional:
+            self._believe()
+
+    def _believe(
+        self, cause: Feedback[Trajectory] | None = None, preview: Estimate | None = None
+    ) -> None:
+        self.cause, self.provisional = cause, preview is not None
+        self.estimate = preview or self.learner.estimate
+        for listener in self.listeners:
+            listener.on_belief(self)
+
+    def _tell(self, status: Status, update: Update) -> tuple[Status, Update]:
+        for listener in self.listeners:
+            listener.on_update(status, update)
+        return status, update
