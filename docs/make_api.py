@@ -13,7 +13,8 @@ PAGE = Path(__file__).with_name("api.md")
 INTRODUCTION = """# Python API
 
 `import rrc_ros` gives these names, and the last three are what they return. None needs ROS.
-[The notebook](examples/teach.ipynb) shows them at work. `docs/make_api.py` writes this page from the docstrings.
+[The notebook](examples/teach.ipynb) shows them at work.
+`docs/make_api.py` writes this page from the docstrings.
 """
 
 

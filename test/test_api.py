@@ -138,7 +138,9 @@ def test_the_notebook_runs():
     for cell in cells:
         if cell["cell_type"] == "code":
             exec("".join(cell["source"]), names)
-    assert min(names["learner"].estimate[name] for name in ("table", "laptop", "elbow")) > 3
+    learner = names["learner"]
+    untaught = rrc.Learner(learner.task).estimate
+    assert all(learner.estimate[n] > untaught[n] + 1 for n in ("table", "laptop", "elbow"))
 
 
 def test_the_reference_is_that_of_the_docstrings():

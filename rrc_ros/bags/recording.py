@@ -99,19 +99,18 @@ class Recording:
         self, detector: Detector, also: Collection[topics.Topic] = ()
     ) -> Iterator[Sample | Event | Message]:
         """`stream`, with the events that `detector` raises. Each sample has just been fed to it."""
-        requests: deque[Any] = deque()
+        requests: deque[float] = deque()
         for item in self.stream([*also, topics.STOP_REQUEST]):
             if isinstance(item, Sample):
                 yield from detector.update(item)
                 yield item
                 # A request can overtake the samples on its way to the recorder.
-                while requests and not 0 < read_time(requests[0].stamp) - item.time < 1:
-                    requests.popleft()
-                    yield from detector.stop("the stop service")
+                while requests and not 0 < requests[0] - item.time < 1:
+                    yield from detector.stop("the stop service", requests.popleft())
             elif isinstance(item, Signal):
                 yield from detector.status(*item)
             elif item.name == topics.STOP_REQUEST.name:
-                requests.append(item.content)
+                requests.append(read_time(item.content.stamp))
             else:
                 yield item
         yield from detector.finish()

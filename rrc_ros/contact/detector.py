@@ -119,9 +119,9 @@ class Detector:
             return self._raise(stop._replace(kind="fault")) + self._release()
         return self._raise(stop) + (self._release() if stop.kind == "off" else [])
 
-    def stop(self, reason: str) -> list[Event]:
-        """A person asks for a stop now."""
-        now = self._stream.now
+    def stop(self, reason: str, asked: float = np.nan) -> list[Event]:
+        """A person asks for a stop. It dates from when they `asked` [s], if that is recent."""
+        now = asked if abs(asked - self._stream.now) < 1 else self._stream.now
         return self._raise(Stop("off", reason, now, now)) + self._release()
 
     def finish(self) -> list[Event]:

@@ -83,7 +83,7 @@ class Touch:
         if not meter.active and (meter.blocks or not touching):
             return [episode.announce("contact", f"something in the way {self._place()}", time)]
         self.over = not touching and time - episode.detected >= SETTLE_TIME
-        if episode.end - self._last_news < NEWS_PERIOD:
+        if episode.end - self._last_news < NEWS_PERIOD - 1e-6:  # A bag rounds the stamps.
             return []
         self._last_news = episode.end
         return [episode.event("ongoing")]

@@ -15,7 +15,7 @@ from rrc_ros.contact.events import Event, Sample
 from rrc_ros.execution.executor import TICK
 from rrc_ros.execution.heartbeat import Pulse
 from rrc_ros.interface import topics
-from rrc_ros.interface.messages import flat_fields, heartbeat_fields
+from rrc_ros.interface.messages import flat_fields, heartbeat_fields, read_time
 from rrc_ros.nodes.support.base import Health, RrcNode, run
 from rrc_ros.nodes.support.driver_clock import DriverClock
 from rrc_ros.nodes.support.driver_feed import DriverFeed
@@ -86,8 +86,8 @@ class DetectorNode(RrcNode):
         events = self._detector.tick(self.steady())
         for signal, value in self._feed.signals():
             events += self._detector.status(signal, value)
-        for _ in self._stops:
-            events += self._detector.stop("the stop service")
+        for request in self._stops:
+            events += self._detector.stop("the stop service", read_time(request.stamp))
         self._announce(events)
 
     def _announce(self, events: Iterable[Event]) -> None:

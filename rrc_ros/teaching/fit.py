@@ -17,8 +17,8 @@ from rrc_ros.teaching.learner import Learner
 
 SAME_PLACE = 0.02
 """Two arms that put the tool this near each other, in the same poses, are one [m]."""
-ABOUT = 0.15
-"""Feedback is about a feature if it alone moves that weight so far from 0, in prior deviations."""
+ABOUT = 0.5
+"""Feedback is about the weights that it alone raises by this share of the most that any rises."""
 
 
 def check_fit(task: Task, feedback: Feedback[Trajectory], build: tuple[float, ...] = ()) -> None:
@@ -54,8 +54,8 @@ def _about(task: Task, then: Scene, feedback: Feedback[Trajectory], gone: list[s
         return gone  # A stored scene never runs code, so there is no telling.
     learner = _untaught(task.arm, feedback.scene)
     before, after = learner.estimate, learner.preview(feedback)
-    growth = (np.abs(after.mean) - np.abs(before.mean)) / before.sd
-    return [name for name in gone if growth[before.names.index(name)] > ABOUT]
+    growth = np.maximum(np.abs(after.mean) - np.abs(before.mean), 0) / before.sd
+    return [name for name in gone if growth[before.names.index(name)] > ABOUT * growth.max()]
 
 
 _scene = lru_cache(8)(Scene.from_json)

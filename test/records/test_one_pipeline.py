@@ -74,7 +74,9 @@ def sequence(tabletop, tmp_path_factory):
 def assert_same(lesson, sequence):
     """The same feedback, with the same weights after each piece."""
     theirs, ours = lesson["feedback"], sequence.lesson["feedback"]
-    assert [(each["id"], each["kind"]) for each in theirs] == [(e["id"], e["kind"]) for e in ours]
+    # A touch's id is its time, then a hash of whichever sample the detector had just read.
+    names = [[(e["id"].split("-")[0], e["kind"]) for e in side] for side in (theirs, ours)]
+    assert names[0] == names[1]
     weights = [[list(each["weights"].values()) for each in side] for side in (theirs, ours)]
     assert np.array(weights[0]) == pytest.approx(np.array(weights[1]), abs=1e-3)
 
