@@ -4,7 +4,7 @@ Users' own files name meshes that may be missing, and PyBullet gives 1 kg to a l
 inertia. Here every link has one, and a joint's index is its place in the profile.
 """
 
-from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 import pinocchio as pin
@@ -40,6 +40,7 @@ def describe(arm: Arm, inertias: list[pin.Inertia]) -> str:
     SubElement(grasp, "parent", link=f"body{arm.dof - 1}")
     SubElement(grasp, "child", link="load")
     _add_origin(grasp, pin.SE3(arm.chain.tool))
+    indent(robot)  # PyBullet breaks a line of over 8 kB, wherever that falls.
     return tostring(robot, encoding="unicode")
 
 
