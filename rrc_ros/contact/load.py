@@ -25,6 +25,8 @@ LIGHTEST = 0.15
 """A lighter change is left to the offsets [kg]."""
 PLAIN_MASS = 0.4
 """A lighter load at the start cannot be told from the sensors' offsets [kg]."""
+PLAIN_LEVER = 0.15
+"""Nor can one with a shorter lever, as when the arm points straight up [m]."""
 FIT_PERIOD = 0.02
 """Between two fits during a touch [s]."""
 
@@ -121,7 +123,8 @@ class LoadEstimator:
     def begin(self, q: Array, offset: Array, threshold: Array) -> Array:
         """Take in a load that the first `offset` plainly holds, and return its torque [N m]."""
         weight = self.fit(q, offset, threshold)
-        if weight.fits and weight.mass > PLAIN_MASS:
+        lever = np.linalg.norm(self._regressor(q)[:, 0]) / np.linalg.norm(self._gravity)
+        if weight.fits and weight.mass > PLAIN_MASS and lever > PLAIN_LEVER:
             self.parameters = weight.parameters
         return self.torque(q, self.parameters)
 
