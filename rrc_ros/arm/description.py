@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -13,7 +13,11 @@ from xml.etree import ElementTree
 import numpy as np
 import xacro
 from numpy.typing import NDArray
+from xacro import substitution_args
 
+from rrc_ros.arm.other_joints import OtherJoints
+from rrc_ros.arm.packages import Packages
+from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.errors import InputError
 
 UNWRAPPED_LIMIT = 4 * np.pi
@@ -22,8 +26,8 @@ UNWRAPPED_LIMIT = 4 * np.pi
 _XACRO = re.compile(r"\{.*ros\.org.*xacro\}")
 
 
-def read_description(path: Path, arguments: Mapping[str, object]) -> str:
-    """The URDF in a file, or the one that a `.xacro` file expands to with these arguments."""
+def read_description(path: Path, profile: RobotProfile) -> str:
+    """The URDF in a file, or the one that a `.xacro` file expands to for this profile."""
     if path.suffix != ".xacro":
         try:
             return ElementTree.tostring(ElementTree.parse(path).getroot(), encoding="unicode")
@@ -31,19 +35,40 @@ def read_description(path: Path, arguments: Mapping[str, object]) -> str:
             raise InputError(f"Cannot read {path} as a URDF: {error}.") from error
     mappings = {
         name: str(value).lower() if isinstance(value, bool) else str(value)
-        for name, value in arguments.items()
+        for name, value in profile.xacro_args.items()
     }
     try:
-        return str(xacro.process_file(str(path), mappings=mappings).toxml())
+        with _finding(Packages(profile)):
+            return str(xacro.process_file(str(path), mappings=mappings).toxml())
     except Exception as error:  # xacro passes on whatever the file's expressions raise.
+        cause: object = error
+        while inner := getattr(cause, "exc", None):
+            cause = inner
+        if isinstance(cause, InputError):
+            raise InputError(f"Cannot read {path}: {cause}.") from error
         raise InputError(
-            f"Cannot read {path}: {error}. Mend the file or its `xacro_args`; "
-            "`$(find ...)` needs ROS and that package to be sourced."
+            f"Cannot read {path}: {error}. Mend the file or its `xacro_args`."
         ) from error
 
 
-def keep_only(root: ElementTree.Element, names: tuple[str, ...]) -> NDArray[np.bool_]:
+@contextmanager
+def _finding(packages: Packages) -> Iterator[None]:
+    """Answer `$(find ...)` from `packages`. xacro has no hook for it, and asks only ROS's index."""
+
+    def use(find: object) -> None:
+        substitution_args._eval_find = substitution_args._eval_dict["find"] = find
+
+    original = substitution_args._eval_find
+    use(lambda name: str(packages.find(name)))
+    try:
+        yield
+    finally:
+        use(original)
+
+
+def keep_only(root: ElementTree.Element, profile: RobotProfile) -> NDArray[np.bool_]:
     """Lock all other joints and give continuous ones limits; return which were continuous."""
+    names = profile.joints
     if any(_XACRO.match(element.tag) for element in root.iter()):
         raise InputError("it is xacro; give its file the ending .xacro")
     joints = {joint.get("name", ""): joint for joint in root.findall("joint")}
@@ -55,13 +80,16 @@ def keep_only(root: ElementTree.Element, names: tuple[str, ...]) -> NDArray[np.b
                 f"Take the profile's `joints` from: {', '.join(turning) or 'none'}"
             )
     continuous = np.array([joints[name].get("type") == "continuous" for name in names])
-    for name, joint in joints.items():
-        if name in names and joint.get("type") == "continuous":
+    others = OtherJoints(root, profile)
+    others.check()
+    others.lock()
+    for joint in map(joints.__getitem__, names):
+        if joint.get("type") == "continuous":
             limit = joint.find("limit")
             if limit is None:
                 limit = ElementTree.SubElement(joint, "limit", effort="1e3", velocity="1e3")
             limit.attrib.update(lower=str(-UNWRAPPED_LIMIT), upper=str(UNWRAPPED_LIMIT))
-        joint.set("type", "revolute" if name in names else "fixed")
+        joint.set("type", "revolute")
     return continuous
 
 

@@ -19,7 +19,7 @@ LONGEST = 10.0
 
 
 class Arm:
-    """A serial arm of revolute joints. Joints outside the profile, such as fingers, are locked.
+    """A serial arm of revolute joints. Its other joints are locked: see `OtherJoints`.
 
     Attributes:
         urdf: The description as it was given, with any xacro expanded.
@@ -35,7 +35,7 @@ class Arm:
         self.profile, self.urdf, self.joint_names = profile, urdf, profile.joints
         try:
             root = ElementTree.fromstring(urdf)
-            self.continuous = keep_only(root, profile.joints)
+            self.continuous = keep_only(root, profile)
             with parser_errors():
                 self.model = pin.buildModelFromXML(ElementTree.tostring(root, encoding="unicode"))
         except (ElementTree.ParseError, InputError) as error:
@@ -77,7 +77,7 @@ def load_arm(name_or_path: str | Path, urdf: str | None = None) -> Arm:
     """
     profile = load_profile(name_or_path)
     if profile.urdf is not None:
-        urdf = read_description(profile.urdf, profile.xacro_args)
+        urdf = read_description(profile.urdf, profile)
     if urdf is None:
         raise InputError(
             f"The profile of {profile.name} names no `urdf`, and there is no driver here to "

@@ -103,7 +103,9 @@ class EffortSource(Settings):
     topic: str | None = Field(default=None, description="Where it is, if not in the joint states.")
     type: MessageType = Field(default="sensor_msgs/msg/JointState", description="Of `topic`.")
     field: str = Field(default="effort", description="In that message, dotted if nested.")
-    frame: str | None = Field(default=None, description="The URDF link in which a wrench is given.")
+    frame: str | None = Field(
+        default=None, description="The URDF link of a wrench whose messages name none."
+    )
 
     @model_validator(mode="after")
     def _wrench_is_placed(self) -> EffortSource:
@@ -202,6 +204,9 @@ class Detection(Settings):
     per_speed: Annotated[NonNegativePerJoint, units.DAMPING] = Field(
         default=1.0, description="Added with speed [N m s/rad]."
     )
+    ringing: float = Field(
+        default=0.0, ge=0, le=5, description="Added after a jerk, in multiples of the ripple."
+    )
     release: Annotated[PositiveFloat, units.DELAY] = Field(
         default=0.02, description="The pause that ends a push [s]."
     )
@@ -221,7 +226,17 @@ class RobotProfile(Settings):
         default=None, description="URDF or xacro, relative to the profile; by default the driver's."
     )
     xacro_args: dict[str, str | bool | int | float] = Field(default_factory=dict)
+    packages: tuple[Path, ...] = Field(
+        default=(), description="Folders that hold the ROS packages which the URDF names."
+    )
     joints: tuple[str, ...] = Field(min_length=1, description="From the base to the tool.")
+    locked: dict[str, float] = Field(
+        default_factory=dict, description="Where each other moving joint is held [m or rad]."
+    )
+    allow_guesses: bool = Field(
+        default=False,
+        description="Go on without meshes, masses or `locked`, as the robot in a bag must.",
+    )
     tool: Tool
     home: Annotated[tuple[float, ...], PER_JOINT, units.JOINT_ANGLE] = Field(
         description="A roomy pose with the cup upright [rad]."
@@ -268,16 +283,22 @@ def load_profile(name_or_path: str | Path) -> RobotProfile:
     path = find_config("robot", name_or_path)
     profile = validate(RobotProfile, read_yaml(path), path)
     units.check_units(profile, path)
-    if profile.urdf is None:
-        return profile
-    return profile.model_copy(update={"urdf": (path.parent / profile.urdf.expanduser()).resolve()})
+
+    def absolute(written: Path) -> Path:
+        return (path.parent / written.expanduser()).resolve()
+
+    urdf, packages = profile.urdf and absolute(profile.urdf), tuple(map(absolute, profile.packages))
+    return profile.model_copy(update={"urdf": urdf, "packages": packages})
 
 
 def save_profile(profile: RobotProfile, path: Path) -> None:
     """Write what differs from the defaults to a new file."""
     content = profile.model_dump(mode="json", exclude_defaults=True)
+    here = path.resolve().parent
     if profile.urdf:
-        content["urdf"] = os.path.relpath(profile.urdf, path.resolve().parent)
+        content["urdf"] = os.path.relpath(profile.urdf, here)
+    if profile.packages:
+        content["packages"] = [os.path.relpath(folder, here) for folder in profile.packages]
     try:
         with path.open("x", encoding="utf-8") as file:
             yaml.safe_dump(content, file, sort_keys=False, default_flow_style=None, width=100)

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import logging
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
-from typing import Any
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
 import numpy as np
 import pinocchio as pin
 
-from rrc_ros.arm.description import parser_errors
 from rrc_ros.arm.kinematics import Poses
-from rrc_ros.arm.model import Arm
+from rrc_ros.arm.meshes import Hull, moved, read_hulls
+from rrc_ros.arm.model import LONGEST, Arm
+from rrc_ros.arm.other_joints import OtherJoints, place
+from rrc_ros.arm.packages import Packages
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 
@@ -55,58 +55,119 @@ class Capsule:
 def capsules(arm: Arm) -> tuple[Capsule, ...]:
     """Capsules around the whole arm, from the base to the tool.
 
-    They enclose the URDF's collision shapes. Where a body has none, or has a mesh that is not on
-    this machine, they follow its skeleton with a generous radius.
+    They enclose the URDF's collision shapes, or the visual ones of a body that has no others.
+    A body with neither gets a guess, which is logged. A collision mesh that cannot be loaded is
+    refused, unless the profile allows guesses.
     """
-    links = {link.get("name"): link for link in fromstring(arm.urdf).findall("link")}
-    frames = [frame for frame in arm.model.frames if frame.type == pin.FrameType.BODY]
+    root = fromstring(arm.urdf)
+    others, packages = OtherJoints(root, arm.profile), Packages(arm.profile)
     found: list[Capsule] = []
+    guessed = []
     for body in range(BASE, arm.dof):
-        members = [frame for frame in frames if frame.parentJoint == body + 1]
-        shapes = [
-            _enclose(arm, collision, frame)
-            for frame in members
-            for collision in links[frame.name].findall("collision")
-        ]
-        found += [capsule for shape in shapes for capsule in shape]
-        if not shapes or not all(shapes):
+        members = _members(arm, body)
+        shapes, whole = _shapes(root, members), True
+        for frame, element in shapes:
+            try:
+                hulls = read_hulls(element, frame.name, packages, _largest(arm, body))
+            except InputError as error:
+                if element.tag == "collision" and not arm.profile.allow_guesses:
+                    raise
+                logging.getLogger(__name__).warning("%s", error)
+                whole = False
+                continue
+            for hull in hulls:
+                ends, radius = _enclose(hull, others.sweep(frame.name))
+                found.append(Capsule(frame.name, body, moved(ends, frame.placement), radius))
+        if not (shapes and whole):
             found += _skeleton(arm, body, members)
+            guessed.append(members[0].name)
+    if guessed:
+        logging.getLogger(__name__).warning(
+            "The shape of %s is a guess, which the real arm may stand out of. "
+            "Give the URDF collision shapes for close work.",
+            ", ".join(guessed),
+        )
     return tuple(found)
 
 
-def _enclose(arm: Arm, collision: Element, frame: pin.Frame) -> list[Capsule]:
-    """Capsules around one collision element of a link; none if its mesh cannot be loaded."""
-    robot = Element("robot", name="link")
-    SubElement(robot, "link", name=frame.name).append(collision)
-    urdf, folder = tostring(robot, encoding="unicode"), Path(arm.profile.urdf or "").parent
+@lru_cache(maxsize=16)
+def outline(arm: Arm) -> tuple[Capsule, ...]:
+    """`capsules`, or the skeleton if a mesh is missing: enough to say where a touch was."""
     try:
-        with parser_errors():
-            (shape,) = pin.buildGeomFromUrdfString(
-                pin.buildModelFromXML(urdf), urdf, pin.COLLISION, package_dirs=[str(folder)]
-            ).geometryObjects
+        return capsules(arm)
     except InputError:
-        return []
-    pose = frame.placement * shape.placement
-    return [
-        Capsule(frame.name, frame.parentJoint - 1, ends @ pose.rotation.T + pose.translation, size)
-        for ends, size in _segments(shape.geometry)
-    ]
+        bodies = range(BASE, arm.dof)
+        return tuple(bone for body in bodies for bone in _skeleton(arm, body, _members(arm, body)))
 
 
-def _segments(shape: Any) -> Iterator[tuple[Array, float]]:
-    """The ends (2, 3) and the radius of each capsule, in the frame of one of Coal's shapes."""
-    if hasattr(shape, "radius"):
-        half = getattr(shape, "halfLength", 0.0)
-        yield np.array([[0, 0, -half], [0, 0, half]]), shape.radius
-    elif hasattr(shape, "halfSide"):
-        thin, wide, long = np.diag(shape.halfSide)[np.argsort(shape.halfSide)]
-        # Several bars side by side fit a flat box more closely than one.
-        bars = int(np.clip(wide.sum() / max(thin.sum(), 0.015), 1, 8))
-        radius = float(np.linalg.norm(thin + wide / bars))
-        for share in (2 * np.arange(bars) + 1) / bars - 1:
-            yield share * wide + np.array([-long, long]), radius
-    else:
-        yield _around(shape.vertices())
+def self_contained(arm: Arm) -> str:
+    """The URDF with a cylinder for the capsule of each mesh, so that it needs no other file.
+
+    A mesh that cannot be loaded here stays as it is.
+    """
+    root, packages, changed = fromstring(arm.urdf), Packages(arm.profile), False
+    links = {link.get("name"): link for link in root.findall("link")}
+    for body in range(BASE, arm.dof):
+        shapes = _shapes(root, _members(arm, body))
+        if all(element.find("geometry/mesh") is None for _, element in shapes):
+            continue
+        try:
+            largest = _largest(arm, body)
+            hulls = [read_hulls(element, f.name, packages, largest) for f, element in shapes]
+        except InputError:
+            continue
+        for (frame, element), parts in zip(shapes, hulls, strict=True):
+            if element.tag == "collision":
+                if element.find("geometry/mesh") is None:
+                    continue
+                links[frame.name].remove(element)
+            links[frame.name].extend(_cylinder(*_enclose(hull, [])) for hull in parts)
+        changed = True
+    return tostring(root, encoding="unicode") if changed else arm.urdf
+
+
+def _members(arm: Arm, body: int) -> list[pin.Frame]:
+    frames = arm.model.frames
+    return [f for f in frames if f.type == pin.FrameType.BODY and f.parentJoint == body + 1]
+
+
+def _shapes(root: Element, members: list[pin.Frame]) -> list[tuple[pin.Frame, Element]]:
+    """A body's collision elements, or else its visual ones, each with its link's frame."""
+    links = {link.get("name"): link for link in root.findall("link")}
+    collisions, visuals = (
+        [(frame, element) for frame in members for element in links[frame.name].findall(tag)]
+        for tag in ("collision", "visual")
+    )
+    return collisions or visuals
+
+
+def _largest(arm: Arm, body: int) -> float:
+    """A larger mesh [m] is in another unit. The base may have a whole room fixed to it."""
+    return 2 * LONGEST if body == BASE else 1 + 2 * _length(arm)
+
+
+def _length(arm: Arm) -> float:
+    """From the first joint to the tool, by way of the others [m]."""
+    steps = [placement.translation for placement in arm.model.jointPlacements[2:]]
+    return float(np.linalg.norm([*steps, arm.chain.tool[:3, 3]], axis=1).sum())
+
+
+def _enclose(hull: Hull, sweep: list[pin.SE3]) -> tuple[Array, float]:
+    """The ends (2, 3) and radius [m] of a capsule around `hull`, at each pose of any `sweep`."""
+    points = np.vstack([moved(hull.points, pose) for pose in sweep]) if sweep else hull.points
+    ends, radius = (points, 0.0) if len(points) == 2 else _around(points)
+    return ends, radius + hull.radius
+
+
+def _cylinder(ends: Array, radius: float) -> Element:
+    axis, along = ends[1] - ends[0], np.array([0.0, 0, 1])
+    length = float(np.linalg.norm(axis))
+    turn = pin.Quaternion.FromTwoVectors(along, axis if length else along).matrix()
+    collision = Element("collision")
+    place(SubElement(collision, "origin"), pin.SE3(turn, ends.mean(axis=0)))
+    geometry = SubElement(collision, "geometry")
+    SubElement(geometry, "cylinder", radius=str(radius), length=str(length))
+    return collision
 
 
 def _around(points: Array) -> tuple[Array, float]:
@@ -127,9 +188,7 @@ def _around(points: Array) -> tuple[Array, float]:
 def _skeleton(arm: Arm, body: int, members: list[pin.Frame]) -> list[Capsule]:
     """Capsules from a body's joint to the next, and to everything else that is fixed to it."""
     joints = [placement.translation for placement in arm.model.jointPlacements[1:]]
-    bounds = np.linalg.norm([*joints[1:], arm.chain.tool[:3, 3]], axis=1).sum() * np.array(
-        SLENDERNESS
-    )
+    bounds = _length(arm) * np.array(SLENDERNESS)
     radius = np.clip(GIRTH * np.cbrt(arm.model.effortLimit.max()), *bounds)
     if body == BASE:
         mount = arm.model.frames[arm.model.getFrameId(arm.joint_names[0])].parentFrame

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import RobotProfile
+from rrc_ros.arm.shapes import self_contained
 from rrc_ros.bags.bag import Bag, is_bag
 from rrc_ros.bags.wire import deserialize
 from rrc_ros.errors import InputError
@@ -25,8 +26,9 @@ class _Robot(Settings):
 
 
 def robot_fields(profile: RobotProfile, urdf: str) -> dict[str, str]:
-    """The message on `ROBOT`. It holds the URDF itself, and no path of this machine."""
-    profile = profile.model_copy(update={"urdf": None, "xacro_args": {}})
+    """The message on `ROBOT`. It holds the URDF and the arm's shape, and needs no other file."""
+    urdf = self_contained(Arm(profile, urdf))
+    profile = profile.model_copy(update={"urdf": None, "xacro_args": {}, "packages": ()})
     return {"data": _Robot(profile=profile, urdf=urdf).model_dump_json()}
 
 
@@ -44,7 +46,8 @@ def recorded_arm(source: Path | Bag) -> Arm | None:
         raise InputError(
             f"Cannot use the robot in {bag.path} ({fault['loc']}: {fault['msg']}); give --robot."
         ) from error
-    return Arm(robot.profile, robot.urdf)
+    # What a bag lacks, nobody can add to it.
+    return Arm(robot.profile.model_copy(update={"allow_guesses": True}), robot.urdf)
 
 
 def recorded_scene(bag: Bag) -> Scene | None:

@@ -113,17 +113,28 @@ def test_capsules_enclose_boxes_and_meshes_snugly(load, tmp_path, geometry):
     assert outside(np.array([[0.25, 0, 0.12], [0.1, 0, 0]]), shapes).min() > 0
 
 
-@pytest.mark.parametrize("text", [URDF, with_shape('<mesh filename="package://gone/a.stl"/>')])
-def test_without_its_geometry_an_arm_is_still_covered_from_base_to_tool(load, capfd, text):
-    shapes = capsules(load(text))
+@pytest.mark.parametrize(
+    ("text", "allowed"),
+    [(URDF, False), (with_shape('<mesh filename="package://gone/a.stl"/>'), True)],
+)
+def test_without_its_geometry_an_arm_is_covered_by_a_guess_that_is_told(
+    load, capfd, caplog, text, allowed
+):
+    shapes = capsules(load(text, allow_guesses=allowed))
+    assert "The shape of base, upper, lower is a guess" in caplog.text
     for body, tip in ((-1, [0, 0, 0.2]), (0, [0.5, 0, 0]), (1, [0.3, 0, 0])):
         own = [shape for shape in shapes if shape.body == body]
         assert outside(np.linspace([0, 0, 0], tip, 9), own).max() < -0.04
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_body_with_no_collision_shape_has_its_visual_one(load):
+    shapes = capsules(load(with_shape('<sphere radius="0.3"/>').replace("collision", "visual")))
+    assert [shape.radius for shape in shapes if shape.body == 0] == [0.3]
+
+
 def test_the_guessed_shape_of_a_ur_finds_the_upper_arm_beside_its_joints():
     arm = load_arm("ur")
-    bare = Arm(arm.profile, re.sub(r"<collision>.*?</collision>", "", arm.urdf, flags=re.DOTALL))
+    bare = Arm(arm.profile, re.sub(r"<(collision|visual)>.*?</\1>", "", arm.urdf, flags=re.DOTALL))
     real = np.array([shape.ends for shape in capsules(arm) if shape.body == 1]).reshape(-1, 3)
     assert outside(real, [shape for shape in capsules(bare) if shape.body == 1]).max() < -0.06
