@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rrc_ros.arm.model import Arm
-from rrc_ros.arm.shapes import capsules
+from rrc_ros.arm.shapes import outline
 from rrc_ros.arrays import Array
 
 SHORTEST_LEVER = 0.08
@@ -27,7 +27,7 @@ def locate(arm: Arm, q: Array, torque: Array) -> ContactPoint:
     poses, last = arm.poses(q), arm.dof - 1
     first = last if arm.profile.effort.kind == "wrench" else 1
     places = [(arm.profile.tool.link, last, poses.tool_position)]
-    for capsule in capsules(arm):
+    for capsule in outline(arm):
         if capsule.body >= first:
             ends = capsule.placed(poses)
             points = ends[:, 0], ends.mean(axis=1), ends[:, 1]

@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 from pydantic import Field, field_validator
 
 from rrc_ros.arm.model import load_arm
+from rrc_ros.arm.shapes import self_contained
 from rrc_ros.bags.bag import Bag
 from rrc_ros.bags.playlist import Playlist
 from rrc_ros.bags.recorded import first_message, recorded_arm, recorded_scene
@@ -77,7 +78,7 @@ def _completed(options: ReplayGraph) -> ReplayGraph:
     folder = Path(mkdtemp(prefix="rrc-replay-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     # A model's file goes through xacro, which runs what it finds in `${...}` and in its own tags.
-    urdf = ElementTree.tostring(ElementTree.fromstring(arm.urdf)).replace(b"$", b"_")
+    urdf = ElementTree.tostring(ElementTree.fromstring(self_contained(arm))).replace(b"$", b"_")
     (folder / "robot.urdf").write_bytes(urdf)
     replayed = Playlist(path, arm, options.topic or None).profile
     for name, profile in {f"recorded{STORED}": arm.profile, f"replayed{STORED}": replayed}.items():
