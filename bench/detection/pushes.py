@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,7 @@ import numpy as np
 from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arrays import Array
 from rrc_ros.bags.csv_table import read_table
+from rrc_ros.bags.log_columns import recognise
 from rrc_ros.bags.logs import Log, read_log
 from rrc_ros.contact.detector import detect
 from rrc_ros.contact.dynamics import Dynamics, with_payload
@@ -55,7 +56,8 @@ def labelled(data: Path) -> list[tuple[Log, Array]]:
     arm, recordings = load_arm("panda"), []
     for path in sorted((data / "panda_pushes").glob("*.csv")):
         log = read_log(path, arm)
-        edges = np.diff(read_table(path, {"label": {}})["label"], prepend=0, append=0)
+        _, table = read_table(path, {"label": {}}, partial(recognise, profile=arm.profile))
+        edges = np.diff(table["label"], prepend=0, append=0)
         recordings.append((log, np.c_[log.time[edges[:-1] > 0], log.time[edges[1:] < 0]]))
     return recordings
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,20 +15,19 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.bags.csv_table import Units, read_table
+from rrc_ros.bags.log_columns import effort_columns, numbered, recognise
 from rrc_ros.contact.events import Sample
-from rrc_ros.contact.intake import Intake
+from rrc_ros.contact.wrench import WrenchFrames
 from rrc_ros.errors import InputError
 
 SECONDS: Units = {"s": 1, "sec": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 RADIANS: Units = {"rad": 1, "deg": math.pi / 180, "°": math.pi / 180}
 SPEEDS: Units = {f"{angle}/s": size for angle, size in RADIANS.items()}
 TORQUES: Units = {"nm": 1}
-WRENCH: dict[str, Units] = {f"f{axis}": {"n": 1} for axis in "xyz"} | {
-    f"t{axis}": TORQUES for axis in "xyz"
-}
+FORCES: Units = {"n": 1}
 
-LONGEST_STEP = 0.25
-"""A log whose usual step is longer [s] is not in seconds."""
+SHORTEST_STEP, LONGEST_STEP = 5e-5, 0.25
+"""A log whose usual step is not between these [s] is in another unit."""
 LONGEST_PLAN = 900.0
 """Nor is a plan that lasts longer [s]."""
 LIMIT_MARGIN = 1.0
@@ -55,24 +55,28 @@ class Log:
         return map(Sample, map(float, self.time), self.position, velocity, self.effort)
 
 
-def read_log(path: Path, arm: Arm) -> Log:
-    """A log with the columns `time`, `q1…`, `tau1…` and, if known, `dq1…`.
+def read_log(path: Path, arm: Arm, topic: str | None = None) -> Log:
+    """A log with the columns `time`, `q1…`, `tau1…` and, if known, `dq1…`, in any dialect.
 
     Where the profile's effort is `external`, `tau_ext1…` stands for `tau1…`; where it is a
     `wrench`, `fx fy fz tx ty tz` do. Other columns are not read.
+
+    Args:
+        topic: Of the joint states, in a file that has several.
     """
     kind = arm.profile.effort.kind
-    prefix = "tau" if kind == "torque" else "tauext"
-    efforts = WRENCH if kind == "wrench" else dict.fromkeys(_numbered(prefix, arm), TORQUES)
-    speeds = dict.fromkeys(_numbered("dq", arm), SPEEDS)
-    table = _Table(path, arm, efforts | speeds)
-    time, position, effort = table.column("time"), table.angles(), table.columns(list(efforts))
+    efforts = {name: FORCES if name[0] == "f" else TORQUES for name in effort_columns(arm.profile)}
+    speeds = dict.fromkeys(numbered("dq", arm.dof), SPEEDS)
+    table = _Table(path, arm, efforts | speeds, topic)
+    if table.dialect.merged:
+        table.join(list(efforts))
+    time, position, effort = table.time(), table.angles(), table.columns(list(efforts))
     velocity = table.columns(list(speeds)) if any(map(table.has, speeds)) else None
     _check_time(path, time)
     if velocity is not None:
         _check_velocity(path, time, position, velocity)
     if kind == "wrench":
-        effort = _through_jacobian(arm, position, effort)
+        effort = _through_jacobian(arm, position, effort, table.dialect.wrench_axes)
     elif np.median(abs(effort), axis=0).max() > 10 * arm.model.effortLimit.max() > 0:
         raise InputError(f"{path}: the torques are far beyond the arm's; give them in N m.")
     return Log(time, position, velocity, effort)
@@ -113,11 +117,16 @@ def read_trajectory(path: Path, arm: Arm) -> Trajectory:
 class _Table:
     """A file with `time`, the arm's angles and `more` columns."""
 
-    def __init__(self, path: Path, arm: Arm, more: dict[str, Units]) -> None:
+    def __init__(
+        self, path: Path, arm: Arm, more: dict[str, Units], topic: str | None = None
+    ) -> None:
         self._path, self._arm = path, arm
         surplus = f"q{arm.dof + 1}"
-        angles = dict.fromkeys([*_numbered("q", arm), surplus, "q0"], RADIANS)
-        self._table = read_table(path, {"time": SECONDS} | angles | more)
+        angles = dict.fromkeys([*numbered("q", arm.dof), surplus, "q0"], RADIANS)
+        times = dict.fromkeys(("time", "stamp", "nanoseconds"), SECONDS)
+        header = partial(recognise, profile=arm.profile, topic=topic)
+        layout, self._table = read_table(path, times | angles | more, header)
+        self.dialect, self._spelling = layout.dialect, layout.spelling
         if surplus in self._table or "q0" in self._table:
             raise InputError(
                 f"{path}: {arm.profile.name} has the joints q1 to q{arm.dof}, and the file has "
@@ -127,8 +136,26 @@ class _Table:
     def has(self, name: str) -> bool:
         return name in self._table and not np.isnan(self._table[name]).all()
 
+    def join(self, efforts: list[str]) -> None:
+        """Keep the rows of the joint states, each with the `efforts` that came last, if lately."""
+        table, time = self._table, self.column("time")
+        keep = ~np.isnan(table["q1"])
+        for name in filter(self.has, efforts):
+            rows = np.where(np.isnan(table[name]), -1, np.arange(len(time)))
+            latest = np.maximum.accumulate(rows)
+            table[name] = table[name][latest]
+            keep &= (latest >= 0) & (time - time[latest] <= self._arm.profile.detection.silence / 2)
+        self._table = {name: values[keep] for name, values in table.items()}
+
+    def time(self) -> Array:
+        """The driver's stamps where it gives them, since times of arrival jitter [s]."""
+        if not (self.dialect.stamp and self.has("stamp") and self._table["stamp"].all()):
+            return self.column("time")
+        stamp = self.column("stamp")
+        return stamp + 1e-9 * self.column("nanoseconds") if self.has("nanoseconds") else stamp
+
     def column(self, name: str) -> Array:
-        shown = name.replace("tauext", "tau_ext")
+        shown = self._spelling.get(name, name.replace("tauext", "tau_ext"))
         if not self.has(name):
             raise InputError(
                 f"{self._path} has no values of {shown}, which {self._arm.profile.name} needs. "
@@ -143,7 +170,7 @@ class _Table:
 
     def angles(self) -> Array:
         arm = self._arm
-        q = self.columns(_numbered("q", arm))
+        q = self.columns(numbered("q", arm.dof))
         beyond = (q < arm.lower - LIMIT_MARGIN) | (q > arm.upper + LIMIT_MARGIN)
         for joint, rows in enumerate(beyond.T, start=1):
             self._refuse(
@@ -159,10 +186,6 @@ class _Table:
             raise InputError(f"{self._path}, line {line:.0f}: {fault}.")
 
 
-def _numbered(prefix: str, arm: Arm) -> list[str]:
-    return [f"{prefix}{joint + 1}" for joint in range(arm.dof)]
-
-
 def _check_time(path: Path, time: Array) -> None:
     steps = np.diff(time)
     if not (steps > 0).any() or np.mean(steps < 0) > 0.05:
@@ -171,6 +194,11 @@ def _check_time(path: Path, time: Array) -> None:
         raise InputError(
             f"{path}: `time` moves in steps of {step:g}. Give it in seconds, not milliseconds, "
             f"at {1 / LONGEST_STEP:g} Hz or more."
+        )
+    if step < SHORTEST_STEP:
+        raise InputError(
+            f"{path}: `time` moves in steps of {step:g} s, faster than any driver. "
+            "State its unit in the heading, as in `time [s]`."
         )
 
 
@@ -183,6 +211,8 @@ def _check_velocity(path: Path, time: Array, position: Array, velocity: Array) -
         raise InputError(f"{path}: `dq` is far faster than `q` moves; give rad/s, not deg/s.")
 
 
-def _through_jacobian(arm: Arm, position: Array, wrenches: Array) -> Array:
-    intake = Intake(arm)
-    return np.array([intake.joint_torque(*row) for row in zip(position, wrenches, strict=True)])
+def _through_jacobian(arm: Arm, position: Array, wrenches: Array, axes: str) -> Array:
+    prefixed = arm.joint_names[0].removesuffix("shoulder_pan_joint") + axes  # As in UR's xacro.
+    frames, link = WrenchFrames(arm), prefixed if axes and arm.model.existFrame(prefixed) else axes
+    rows = zip(position, wrenches, strict=True)
+    return np.array([frames.joint_torque(q, wrench, link) for q, wrench in rows])

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rrc_ros.arm.model import Arm
-from rrc_ros.arm.profile import StopSignal
+from rrc_ros.arm.profile import EffortSource, StopSignal
 from rrc_ros.bags.bag import Bag, is_bag
 from rrc_ros.bags.joint_states import JointStateDecoder
 from rrc_ros.bags.logs import read_log
+from rrc_ros.bags.recorded import recorded_arm
 from rrc_ros.bags.storage import BagTopic
 from rrc_ros.bags.wire import UnknownType, deserialize
 from rrc_ros.contact.detector import Detector
@@ -51,17 +52,20 @@ class Recording:
 
     Attributes:
         bag: None for a CSV log.
+        effort: Where it has the efforts.
         notes: What is missing from it, for people.
     """
 
     def __init__(self, source: Path | Bag, arm: Arm, topic: str | None = None) -> None:
         self.arm, self.path = arm, source if isinstance(source, Path) else source.path
+        self.effort = arm.profile.effort
         if isinstance(source, Path) and not is_bag(source):
-            self.bag, self._log = None, read_log(source, arm)
+            self.bag, self._log = None, read_log(source, arm, topic)
             self.notes: list[str] = []
         else:
             self.bag = source if isinstance(source, Bag) else Bag(source)
             self.topic, self.notes = self._joint_topic(self.bag, topic), self.bag.notes
+            self.effort = self._effort_in(self.bag)
 
     def samples(self) -> Iterator[Sample]:
         """The arm's joint states, on the axis of their stamps."""
@@ -72,8 +76,8 @@ class Recording:
         if self.bag is None:
             yield from self._log
             return
-        bag, source = self.bag, self.arm.profile.effort
-        intake, decode = Intake(self.arm), JointStateDecoder()
+        bag, source = self.bag, self.effort
+        intake, decode = Intake(self.arm, source), JointStateDecoder()
         others = {found: t.name for t in also if (found := bag.find(t.name, t.type))}
         effort_topic, signals = self.effort_topic(bag), self.stop_topics(bag)
         names, usable = {self.topic, effort_topic or self.topic, *signals, *others}, False
@@ -118,7 +122,7 @@ class Recording:
 
     def effort_topic(self, bag: Bag) -> str | None:
         """The bag's name for the profile's separate topic of efforts, if it has one."""
-        source = self.arm.profile.effort
+        source = self.effort
         found = source.topic and bag.find(source.topic, source.type)
         if source.topic and not found:
             raise bag.refusal(f"lacks {source.topic} ({source.type}), where the efforts are")
@@ -131,6 +135,15 @@ class Recording:
             if found := bag.find(signal.topic, signal.type):
                 signals.setdefault(found, []).append(signal)
         return signals
+
+    def _effort_in(self, bag: Bag) -> EffortSource:
+        """The profile's, unless rrc wrote the bag and put that topic into the joint states."""
+        source = self.arm.profile.effort
+        if source.topic and not bag.find(source.topic, source.type) and (arm := recorded_arm(bag)):
+            stored = arm.profile.effort
+            if not stored.topic and (stored.kind == "torque") == (source.kind == "torque"):
+                return source.model_copy(update={"kind": stored.kind, "topic": None})
+        return source
 
     def _signals(self, signals: list[StopSignal], topic: BagTopic, data: bytes) -> list[Signal]:
         try:

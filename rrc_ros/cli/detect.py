@@ -23,7 +23,7 @@ def detect(
     payload: Annotated[
         float | None, typer.Option(help="Replaces the tool's mass.", metavar="KG")
     ] = None,
-    topic: Annotated[str | None, typer.Option(help="Of the joint states in a bag.")] = None,
+    topic: Annotated[str | None, typer.Option(help="Of the joint states, among several.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Find the pushes, stops, contacts and faults in a recording, from its joint torques."""

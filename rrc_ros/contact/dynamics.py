@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from xml.etree.ElementTree import fromstring
+
 import numpy as np
 import pinocchio as pin
 
@@ -16,6 +18,8 @@ MAX_PAYLOAD = 100.0
 """[kg]"""
 MAX_GYRATION = 1.0
 """A body with a larger radius of gyration [m] has a placeholder for its inertia."""
+LEAST_MASS = 0.01
+"""A lighter link [kg] has no mass, or a placeholder for one."""
 BALL_RADIUS = 0.05
 """Of the ball that stands in for a body of unknown shape [m]."""
 
@@ -71,6 +75,25 @@ class Dynamics:
         coriolis = pin.computeCoriolisMatrix(self.model, self._data, q, v)
         bias = self.friction(v) - v @ coriolis
         return pin.crba(self.model, self._data, q) @ v, bias + self.gravity(q)
+
+
+def require_masses(arm: Arm, dynamics: Dynamics) -> None:
+    """Refuse an arm with a massless link, but for a mere frame between two joints that meet."""
+    links = {link.get("name"): link for link in fromstring(arm.urdf).findall("link")}
+    reaches = [*(pose.translation for pose in arm.model.jointPlacements[2:]), arm.chain.tool[:3, 3]]
+    massless = []
+    for body, reach in enumerate(reaches, start=1):
+        if max(model.inertias[body].mass for model in (arm.model, dynamics.model)) < LEAST_MASS:
+            frames = (f for f in arm.model.frames if f.type == pin.FrameType.BODY)
+            names = [frame.name for frame in frames if frame.parentJoint == body]
+            parts = {part.tag for name in names for part in links[name]}
+            if np.linalg.norm(reach) > 1e-3 or parts & {"collision", "visual"}:
+                massless.append(names[0])
+    if massless and not arm.profile.allow_guesses:
+        raise InputError(
+            f"In the URDF of {arm.profile.name}, these moving links have no mass, so its joint "
+            f"torques cannot be modelled: {', '.join(massless)}. Give each an <inertial>."
+        )
 
 
 def with_payload(arm: Arm, mass: float) -> Arm:

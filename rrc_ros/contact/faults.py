@@ -18,12 +18,25 @@ SIGN_TIME = 0.1
 """The sign is judged over this much calm time [s]."""
 POWERLESS_SHARE = 0.06
 """Torques below this share of gravity's hold up nothing."""
+WEIGHTLESS_SHARE = 0.3
+"""Torques that stay below this share of gravity's from the start do not include it."""
 LOCKED_SPEED = 0.01
 """Braked joints are slower [rad/s]."""
 BRAKING_TIME = 0.08
 """Brakes stop the arm within this long [s]."""
 CONFIRM_TIME = 0.02
 """Lost power and closed brakes last at least this long [s]."""
+
+NO_GRAVITY = (
+    "the efforts hold no gravity: set `effort.kind: external` if the driver takes it out; "
+    "otherwise they are motor currents, or the arm is not switched on"
+)
+
+
+def lacks_gravity(effort: Array, gravity: Array) -> bool:
+    """Whether untouched torques are too small to hold the arm up. N m, shape (..., joints)."""
+    weight, size = (np.mean(np.sum(each**2, axis=-1)) for each in (gravity, effort))
+    return bool(weight > LEAST_GRAVITY**2 and size < WEIGHTLESS_SHARE**2 * weight)
 
 
 def opposes_gravity(effort: Array, gravity: Array) -> bool:
@@ -34,7 +47,7 @@ def opposes_gravity(effort: Array, gravity: Array) -> bool:
 
 
 class FaultDetector:
-    """Recognises a reversed sign, a loss of power and closing brakes.
+    """Recognises a reversed sign, efforts without gravity, a loss of power and closing brakes.
 
     Attributes:
         trouble: Why the torques cannot be those of a working arm now, or None.
@@ -45,6 +58,7 @@ class FaultDetector:
         self._dynamics, self._has_gravity = dynamics, arm.profile.effort.kind == "torque"
         self._calm: list[tuple[Array, Array]] = []
         self._calm_time = 0.0
+        self._judged = self._held = False
         self._limp_since: float | None = None
         # Our own holds stay within the acceleration limit.
         self._abrupt = 2 * arm.profile.limits.acceleration
@@ -56,32 +70,52 @@ class FaultDetector:
         stop = None
         if self._has_gravity:
             gravity = self._dynamics.gravity(reading.position)
-            stop = self._sign(reading, gravity) or self._power(reading, gravity)
+            stop = None if self._judged else self._judge(reading, gravity)
+            if self._has_gravity and self.trouble != NO_GRAVITY:
+                stop = self._power(reading, gravity)
         return stop or self._brakes(reading.time, speed)
 
-    def _sign(self, reading: Observation, gravity: Array) -> Stop | None:
-        """Judged once, as soon as gravity outweighs all else. A wrong sign is lasting trouble."""
-        if self._calm_time >= SIGN_TIME:
-            return None
+    def _judge(self, reading: Observation, gravity: Array) -> Stop | None:
+        """Do the torques hold gravity, once it outweighs all else? A wrong sign lasts."""
         if np.linalg.norm(gravity) > LEAST_GRAVITY + 10 * np.linalg.norm(reading.doubt):
             self._calm.append((reading.effort, gravity))
             self._calm_time += reading.step
-        if self._calm_time < SIGN_TIME or not opposes_gravity(*np.stack(self._calm, axis=1)):
+        if self._calm_time < SIGN_TIME:
+            return None
+        efforts, weights = np.stack(self._calm, axis=1)
+        self._calm, self._calm_time = [], 0.0
+        if self.trouble == NO_GRAVITY:
+            # An arm that is switched on late comes to hold gravity. A push seldom looks like that.
+            misfit = min(np.linalg.norm(sign * efforts - weights) for sign in (1, -1))
+            if misfit > WEIGHTLESS_SHARE * np.linalg.norm(weights):
+                return None
+            self.trouble = self._limp_since = None
+        elif lacks_gravity(efforts, weights) and not self._held:
+            return self._fault(NO_GRAVITY, reading.time, reading.time)
+        self._judged = True
+        if not opposes_gravity(efforts, weights):
             return None
         self._has_gravity = False
-        self.trouble = "the torques oppose gravity: reverse `effort.sign`, or mend `gravity`"
-        return Stop("fault", self.trouble, reading.time, reading.time)
+        reason = "the torques oppose gravity: reverse `effort.sign`, or mend `gravity`"
+        return self._fault(reason, reading.time, reading.time)
 
     def _power(self, reading: Observation, gravity: Array) -> Stop | None:
         weight = gravity.dot(gravity)
+        if not self._held:
+            self._held = abs(reading.effort.dot(gravity)) > weight / 2 > LEAST_GRAVITY**2 / 2
         if reading.effort.dot(reading.effort) > POWERLESS_SHARE**2 * weight:
             self.trouble = self._limp_since = None
         elif self._limp_since is None:
             self._limp_since = reading.time if weight > LEAST_GRAVITY**2 else None
         elif not self.trouble and reading.time - self._limp_since >= CONFIRM_TIME:
-            self.trouble = "the torques fell to zero, as when power is cut"
-            return Stop("fault", self.trouble, self._limp_since, reading.time)
+            self._judged &= self._held
+            reason = "the torques fell to zero, as when power is cut" if self._held else NO_GRAVITY
+            return self._fault(reason, self._limp_since, reading.time)
         return None
+
+    def _fault(self, reason: str, start: float, detected: float) -> Stop:
+        self.trouble = reason
+        return Stop("fault", reason, start, detected)
 
     def _brakes(self, time: float, speed: float) -> Stop | None:
         if speed > LOCKED_SPEED:

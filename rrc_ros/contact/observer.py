@@ -6,10 +6,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
-from rrc_ros.contact.dynamics import Dynamics
+from rrc_ros.contact.dynamics import Dynamics, require_masses
 from rrc_ros.contact.events import Sample
 
 STEP = 0.0045
@@ -22,8 +23,12 @@ DIFFERENCE_LAG = 0.03
 """Smooths velocities that come from positions, whose stamps jitter [s]."""
 MAX_SPEED = 100.0
 """A faster velocity [rad/s] is as good as NaN, or none."""
+CREEPING = 1e-3
+"""A slower change of angle [rad/s] is an encoder's flicker."""
 INERTIAL_ERROR = 0.2
 """The share of the inertial torque that the model may have wrong."""
+RINGING_LAG = 0.15
+"""The swing of elastic joints dies away with this time constant [s]."""
 
 
 class Observation(NamedTuple):
@@ -65,10 +70,14 @@ class Observer:
         self.dynamics = Dynamics(arm)
         self._arm, self._sign = arm, float(arm.profile.effort.sign)
         self._needs_model = arm.profile.effort.kind == "torque"
+        if self._needs_model:
+            require_masses(arm, self.dynamics)
         self._lag = arm.profile.effort.lag
+        self._ringing = arm.profile.detection.ringing
         self._wraps = bool(arm.continuous.any())
         self._zero = np.zeros(arm.dof)
         self._position: Array | None = None
+        self._mute: NDArray[np.bool_] | None = np.ones(arm.dof, dtype=bool)
         self.restart()
 
     def restart(self) -> None:
@@ -80,6 +89,7 @@ class Observer:
         self._needed: Array | None = None
         self._stages: tuple[Array, Array] | None = None
         self._inertial = self._zero
+        self._peaks = np.array([self._zero, self._zero])
 
     def update(self, sample: Sample) -> Observation | None:
         """The next reading, if `sample` completes a step."""
@@ -99,6 +109,11 @@ class Observer:
         doubt = INERTIAL_ERROR
         if v is None or not math.hypot(*v.tolist()) < MAX_SPEED:
             v, doubt = self._differenced((q - before) / step, step), 3 * doubt
+        elif self._mute is not None:  # Some drivers fill in zeros for velocities that they lack.
+            mute = self._mute & (v == 0)
+            v = np.where(mute, self._differenced((q - before) / step, step), v)
+            doubt *= 3 if (abs(v[mute]) > CREEPING).any() else 1
+            self._mute = mute if mute.any() else None
         self._velocity = v
         external = self._unexplained(q, v, effort, step)
         if external is None:
@@ -109,9 +124,17 @@ class Observer:
         ripple = first - second
         second = second + share * ripple
         self._stages = first, second
-        return Observation(
-            sample.time, step, q, v, effort, second, ripple, doubt * abs(self._inertial)
-        )
+        error = doubt * abs(self._inertial)
+        if self._ringing:
+            error = error + self._ring(ripple, step)
+        return Observation(sample.time, step, q, v, effort, second, ripple, error)
+
+    def _ring(self, ripple: Array, step: float) -> Array:
+        """How far elastic joints may still swing [N m]: it takes both a jerk and a ripple."""
+        fading = math.exp(-step / RINGING_LAG)
+        self._peaks = np.maximum(fading * self._peaks, np.abs([ripple, self._inertial]))
+        swing: Array = self._ringing * self._peaks.min(axis=0)
+        return swing
 
     def _differenced(self, slope: Array, step: float) -> Array:
         if self._velocity is None:

@@ -24,7 +24,7 @@ class Stop(NamedTuple):
 
 
 class Stream:
-    """Watches the joint states for silence, frozen values, NaN and a clock that jumps.
+    """Watches the joint states for silence, frozen values, zeros, NaN and a clock that jumps.
 
     Attributes:
         now: The present on the samples' clock [s], which `tick` carries on through silence.
@@ -43,9 +43,12 @@ class Stream:
     def accept(self, sample: Sample) -> tuple[bool, Stop | None]:
         """Whether `sample` is news, and the fault that it reveals."""
         time, effort, last = sample.time, sample.effort.tobytes(), self._last
-        size = math.hypot(*sample.effort.tolist(), *sample.position.tolist())
+        torques = sample.effort.tolist()
+        size = math.hypot(*torques, *sample.position.tolist())
         if not (size < NONSENSE and math.isfinite(time)):
             return False, self._overdue("hold NaN or nonsense", time)
+        if not any(torques):  # No sensor reads that; a publisher without one fills it in.
+            return False, self._overdue("hold only zeros for efforts", time)
         if effort == self._effort:  # Live torques are noisy.
             return False, self._overdue("froze", time)
         stop = None

@@ -229,12 +229,15 @@ def read_field(message: Any, field: str) -> Any:
         raise InputError(f"{name} has no field {field!r}; mend the profile.") from None
 
 
-def read_effort(message: Any, source: EffortSource) -> tuple[Any, Joints]:
-    """The values on a profile's `effort.topic`, and their joints' names where it gives them."""
-    values = read_field(message, source.field)
+def read_effort(message: Any, source: EffortSource) -> tuple[Any, Joints, str]:
+    """The values on a profile's `effort.topic`, with any joints' names and frame that it gives."""
+    values, frame = read_field(message, source.field), ""
     if source.kind == "wrench":
         values = [getattr(part, axis) for part in (values.force, values.torque) for axis in "xyz"]
-    return values, getattr(message, "name", ())
+        parent = source.field.rpartition(".")[0]  # A `WrenchStamped` may be inside another message.
+        owner = read_field(message, parent) if parent else message
+        frame = owner.header.frame_id if hasattr(owner, "header") else ""
+    return values, getattr(message, "name", ()), frame
 
 
 def read_event(message: Any) -> Event:

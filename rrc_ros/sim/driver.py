@@ -10,6 +10,8 @@ import pinocchio as pin
 
 from rrc_ros.arm.profile import Status, StopSignal
 from rrc_ros.arrays import Array
+from rrc_ros.contact.dynamics import require_masses
+from rrc_ros.contact.wrench import WrenchFrames
 from rrc_ros.errors import InputError
 from rrc_ros.sim.controller import JointTrajectory
 from rrc_ros.sim.hands import Force
@@ -62,6 +64,8 @@ class SimulatedDriver:
         self, robot: SimulatedRobot, epoch: float = 0.0, deliver_stops: bool = False
     ) -> None:
         self.robot, self.epoch, self._profile = robot, epoch, robot.arm.profile
+        require_masses(robot.arm, robot.dynamics)
+        self._sensor = WrenchFrames(robot.arm) if self._profile.effort.kind == "wrench" else None
         self._maker = maker = maker_of(self._profile)
         self._loses_stops = maker.loses_stops and not deliver_stops
         self._names = (*maker.gripper, *robot.arm.joint_names)
@@ -121,8 +125,9 @@ class SimulatedDriver:
         self._torque = self._low_pass(self._torque, robot.torque, maker.torque_cutoff)
         self._acceleration = (robot.world.velocity - self._velocity) / robot.period
         self._velocity = robot.world.velocity
-        if source.kind == "wrench":
-            effort, felt = AMPERES_PER_TORQUE * self._torque, source.sign * self._wrench()
+        if self._sensor:
+            effort = AMPERES_PER_TORQUE * self._torque
+            felt = source.sign * self._wrench(self._sensor)
         else:
             felt = source.sign * (self._torque if source.kind == "torque" else self._estimate())
             effort = self._torque if source.topic else felt
@@ -143,16 +148,13 @@ class SimulatedDriver:
         self._external = self._low_pass(self._external, missing, cutoff)
         return self._external
 
-    def _wrench(self) -> Array:
+    def _wrench(self, sensor: WrenchFrames) -> Array:
         """What a wrist sensor reads, in the profile's frame. It misses forces on the links."""
-        robot, model = self.robot, self.robot.arm.model
+        robot = self.robot
         wrench: Array = WRENCH_NOISE * robot.random.standard_normal(6)
         for body, point, force in (*robot.forces, *robot.world.contacts(), *self._load()):
             if body == robot.arm.dof - 1:
-                pin.forwardKinematics(model, self._data, robot.position)
-                frame = model.getFrameId(self._profile.effort.frame)
-                sensor = pin.updateFramePlacement(model, self._data, frame)
-                wrench += sensor.actInv(pin.Force(force, np.cross(point, force))).vector
+                wrench += sensor.reading(robot.position, pin.Force(force, np.cross(point, force)))
         return wrench
 
     def _load(self) -> list[Force]:

@@ -62,6 +62,8 @@ class Outlets:
         self._felt = outlets.get(self._effort.topic or "")
         if self._felt and hasattr(self._felt.message, "name"):
             self._felt.message.name = list(profile.joints)
+        if self._felt and self._effort.frame and hasattr(self._felt.message, "header"):
+            self._felt.message.header.frame_id = self._effort.frame
         self._signals: dict[StopSignal, _Outlet] = {}
         for signal in profile.stops:
             kept = DurabilityPolicy.TRANSIENT_LOCAL if signal.latched else DurabilityPolicy.VOLATILE
