@@ -34,7 +34,7 @@ class Playlist:
         self.recording = recording = Recording(bag, arm, topic)
         self.routes = {recording.topic: STATES}
         self.routes |= {name: t for t in _EXECUTOR if (name := bag.find(t.name, t.type))}
-        effort, stops = arm.profile.effort, []
+        effort, stops = recording.effort, []
         if name := recording.effort_topic(bag):
             effort = self._routed(name, effort, "events")
         for name, signals in recording.stop_topics(bag).items():
