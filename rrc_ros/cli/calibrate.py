@@ -30,7 +30,7 @@ def calibrate(
     ] = Path("calibrated.yaml"),
     since: Annotated[float, typer.Option(help="Use no sample before this time [s].")] = -math.inf,
     until: Annotated[float, typer.Option(help="Nor from this time on [s].")] = math.inf,
-    topic: Annotated[str | None, typer.Option(help="Of the joint states in a bag.")] = None,
+    topic: Annotated[str | None, typer.Option(help="Of the joint states, among several.")] = None,
     live: Annotated[
         float | None,
         typer.Option(min=1, max=600, metavar="SECONDS", help="Listen to the running driver."),
@@ -93,6 +93,10 @@ def _show(result: Calibrated, output: Path) -> None:
         console.print("An untouched run cannot show this effort's sign: check it with a push.")
     for time in result.touches:
         console.print(f"Left out a run in which something touched the arm, at {time:.1f} s.")
+    for time in result.jolts:
+        console.print(
+            f"The new profile still feels a jolt at {time:.1f} s; it was too hard to hide."
+        )
     for need in result.needs:
         console.print(printable(need), soft_wrap=True)
     console.print(printable(f"Wrote {output}; give it as --robot."), soft_wrap=True)

@@ -64,9 +64,12 @@ def _blocks(run: Sequence[Observation]) -> list[Array]:
     ]
 
 
-def identify(arm: Arm, motion: MeanMotion, payload_only: bool) -> RobotProfile:
-    """The profile with the tool's mass and the calibration that best explain `motion`."""
-    dynamics, count = Dynamics(arm), arm.dof
+def identify(arm: Arm, motion: MeanMotion, payload_only: bool) -> RobotProfile | None:
+    """The profile with the tool's mass and the calibration that best explain `motion`.
+
+    None if every fit needs a negative mass.
+    """
+    dynamics = Dynamics(arm)
     tool = pin.SE3(arm.chain.tool).act(dynamics.tool)
     regressors = _regressors(arm, dynamics, motion, tool.lever)
     travel = np.linalg.norm(motion.velocity, axis=1) * BLOCK
@@ -79,14 +82,29 @@ def identify(arm: Arm, motion: MeanMotion, payload_only: bool) -> RobotProfile:
     )
     fits = [_regress(regressors @ prior, -motion.residual, weights) for prior in priors]
     changes = [prior @ mean for prior, (mean, _) in zip(priors, fits, strict=True)]
-    change = changes[int(np.argmax([evidence for _, evidence in fits]))]
+    for best in np.argsort([-evidence for _, evidence in fits], kind="stable"):
+        if np.isfinite(changes[best]).all():
+            profile = _changed(arm, tool, changes[best], changes[0][0])
+            if _has_mass(Arm(profile, arm.urdf)):
+                return profile
+    return None
 
+
+def _has_mass(arm: Arm) -> bool:
+    """Whether every joint carries something. Single masses trade off, so one may be negative."""
+    carried = np.cumsum([body.mass for body in Dynamics(arm).model.inertias[1:]][::-1])
+    return arm.profile.effort.kind != "torque" or bool((carried > 0).all())
+
+
+def _changed(arm: Arm, tool: pin.Inertia, change: Array, plain_payload: float) -> RobotProfile:
+    """The profile after a `change` of parameters. `plain_payload` is that of a right URDF [kg]."""
+    count = arm.dof
     profile, old = arm.profile, arm.profile.calibration
     offset, coulomb, viscous = change[1 : 1 + 3 * count].reshape(3, count)
     masses = change[1 + 3 * count :].reshape(count, 4) + (old.masses or 0.0)
     # Payload and wrist masses trade off freely, so the payload is what it would be if the URDF
     # were right. A driver's own estimate knows nothing of our tool.
-    payload = max(tool.mass + changes[0][0], 0.0) if profile.effort.kind == "torque" else tool.mass
+    payload = max(tool.mass + plain_payload, 0.0) if profile.effort.kind == "torque" else tool.mass
     masses[-1] += (tool.mass + change[0] - payload) * np.r_[1.0, tool.lever]
     calibration = Calibration(
         offset=rounded(profile.per_joint(old.offset) + offset),

@@ -13,6 +13,8 @@ from rrc_ros.contact.observer import Observation
 
 HEADROOM = 0.55
 """Thresholds are set so that the runs reach this share of them."""
+JOLT_SHARE, JOLT_MARGIN = 0.02, 2.0
+"""The worst readings, up to this share, raise thresholds by at most this factor. More is a jolt."""
 TASK_SPEED = 0.3
 """About how fast an arm moves beside a person [rad/s]."""
 
@@ -20,16 +22,21 @@ TASK_SPEED = 0.3
 def fit_thresholds(
     profile: RobotProfile, runs: list[list[Observation]], may_lower: bool
 ) -> Detection:
-    """The least thresholds, in proportion to each joint's error, that leave headroom."""
+    """The least thresholds, in proportion to each joint's error, that leave headroom.
+
+    A rare jolt is left above them, since thresholds that covered it would hide every push.
+    """
     bare = profile.detection.model_copy(update={"moving": 0.0, "per_speed": 0.0})
     error, floor, motion, speed = _replay(profile.model_copy(update={"detection": bare}), runs)
 
     def least(base: Array, shape: Array, rows: NDArray[np.bool_]) -> float:
         """How much of `shape` the thresholds need on top of `base`."""
-        for scale in (0.0, *np.geomspace(0.05, 20, 100)):
-            if (np.linalg.norm(error / (base + scale * shape), axis=1)[rows] <= HEADROOM).all():
-                break
-        return float(scale)
+        scales = np.r_[0.0, np.geomspace(0.05, 20, 100)]
+        levels = (np.linalg.norm(error / (base + scale * shape), axis=1) for scale in scales)
+        over = np.array([np.sum(level[rows] > HEADROOM) for level in levels])
+        over[-1] = 0
+        every, most = (scales[np.argmax(over <= share * rows.sum())] for share in (0, JOLT_SHARE))
+        return float(min(every, JOLT_MARGIN * max(most, 1.0)))
 
     typical = np.percentile(error, 95, axis=0) + 0.1
     still = motion[:, 0] < 0.5

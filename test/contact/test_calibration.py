@@ -60,6 +60,22 @@ def test_a_touched_run_is_left_out(panda, record, press, runs):
         calibrate(panda, [touched])
 
 
+def test_a_jolt_is_reported_and_does_not_deafen_the_arm(panda, record):
+    log = record(panda, 12, 100, tour, truth=Dynamics(with_payload(panda, 1.5)).model)
+    jolt = 25 * np.sin(2 * np.pi * 10 * log.time) * (abs(log.time - 6.05) < 0.05)
+    calm = calibrate(panda, [log])
+    jolted = calibrate(panda, [replace(log, effort=log.effort + jolt[:, None] * np.eye(7)[1])])
+    assert (calm.jolts, jolted.jolts) == ((), (pytest.approx(6, abs=0.1),))
+    assert max(jolted.profile.detection.moving) < 1
+
+
+def test_a_fit_that_is_no_better_is_refused(panda, record):
+    log = record(panda, 5, 50)
+    hum = 1.5 * np.sin(2 * np.pi * log.time)[:, None] * np.eye(7)[0]
+    with pytest.raises(InputError, match="no better than the profile"):
+        calibrate(panda, [replace(log, effort=log.effort + hum)])
+
+
 def test_too_little_and_too_much_are_refused(panda, runs, monkeypatch):
     with pytest.raises(InputError, match="at least 1 s"):
         calibrate(panda, [runs[0][:20], []])
