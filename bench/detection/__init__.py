@@ -30,4 +30,6 @@ def run() -> dict[str, float]:
         }
     terminal(True).print(table)
     figures["cpu_per_sample_us"] = pushes.cost(data)
-    return figures | calibration.panda(data) | calibration.gen3(data) | calibration.jaco(data)
+    for arm in (calibration.panda, calibration.gen3, calibration.med7, calibration.jaco):
+        figures |= arm(data)
+    return figures

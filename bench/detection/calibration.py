@@ -9,11 +9,32 @@ import numpy as np
 from bench.detection.pushes import free_motion, released
 from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.profile import Calibration, Detection
-from rrc_ros.bags.logs import read_log
+from rrc_ros.bags.logs import Log, read_log
 from rrc_ros.contact.calibration import calibrate, residual_rms
+from rrc_ros.contact.detector import detect
 
 PUSH_FORCE, PUSH_TIME = 15.0, 0.6
 """Of the half sine that is added at the hand [N], [s]."""
+
+
+def added_pushes(arm: Arm, log: Log, pushes: int) -> tuple[float, float]:
+    """Add pushes to `log` one at a time. The shares that are found, and that end as corrections.
+
+    A push is found if it begins one touch and no other. A recorded arm cannot give way, so a push
+    against a slow motion ends as something in the way.
+    """
+    jacobians, random = arm.poses(log.position).tool_jacobian, np.random.default_rng(0)
+    own, found, corrections = {event.id for event in released(arm, log)}, 0, 0
+    for start in np.linspace(log.time[0] + 1, log.time[-1] - 1, pushes):
+        direction = random.normal(size=3)
+        size = PUSH_FORCE * np.sin(np.pi * np.clip((log.time - start) / PUSH_TIME, 0, 1))
+        torque = size[:, None] * (direction / np.linalg.norm(direction) @ jacobians)
+        pushed = replace(log, effort=log.effort - arm.profile.effort.sign * torque)
+        new = [event for event in detect(arm, pushed) if event.id not in own]
+        if len({event.id for event in new}) == 1 and 0 < new[0].detected - start < PUSH_TIME:
+            found += 1
+            corrections += new[-1].kind == "correction"
+    return found / pushes, corrections / pushes
 
 
 def panda(data: Path, pushes: int = 24) -> dict[str, float]:
@@ -22,21 +43,12 @@ def panda(data: Path, pushes: int = 24) -> dict[str, float]:
     middle = len(log) // 2
     result, unseen = calibrate(arm, [log[:middle]]), log[middle:]
     fitted = Arm(result.profile, arm.urdf)
-    jacobians, random, found = arm.poses(unseen.position).tool_jacobian, np.random.default_rng(0), 0
-    for start in np.linspace(unseen.time[0] + 1, unseen.time[-1] - 1, pushes):
-        direction = random.normal(size=3)
-        size = PUSH_FORCE * np.sin(np.pi * np.clip((unseen.time - start) / PUSH_TIME, 0, 1))
-        torque = size[:, None] * (direction / np.linalg.norm(direction) @ jacobians)
-        events = released(fitted, replace(unseen, effort=unseen.effort - torque))
-        found += [(e.kind, 0 < e.detected - start < PUSH_TIME) for e in events] == [
-            ("correction", True)
-        ]
     return {
         "panda_payload_kg": result.payload,
         "panda_residual_before": residual_rms(arm, unseen),
         "panda_residual_after": residual_rms(fitted, unseen),
         "panda_untouched_events": len(released(fitted, unseen)),
-        "panda_added_pushes_found": found / pushes,
+        "panda_added_pushes_found": added_pushes(fitted, unseen, pushes)[1],
     }
 
 
@@ -58,6 +70,26 @@ def gen3(data: Path) -> dict[str, float]:
         "gen3_asks_for_more": float(np.mean([bool(result.needs) for result in results])),
         "gen3_sign_right": float(np.mean(signs)),
     }
+
+
+def med7(data: Path, pushes: int = 24) -> dict[str, float]:
+    """From each of two runs to the other. The first has one real jolt."""
+    arm = load_arm(Path(__file__).parents[1] / "med7/robot.yaml")
+    logs = {run: read_log(data / f"kuka_free_motion/{run}.csv", arm) for run in ("run1", "run2")}
+    figures = {}
+    for fit, other in permutations(logs):
+        result = calibrate(arm, [logs[fit]])
+        fitted, unseen = Arm(result.profile, arm.urdf), logs[other]
+        found, corrections = added_pushes(fitted, unseen, pushes)
+        figures |= {
+            f"med7_{fit}_sign_right": float(not result.reversed_sign),
+            f"med7_{other}_residual_before": residual_rms(arm, unseen),
+            f"med7_{other}_residual_after": residual_rms(fitted, unseen),
+            f"med7_{other}_events": len(released(fitted, unseen)),
+            f"med7_{other}_added_pushes_found": found,
+            f"med7_{other}_added_pushes_as_corrections": corrections,
+        }
+    return figures
 
 
 def jaco(data: Path) -> dict[str, float]:

@@ -11,10 +11,10 @@ driver:
   rate: 100
   controller: lbr/joint_trajectory_controller
   robot_description: lbr/robot_description
-effort: {kind: torque, sign: 1, lag: 0.016}  # The driver's 10 Hz low-pass.
+effort: {kind: torque, sign: -1, lag: 0.016}  # FRI reports the reaction, through a 10 Hz low-pass.
 stops:
   # Which button gives which stop depends on the cabinet's safety configuration: check yours.
-  - topic: lbr/state
+  - topic: lbr/lbr_state  # Before the driver's version 2.4.0: lbr/state.
     type: lbr_fri_idl/msg/LBRState
     field: safety_state
     person: [2]    # stop 1, on the path
@@ -24,3 +24,6 @@ compliance:
   yields: false
   stiffness: [80, 80, 80, 80, 30, 20, 10]
   damping: [70, 70, 70, 70, 20, 14, 7]
+
+# KUKA's joints are elastic, and swing after a jerk. The figure is from recordings of a Med 7.
+detection: {ringing: 2}

@@ -39,6 +39,14 @@ def test_short_gen3_runs_do_no_harm_and_show_the_sign(data):
     assert figures["gen3_asks_for_more"] == figures["gen3_sign_right"] == 1
 
 
+def test_either_kuka_run_calibrates_the_other(data):
+    figures = calibration.med7(data)
+    assert (figures["med7_run1_events"], figures["med7_run2_events"]) == (1, 0)
+    for run in ("run1", "run2"):
+        assert figures[f"med7_{run}_sign_right"] == 1
+        assert figures[f"med7_{run}_added_pushes_found"] > 0.9
+
+
 def test_other_jaco_trials_calibrate_every_single_trial(data):
     figures = calibration.jaco(data)
     assert figures["jaco_trials_with_push"] == 1

@@ -44,7 +44,7 @@ def wait(simulation, seconds):
         simulation.step()
 
 
-@pytest.mark.parametrize(("robot", "scale"), [("fr3", 1), ("gen3", -1), ("iiwa", 1), ("ur", 0.1)])
+@pytest.mark.parametrize(("robot", "scale"), [("fr3", 1), ("gen3", -1), ("iiwa", -1), ("ur", 0.1)])
 def test_effort_is_torque_its_negative_or_current(robot, scale):
     task = task_of(robot)
     report, model = last_report(SimulatedDriver(SimulatedRobot(task)), 0.2), task.arm.model
