@@ -90,7 +90,7 @@ def _read(
             numbers.extend([_number(cells[i], name, where) for name, i in places.items()])
         numbers.append(line)
     if not numbers:
-        raise InputError(f"{path} has a header but no rows of the arm.")
+        raise InputError(f"{path} has a header but no rows with the arm's joints.")
     table = np.frombuffer(numbers).reshape(-1, len(places) + 1)
     table *= [*scales, 1.0]
     return dict(zip([*places, "line"], table.T, strict=True))
@@ -138,7 +138,7 @@ def _rows(
             continue
         if len(cells) < width or any(map(str.strip, cells[width:])):
             raise InputError(
-                f"{path}, line {line}: the row does not have the header's {width} cells. "
+                f"{path}, line {line}: the row does not have the cells that the header names. "
                 "Mend or delete it; with decimal commas, separate cells by semicolons."
             )
         yield line, cells

@@ -27,7 +27,7 @@ class Dialect:
         torque, external: The efforts of a profile of each kind.
         wrench: Its six columns, with `{part}` for force or torque, and `{axis}`.
         wrench_axes: The link in whose axes that is, if not the profile's.
-        names: The first of the columns in which each row names its own joints.
+        names: The columns in which each row names its own joints.
         merged: Whether topics share the file, each filling only its own cells of a row.
     """
 
@@ -77,7 +77,7 @@ DIALECTS = {
         time="time",
         unit="ns",
         stamp="field.header.stamp",
-        names="field.name0",
+        names="field.name{index}",
         q="field.position{index}",
         dq="field.velocity{index}",
         torque="field.effort{index}",
@@ -119,17 +119,23 @@ class NamedRows(LogLayout):
     """Rows of whole `JointState` messages, whose joints may differ in order and in number.
 
     Attributes:
-        start: The place of a row's first name. Its arrays follow its names.
+        width: The number of the header's cells.
+        times, message: The places of the times, and of the names and then each array. In a row of
+            another width, the message runs on from its first name.
         second: The array that follows the positions in a row that has just two.
     """
 
     joints: tuple[str, ...]
-    start: int
+    width: int
+    times: list[int]
+    message: list[int]
     second: str
 
     def arrange(self, cells: list[str]) -> list[str]:
-        """The cells before the names, and the arm's angles, speeds and efforts."""
-        rest = [cell.strip() for cell in cells[self.start :] if cell.strip()]
+        """The times, and the arm's angles, speeds and efforts."""
+        usual = len(cells) >= self.width and not any(map(str.strip, cells[self.width :]))
+        message = [cells[place] for place in self.message] if usual else cells[self.message[0] :]
+        rest = [cell.strip() for cell in message if cell.strip()]
         names = list(takewhile(lambda cell: not _NUMBER.fullmatch(cell), rest))
         if names and not set(self.joints) <= set(names):
             return []
@@ -140,7 +146,7 @@ class NamedRows(LogLayout):
         starts = dict(zip(kinds, range(count, len(rest), count), strict=False))
         if "effort" not in starts:
             return []  # Not the driver's.
-        return cells[: self.start] + [
+        return [cells[place] for place in self.times] + [
             rest[starts[kind] + names.index(joint)] if kind in starts else ""
             for kind in ("q", "dq", "effort")
             for joint in self.joints
@@ -179,24 +185,41 @@ def recognise(
             continue
         wanted = dict(_names(dialect, profile, topics))
         ours = {plain(each): name for name in wanted for each in wanted[name].split("|") if each}
-        if "q1" not in map(ours.get, names) or (dialect.names and dialect.names not in names):
+        unnamed = dialect.names and dialect.names.format(index=0) not in names
+        if unnamed or "q1" not in map(ours.get, names):
             continue
         renamed = [
             (ours.get(name, name), unit or dialect.unit * (ours.get(name) in ("time", "stamp")))
             for name, unit in headings
         ]
-        spelling = {name: spelt.partition("|")[0] for name, spelt in wanted.items() if spelt}
-        if not dialect.names:
-            return LogLayout(renamed, dialect, spelling)
-        count, start = len(profile.joints), names.index(dialect.names)
-        # The joint states' own efforts are not those of a profile that takes them from elsewhere.
-        efforts = numbered("unused", count) if profile.effort.topic else effort_columns(profile)
-        columns = [(name, "") for name in (*numbered("q", count), *numbered("dq", count), *efforts)]
-        second = "dq" if "dq1" in map(ours.get, names) else "effort"
-        return NamedRows(
-            renamed[:start] + columns, dialect, spelling, profile.joints, start, second
-        )
+        spelling = {
+            name: spelt.partition("|")[0]
+            for name, spelt in _names(dialect, profile, dict.fromkeys(topics, "…"))
+            if spelt
+        }
+        layout = LogLayout(renamed, dialect, spelling)
+        return _named_rows(layout, names, profile) if dialect.names else layout
     return None
+
+
+def _named_rows(layout: LogLayout, names: list[str], profile: RobotProfile) -> NamedRows:
+    """The `layout` of a header with these `names`, for rows that name their own joints."""
+    dialect, count = layout.dialect, len(profile.joints)
+    spellings = (
+        plain(pattern.format(index=index))
+        for pattern in (dialect.names, dialect.q, dialect.dq, dialect.torque)
+        for index in range(len(names))
+    )
+    message = [names.index(name) for name in spellings if name in names]
+    times = [place for place, (name, _) in enumerate(layout.headings) if name in ("time", "stamp")]
+    # The joint states' own efforts are not those of a profile that takes them from elsewhere.
+    efforts = numbered("unused", count) if profile.effort.topic else effort_columns(profile)
+    headings = [layout.headings[place] for place in times]
+    headings += [(name, "") for name in (*numbered("q", count), *numbered("dq", count), *efforts)]
+    second = "dq" if "dq1" in dict(layout.headings) else "effort"
+    return NamedRows(
+        headings, dialect, layout.spelling, profile.joints, len(names), times, message, second
+    )
 
 
 def _names(

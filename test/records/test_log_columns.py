@@ -86,7 +86,11 @@ def test_rostopics_rows_are_read_by_their_own_names(read, panda, fingers_first):
         rows += [[*start, "finger", 0.01, 0, 0], [*start, *cells]][:: 1 if fingers_first else -1]
     header += indexed(*fields, count=1 if fingers_first else 7)
     assert_whole(read(header, rows))
-    with pytest.raises(InputError, match="no rows of the arm"):
+    if not fingers_first:
+        assert_whole(
+            read(["note", *header[::-1]], [["x", *row[::-1]] for row in rows if len(row) > 8])
+        )
+    with pytest.raises(InputError, match="no rows with the arm's joints"):
         read(header, rows, load_arm("fr3"))
     with pytest.raises(InputError, match="line 42"):
         read(header, [*rows, [*start, *cells[:-3]]])
