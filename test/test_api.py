@@ -143,6 +143,14 @@ def test_the_notebook_runs():
     assert all(learner.estimate[n] > untaught[n] + 1 for n in ("table", "laptop", "elbow"))
 
 
+def test_the_readme_s_example_keeps_away_from_the_laptop():
+    names = {}
+    exec((ROOT / "README.md").read_text().split("```python")[1].split("```")[0], names)
+    task, laptop = names["task"], 1 + names["task"].names.index("laptop")
+    untaught = rrc.Planner(task).plan(task.prior_weights)
+    assert task.costs(names["plan"])[laptop] < task.costs(untaught)[laptop]
+
+
 def test_the_reference_is_that_of_the_docstrings():
     made = runpy.run_path(str(ROOT / "docs/make_api.py"))
     assert made["PAGE"].read_text(encoding="utf-8") == made["page"](), "run docs/make_api.py"
