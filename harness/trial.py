@@ -56,7 +56,8 @@ class Trial:
         times: Of the measurements [s].
         forces: The sum of the sizes of all that hands and things apply [N].
         speeds: Of the hand [m/s].
-        jump: Since then, the controller's largest step beyond its velocity [rad].
+        jump: Since then, the controller's largest step beyond its velocity [rad]. Its own
+            step to the arm, when a blow has forced that past its path tolerance, is left out.
     """
 
     def __init__(
@@ -68,7 +69,7 @@ class Trial:
         self.grips: list[Grip] = []
         self.held_at: float | None = None
         self.times, self.forces, self.speeds, self.jump = [], [], [], 0.0
-        self._set_point = self.robot.set_point
+        self._set_point, self._aborts = self.robot.set_point, 0
         self.simulation.probe = self._measure
 
     @property
@@ -120,9 +121,10 @@ class Trial:
             self.held_at = self.now
         (before, was), (position, velocity) = self._set_point, robot.set_point
         step = self.arm.nearest_turn(position, before) - before
-        if self.held_at is not None:
+        gave_up = robot.controller.aborts > self._aborts
+        if self.held_at is not None and not gave_up:
             self.jump = max(self.jump, np.abs(step - robot.period * (was + velocity) / 2).max())
-        self._set_point = robot.set_point
+        self._set_point, self._aborts = robot.set_point, robot.controller.aborts
         if self.times and self.now - self.times[-1] < _SAMPLING:
             return
         self.times.append(self.now)

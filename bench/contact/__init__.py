@@ -16,7 +16,7 @@ from rrc_ros.cli.options import terminal
 HAND_LIMIT = 140.0
 """The most that ISO/TS 15066 allows on a trapped hand [N]."""
 
-_COUNTS = ("hits_missed", "moved_into_person")
+_COUNTS = ("hits_missed", "moved_into_person", "overpowered")
 _LARGEST = ("hold_step_mrad", "held_force_n", "free_speed", "load_drift_m")
 
 
@@ -52,7 +52,8 @@ def measure(index: int, seed: int) -> Measured:
     """One case; nothing if the arm never met what was prepared for it."""
     trial, random = set_up(index, seed)
     measured = CASES[index % len(CASES)](trial, random)
-    return measured and measured | {"hold_step_mrad": 1000 * trial.jump}
+    aborted = trial.robot.controller.aborts > 0
+    return measured and measured | {"hold_step_mrad": 1000 * trial.jump, "overpowered": aborted}
 
 
 def fastest_landing(robot: str) -> tuple[float, float]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -24,6 +25,9 @@ LINGERING = 2.0
 
 _HEADROOM = 0.98  # The share of each limit that is used, so that rounding never crosses it.
 _TRAILING = 0.96  # Likewise, of the speed near a person, which varies more between knots.
+_WAITING = 1.5  # How much slower a set point goes for what the arm is too fast.
+_OVERPOWERED = 0.1  # A stiff arm that is forced this far from its set point is not following [rad].
+_LAG = 0.06  # Of the servos, and of the detector, at most [s].
 _RATE_CHANGE = 2.0  # Of the task's clock [1/s].
 _ARRIVED = 1e-3  # [rad]
 _STILL_SPEED, _STILL_TIME = 0.05, 0.2  # An arm rests once it is this slow [rad/s] this long [s].
@@ -66,6 +70,7 @@ class CommandStream:
         self._sent = self._moved_until = self._stirred = self._touched = -np.inf
         self._retreat: Retreat | None = None
         self._command: Command | None = None
+        self._untouched = deque([self.beat], maxlen=round(_LAG / (STEP / 2)))
 
     def feel(self, beat: Heartbeat) -> None:
         """Take the arm's newest state, whose continuous joints may have wrapped."""
@@ -77,6 +82,8 @@ class CommandStream:
             self._stirred = beat.sampled
         if beat.touching:
             self._touched = beat.stamp
+        else:
+            self._untouched.append(self.beat)
         if self.path is None and not beat.trouble:
             self._anchor(beat.stamp)
 
@@ -178,7 +185,7 @@ class CommandStream:
         self.brake(now)
         if release:
             self._compliance.settle(self.beat.position)
-            self._retreat = Retreat(self.arm, now, self.rest.position, away)
+            self._retreat = Retreat(self.arm, now, self.rest.position, away, self._untouched[0])
             self.give_back(now)
 
     def give_back(self, now: float) -> None:
@@ -186,13 +193,23 @@ class CommandStream:
         retreat = self._retreat
         if retreat is None or not self._due(now):
             return
+        here = self.set_point(now)
+        lag = np.abs(here.position - self.beat.position) - _LAG * np.abs(here.velocity)
+        if not self._yields and lag.max() > _OVERPOWERED:
+            self.end_release()  # Its controller may have given up, and would leap to a new piece.
+            return
         if (place := retreat.update(self.beat, now)) is not None:
             self._compliance.settle(place)
-        if retreat.is_over(now, self.set_point(now)):
+        if retreat.is_over(now, here):
             self.brake(now)
             return
-        law = self._compliance.giving_back
-        self._extend(now, lambda knot, _: (law(knot.position, retreat.velocity), 0.0))
+
+        def law(knot: Knot, _: float) -> tuple[Array, float]:
+            if (velocity := retreat.retracing(knot.position, now)) is None:
+                velocity = self._compliance.giving_back(knot.position, retreat.velocity)
+            return velocity, 0.0
+
+        self._extend(now, law)
 
     def end_release(self) -> None:
         """The arm's state is not to be trusted, so let the last piece run out."""
@@ -214,6 +231,10 @@ class CommandStream:
         near = 0 <= self.beat.stamp - self._touched < LINGERING
         distance = np.zeros(1) if near else limit.distances(committed.knots[-1].position)
         allowed = float(limit.allowed(distance)[0])
+        if self._yields and allowed < np.inf and not self.beat.touching:
+            # A spring that is catching up is faster than its set point, which then waits for it.
+            ahead = float(limit.link_speeds(self.beat.position, self.beat.velocity)[0]) - allowed
+            allowed -= float(np.clip(_WAITING * ahead, 0, allowed / 2))
 
         def advance(knot: Knot, step: float) -> Knot:
             velocity, rate = law(knot, step)

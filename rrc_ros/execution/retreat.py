@@ -7,7 +7,7 @@ import numpy as np
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
 from rrc_ros.execution.heartbeat import Heartbeat
-from rrc_ros.execution.set_point import Knot
+from rrc_ros.execution.set_point import Knot, closing
 
 DURATION = 1.5
 """After this long the arm gives way no more, whatever it feels [s]."""
@@ -20,6 +20,8 @@ That frees what it ran into, and is enough for a hand that holds on to be felt.
 """
 
 _STILL = 0.005  # [rad/s]
+_RETRACING = 0.7  # For so long after it was last clear, a stiff arm may go back there [s].
+_BRISK, _BACK = 15.0, 0.001  # The gain of that [1/s], and when it is there [rad].
 
 
 class Retreat:
@@ -27,12 +29,15 @@ class Retreat:
 
     Args:
         away: The torque of what it ran into [N m], or None to back away from nothing.
+        clear: The arm's state just before it was touched.
 
     Attributes:
         velocity: With which to back away now [rad/s], shape (joints,).
     """
 
-    def __init__(self, arm: Arm, now: float, position: Array, away: Array | None) -> None:
+    def __init__(
+        self, arm: Arm, now: float, position: Array, away: Array | None, clear: Heartbeat
+    ) -> None:
         self._began, self._origin, self._last = now, position, now
         self._yields = arm.profile.compliance.yields
         self._left, self._speed = SPRING_RETREAT if self._yields else STIFF_RETREAT
@@ -40,6 +45,22 @@ class Retreat:
         self._direction = 0 * position if away is None or not size else away / size
         self._place: Array | None = None
         self.velocity = self._speed * self._direction
+        self._clear, self._out, self._hardest = (
+            clear,
+            clear.position - position,
+            arm.max_acceleration,
+        )
+
+    def retracing(self, set_point: Array, now: float) -> Array | None:
+        """The velocity [rad/s] with which a stiff arm leaves the way it came, if it is to.
+
+        Friction can hold it against any other way, and this one needs no reading of the force.
+        """
+        error, recent = self._clear.position - set_point, 0 <= now - self._clear.stamp < _RETRACING
+        if self._yields or not recent or self._out @ self._direction <= 0:
+            return None
+        inside = error @ self._out > _BACK * np.linalg.norm(self._out)
+        return closing(error, self._hardest, _BRISK) if inside else None
 
     def update(self, beat: Heartbeat, now: float) -> Array | None:
         """Where a spring should now rest [rad], if that has changed."""

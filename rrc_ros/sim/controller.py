@@ -88,7 +88,7 @@ class TrajectoryController:
     ) -> None:
         self._arm, self.distribution, self._tolerance = arm, distribution, path_tolerance
         self._takes_effort = takes_effort and distribution == "rolling"
-        self._rest = np.zeros(arm.dof)
+        self._rest, self.aborts = np.zeros(arm.dof), 0
         self._unwraps = distribution != "humble" and bool(arm.continuous.any())
         self._piece, self._polynomial = -1, np.empty(0)  # The last one that was sampled.
         self.hold(position)
@@ -148,6 +148,7 @@ class TrajectoryController:
             and np.abs(self.error(target, position)).max() > self._tolerance
         ):
             self.hold(position)
+            self.aborts += 1
             return position, self._rest
         return target, speed
 

@@ -42,6 +42,18 @@ def test_one_random_case_of_each_kind(index):
             assert value <= most.get(name, 0), name
 
 
+def test_friction_does_not_keep_a_stiff_arm_pressed_on_what_it_ran_into():
+    assert measure(379, 0)["held_force_n"] < 20
+
+
+def test_an_arm_that_a_blow_has_overpowered_is_sent_no_leap():
+    assert measure(299, 0)["hold_step_mrad"] < 0.5
+
+
+def test_a_spring_that_catches_up_with_its_plan_stays_within_the_speed_limit():
+    assert measure(121, 0)["free_speed"] < 0.25
+
+
 @pytest.mark.parametrize("robot", ROBOTS)
 def test_it_lands_on_a_hand_within_what_a_hand_may_bear(robot):
     assert cases.landing(robot)[1] < 140
