@@ -30,7 +30,7 @@ Heading = tuple[str, str]
 
 
 @dataclass
-class Layout:
+class ColumnLayout:
     """What the cells of a row are."""
 
     headings: list[Heading]
@@ -40,7 +40,7 @@ class Layout:
         return cells
 
 
-L = TypeVar("L", bound=Layout)
+L = TypeVar("L", bound=ColumnLayout)
 
 
 def plain(name: str) -> str:
@@ -67,7 +67,10 @@ def read_table(
 
 
 def _read(
-    path: Path, rows: Iterator[tuple[int, list[str]]], layout: Layout, columns: Mapping[str, Units]
+    path: Path,
+    rows: Iterator[tuple[int, list[str]]],
+    layout: ColumnLayout,
+    columns: Mapping[str, Units],
 ) -> dict[str, Array]:
     places: dict[str, int] = {}
     scales = []
@@ -127,7 +130,7 @@ def _heading(text: str) -> Heading:
 
 
 def _rows(
-    path: Path, file: TextIO, separator: str, header_line: int, layout: Layout
+    path: Path, file: TextIO, separator: str, header_line: int, layout: ColumnLayout
 ) -> Iterator[tuple[int, list[str]]]:
     """Rows with their line numbers, but for blank ones and comments."""
     width = len(layout.headings)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from rrc_ros.arm.profile import RobotProfile
-from rrc_ros.bags.csv_table import Heading, Layout, plain
+from rrc_ros.bags.csv_table import ColumnLayout, Heading, plain
 from rrc_ros.errors import InputError
 
 WRENCH = ("fx", "fy", "fz", "tx", "ty", "tz")
@@ -103,7 +103,7 @@ DIALECTS = {
 
 
 @dataclass
-class LogLayout(Layout):
+class LogLayout(ColumnLayout):
     """A log's columns under rrc's names.
 
     Attributes:

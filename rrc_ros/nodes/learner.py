@@ -17,7 +17,7 @@ from urllib.parse import quote
 from uuid import uuid4
 
 import numpy as np
-from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.task import Future
 
 from rrc_ros.arm.trajectory import Trajectory
@@ -65,7 +65,8 @@ class LearnerNode(RrcNode, Listener):
         self.listen(topics.STATUS, self._on_status)
         self.listen(topics.CONTACT, self._on_event)
         feedback = interface(topics.FEEDBACK.type), topics.FEEDBACK.name, self._give, BURSTS
-        self.create_subscription(*feedback, callback_group=ReentrantCallbackGroup())
+        # A group of its own keeps the messages in order, and holds up nothing else.
+        self.create_subscription(*feedback, callback_group=MutuallyExclusiveCallbackGroup())
         self.serve(topics.GIVE_FEEDBACK, lambda request: self._give(request.feedback))
         self.serve(topics.GET_QUESTION, self._question)
         self.serve(topics.UNDO, lambda request: pipeline.undo(request.id))

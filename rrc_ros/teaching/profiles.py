@@ -60,7 +60,10 @@ def profile_names() -> list[str]:
 def profile_path(name: str | Path) -> Path:
     """The file of a person's name, or the file itself if `name` has the profiles' suffix."""
     if str(name).endswith(SUFFIX):
-        return Path(name).expanduser()
+        try:
+            return Path(name).expanduser()
+        except RuntimeError:
+            raise InputError(f"No user has the home folder of {str(name)!r}.") from None
     if not re.fullmatch(r"\w([\w .'-]{0,48}\w)?", str(name)):
         raise InputError(
             f"Cannot name a profile {str(name)!r}; use up to 50 letters, digits, spaces and "

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.trajectory import Trajectory
-from rrc_ros.contact.intake import Intake
+from rrc_ros.contact.wrench import WrenchFrames
 from rrc_ros.errors import InputError
 from rrc_ros.geometry.layout import SceneObject
 from rrc_ros.reward.task import Task
@@ -130,7 +130,7 @@ def test_a_stiff_servo_lags_its_set_point(ur):
 
 @pytest.mark.parametrize("cause", ["load", "object"])
 def test_the_wrist_sensor_feels_what_the_joints_do(ur, cause):
-    robot, intake = SimulatedRobot(ur, imperfections=PERFECT), Intake(ur.arm)
+    robot, sensor = SimulatedRobot(ur, imperfections=PERFECT), WrenchFrames(ur.arm)
     driver, hand = SimulatedDriver(robot), ur.arm.poses(ur.start)
     if cause == "load":
         robot.world.carry(2.0)
@@ -144,4 +144,4 @@ def test_the_wrist_sensor_feels_what_the_joints_do(ur, cause):
     report = [driver.step() for _ in range(700)][-1]
     joints = robot.dynamics.gravity(robot.position) - robot.torque
     assert np.abs(joints).max() > 5
-    assert_allclose(intake.joint_torque(robot.position, report.felt), joints, atol=0.7)
+    assert_allclose(sensor.joint_torque(robot.position, report.felt), joints, atol=0.7)
