@@ -18,7 +18,7 @@ from rrc_ros.errors import InputError, RrcError
 from rrc_ros.execution.command_stream import CommandStream
 from rrc_ros.execution.heartbeat import Heartbeat
 from rrc_ros.execution.progress import Progress, State
-from rrc_ros.execution.set_point import Command
+from rrc_ros.execution.set_point import STEP, Command
 from rrc_ros.execution.tracking import TrackingMonitor
 from rrc_ros.geometry.layout import Layout
 from rrc_ros.planning.guard import Guard
@@ -300,9 +300,12 @@ class Executor:
 
     # What it says.
 
-    def take_command(self) -> Command | None:
-        """What must now be sent to the controller, once."""
-        return self.stream.take_command() if self.stream else None
+    def take_command(self, now: float = -np.inf) -> Command | None:
+        """What must be sent to the controller, once; unless a stall has outdated it by `now`."""
+        command = self.stream.take_command() if self.stream else None
+        if command and now > command.start + STEP + self.settings.heartbeat_timeout:
+            return None  # The arm has come to rest, and this would make it leap.
+        return command
 
     def request(self, now: float) -> PlanRequest | None:
         """What a plan made now must do, or None if none is wanted."""

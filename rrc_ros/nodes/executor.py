@@ -158,7 +158,7 @@ class ExecutorNode(RrcNode):
 
     def _publish(self, now: float, report: bool) -> None:
         core = self._core
-        if command := core.take_command():
+        if command := core.take_command(self._driver_clock.now()):
             self._send_command(messages.trajectory_fields(command, self.joints))
         changed = (core.state, core.reason) != self._shown
         self._shown = core.state, core.reason

@@ -398,3 +398,11 @@ def test_continuous_joint_that_wraps_is_neither_astray_nor_sent_the_long_way(tas
     assert bench.ask("start").run(7.0).executor.runs == 1
     assert bench.set_point[6] == pytest.approx(-2.9, abs=2e-3), "in the driver's count of turns"
     assert max(np.ptp(command.positions[:, 6]) for _, command in bench.commands) < 0.1
+
+
+@pytest.mark.parametrize(("stall", "sent"), [(0.05, True), (0.45, False)])
+def test_a_piece_that_a_stall_has_outdated_is_not_sent(tabletop, stall, sent):
+    bench = Bench(tabletop).ask("start").run(2)
+    bench.deliver = lambda: None
+    bench.run(2 * TICK)
+    assert bool(bench.executor.take_command(bench.now + stall)) == sent
