@@ -3,7 +3,7 @@
 import numpy as np
 
 from bench.learning.tasks import case
-from rrc_ros.sim.advisor import Advisor
+from harness.advisor import Advisor
 from rrc_ros.teaching.learner import Learner
 
 QUESTIONS = 10

@@ -4,11 +4,11 @@ from time import perf_counter
 
 import numpy as np
 
+from harness.advisor import Advisor
 from rrc_ros.arm.model import load_arm
 from rrc_ros.choice.queries import best_question
 from rrc_ros.reward.scene import Scene, load_scene
 from rrc_ros.reward.task import Task
-from rrc_ros.sim.advisor import Advisor
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.worlds import arm_world
 

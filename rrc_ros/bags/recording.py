@@ -195,9 +195,3 @@ class Recording:
 def read_samples(path: Path, arm: Arm, topic: str | None = None) -> Iterator[Sample]:
     """The arm's joint states in a CSV log or a bag."""
     return Recording(path, arm, topic).samples()
-
-
-def read_events(path: Path, arm: Arm, topic: str | None = None) -> Iterator[Event]:
-    """The events that a live detector would have raised, the driver's stop signals included."""
-    felt = Recording(path, arm, topic).felt(Detector(arm))
-    return (item for item in felt if isinstance(item, Event))

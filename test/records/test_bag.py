@@ -16,10 +16,12 @@ from rosbags.typesys import Stores, get_typestore
 
 from rrc_ros.bags.bag import Bag
 from rrc_ros.bags.joint_states import JointStateDecoder
-from rrc_ros.bags.recording import read_events, read_samples
+from rrc_ros.bags.recording import Recording, read_samples
 from rrc_ros.bags.storage import BagTopic
 from rrc_ros.bags.wire import UnknownType, deserialize, serialize
 from rrc_ros.bags.writer import BagWriter
+from rrc_ros.contact.detector import Detector
+from rrc_ros.contact.events import Event
 from rrc_ros.errors import InputError
 from rrc_ros.interface import topics
 from rrc_ros.interface.messages import header_fields
@@ -203,7 +205,8 @@ def test_a_drivers_own_effort_topic_and_stop_signal_are_followed(
     halted = samples[500].time, "/halted", stop["type"], {"data": True}
     path = foreign_bag([*joint_states(samples, "/torques"), *bare, halted])
     np.testing.assert_array_equal(list(read_samples(path, arm))[-1].effort, samples[-1].effort)
-    assert [(e.kind, e.end) for e in read_events(path, arm)][-1] == ("off", samples[500].time)
+    events = [e for e in Recording(path, arm).felt(Detector(arm)) if isinstance(e, Event)]
+    assert (events[-1].kind, events[-1].end) == ("off", samples[500].time)
 
 
 arrays = st.sampled_from([0, 2, 2, 2, 3]).flatmap(

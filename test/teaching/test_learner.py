@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from harness.advisor import Advisor
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import InputError
 from rrc_ros.planning.guard import Guard
 from rrc_ros.reward.scene import Scene, load_scene
 from rrc_ros.reward.task import Task
-from rrc_ros.sim.advisor import Advisor
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.worlds import arm_world
 
