@@ -26,6 +26,7 @@ LINGERING = 2.0
 _HEADROOM = 0.98  # The share of each limit that is used, so that rounding never crosses it.
 _TRAILING = 0.96  # Likewise, of the speed near a person, which varies more between knots.
 _WAITING = 1.5  # How much slower a set point goes for what the arm is too fast.
+_STRAINED = 0.5  # Beyond this `strain`, an arm that is let go could pass the speed limit.
 _OVERPOWERED = 0.1  # A stiff arm that is forced this far from its set point is not following [rad].
 _LAG = 0.06  # Of the servos, and of the detector, at most [s].
 _RATE_CHANGE = 2.0  # Of the task's clock [1/s].
@@ -228,13 +229,7 @@ class CommandStream:
     def _extend(self, now: float, law: Callable[[Knot, float], tuple[Array, float]]) -> None:
         """Make the next piece, in which `law` gives the velocity and rate after each step."""
         committed, limit = self._piece.committed(now), self.guard.speed_limit
-        near = 0 <= self.beat.stamp - self._touched < LINGERING
-        distance = np.zeros(1) if near else limit.distances(committed.knots[-1].position)
-        allowed = float(limit.allowed(distance)[0])
-        if self._yields and allowed < np.inf and not self.beat.touching:
-            # A spring that is catching up is faster than its set point, which then waits for it.
-            ahead = float(limit.link_speeds(self.beat.position, self.beat.velocity)[0]) - allowed
-            allowed -= float(np.clip(_WAITING * ahead, 0, allowed / 2))
+        allowed = self._allowed_speed(committed.knots[-1].position)
 
         def advance(knot: Knot, step: float) -> Knot:
             velocity, rate = law(knot, step)
@@ -261,6 +256,19 @@ class CommandStream:
             self.refusal = violations[0]
         else:
             self._send(piece)
+
+    def _allowed_speed(self, position: Array) -> float:
+        """Of any link, for a set point at `position` [rad], in m/s."""
+        beat, limit, strain = self.beat, self.guard.speed_limit, self._compliance.strain
+        near = 0 <= beat.stamp - self._touched < LINGERING or strain > _STRAINED
+        allowed = float(limit.allowed(np.zeros(1) if near else limit.distances(position))[0])
+        if not self._yields or allowed == np.inf or beat.touching:
+            return allowed
+        # A spring that is catching up is faster than its set point, which then waits for it.
+        # So would one be whose load is really a hand, when that lets go.
+        ahead = float(limit.link_speeds(beat.position, beat.velocity)[0]) - allowed
+        spared = max(_WAITING * ahead / allowed, 2 * (strain - _STRAINED), 0.0)
+        return allowed * (1 - min(spared, 0.8))
 
     def _send(self, piece: Piece) -> None:
         """In the driver's own count of turns, or a controller could take the long way round."""

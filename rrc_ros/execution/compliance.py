@@ -13,6 +13,7 @@ import numpy as np
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
+from rrc_ros.contact.steady_force import LOAD_TIME
 from rrc_ros.execution.heartbeat import Heartbeat
 from rrc_ros.execution.set_point import closing
 
@@ -37,13 +38,14 @@ class ComplianceLaw(ABC):
 
     Attributes:
         sag: How far the load moves the arm from its set point.
+        strain: The share of a spring's cap that a new load takes, while that may yet be a hand.
     """
 
     def __init__(self, arm: Arm) -> None:
         self._stiffness = arm.profile.per_joint(arm.profile.compliance.stiffness)
         self._hardest = arm.max_acceleration
         self.sag = self._torque = self._position = np.zeros(arm.dof)
-        self._untouched_for, self._stamp = math.inf, -math.inf
+        self._untouched_for, self._stamp, self.strain = math.inf, -math.inf, 0.0
 
     def feel(self, beat: Heartbeat, set_point: Array, planned: Array) -> None:
         """Take the newest state, with the set point and where that would be untouched."""
@@ -95,7 +97,7 @@ class Spring(ComplianceLaw):
     def __init__(self, arm: Arm, max_torque: float) -> None:
         super().__init__(arm)
         self._max_torque, self._touching, self._led = max_torque, False, False
-        self._rest = np.zeros(arm.dof)
+        self._rest, self._loaded_at = np.zeros(arm.dof), -math.inf
 
     def following(self, set_point: Array, planned: Array, velocity: Array) -> Array:
         if (chase := self._chase(set_point)) is not None:
@@ -130,6 +132,10 @@ class Spring(ComplianceLaw):
         if np.linalg.norm(self._stiffness * (sag - self.sag)) > _LOAD_STEP:
             # Either the touch was a load, or what was taken for a load lets go.
             self._untouched_for = math.inf if self._touching else 0.0
+            if self._touching:
+                self._loaded_at = beat.stamp
+        unsure = 0 <= beat.stamp - self._loaded_at < LOAD_TIME
+        self.strain = unsure * float(np.linalg.norm(self._stiffness * sag)) / self._max_torque
         self._position, self._torque, self._touching = beat.position, beat.torque, beat.touching
         self._led, self.sag = beat.touching and beat.cause != "load", sag
 
