@@ -129,11 +129,12 @@ class Spring(ComplianceLaw):
 
     def _feel(self, beat: Heartbeat, elapsed: float, set_point: Array, planned: Array) -> None:
         sag = beat.load / self._stiffness if beat.load.size else self.sag
-        if np.linalg.norm(self._stiffness * (sag - self.sag)) > _LOAD_STEP:
-            # Either the touch was a load, or what was taken for a load lets go.
-            self._untouched_for = math.inf if self._touching else 0.0
-            if self._touching:
-                self._loaded_at = beat.stamp
+        step = self._stiffness * (sag - self.sag)
+        if np.linalg.norm(step) > _LOAD_STEP:
+            if self._touching and self._torque @ step > step @ step / 2:  # The touch was a load.
+                self._untouched_for, self._loaded_at = math.inf, beat.stamp
+            else:  # What was taken for a load lets go.
+                self._untouched_for = 0.0
         unsure = 0 <= beat.stamp - self._loaded_at < LOAD_TIME
         self.strain = unsure * float(np.linalg.norm(self._stiffness * sag)) / self._max_torque
         self._position, self._torque, self._touching = beat.position, beat.torque, beat.touching

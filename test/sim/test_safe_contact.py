@@ -50,7 +50,9 @@ def test_an_arm_that_a_blow_has_overpowered_is_sent_no_leap():
     assert measure(299, 0)["hold_step_mrad"] < 0.5
 
 
-@pytest.mark.parametrize("case", [(121, 0), (355, 1)], ids=["catching up", "taken for a load"])
+@pytest.mark.parametrize(
+    "case", [(121, 0), (355, 1), (30, 3)], ids=["late", "as a load", "with one"]
+)
 def test_a_spring_that_is_let_go_stays_within_the_speed_limit(case):
     assert measure(*case)["free_speed"] < 0.25
 
