@@ -17,7 +17,7 @@ from rrc_ros.contact.load import LIGHTEST, LoadEstimator, Weight, is_remnant
 from rrc_ros.contact.observer import Observation, Observer
 from rrc_ros.contact.steady_force import SteadyForce, load_release
 from rrc_ros.contact.stops import Status, Stop, Stream
-from rrc_ros.contact.touch import SETTLE_TIME, Touch
+from rrc_ros.contact.touch import FAINT_LEVEL, SETTLE_TIME, Touch
 from rrc_ros.contact.trigger import HitTrigger, Trigger
 from rrc_ros.contact.work import Approach, WorkMeter
 
@@ -25,6 +25,8 @@ SAME_CAUSE = 0.3
 """A touch that begins this shortly before a stop is the jolt of that stop [s]."""
 AGAIN = 4.0
 """A faint touch that comes again within this long is no error of the model [s]."""
+TAIL = 0.2
+"""But a brief one that begins this soon after a push is the hand, still letting go [s]."""
 LOAD_DOUBT = 1.2
 """A touch that looks like a weight, and is not yet steady, is taken for one this long [s]."""
 
@@ -46,7 +48,7 @@ class Detector:
         self._touch: Touch | None = None
         self._stop: Episode | None = None  # One that does not come from the torque.
         self._steady: SteadyForce | None = None
-        self._last_touch = self._last_onset = -np.inf
+        self._last_touch = self._last_onset = self._last_push = -np.inf
         self._last_id = ""
 
     @property
@@ -191,7 +193,9 @@ class Detector:
             events = self._release() if time - self._open.detected > SAME_CAUSE else []
         if not (self._touch or self._stop or self.trouble) and (hit or fresh):
             meter = WorkMeter(self._approach)
-            self._touch = Touch(self._arm, self._begin(time), meter, not 0 <= quiet_for < AGAIN)
+            faint = 0.0 if 0 <= quiet_for < AGAIN else FAINT_LEVEL
+            faint = np.inf if 0 <= time - self._last_push < TAIL else faint
+            self._touch = Touch(self._arm, self._begin(time), meter, faint)
         if touch := self._touch:
             if touch.episode.kind == "correction":
                 doubtful = self._may_be_load or (steady and steady.easing)
@@ -207,6 +211,8 @@ class Detector:
             return events
         if touch.episode.kind == "correction" and steady and steady.gone:
             touch.episode.kind, touch.episode.reason = "contact", "the end of a steady force"
+        if touch.episode.kind == "correction":
+            self._last_push = time
         return events + self._release()
 
     def _weight(self, reading: Observation) -> Weight | None:

@@ -32,17 +32,18 @@ class Touch:
     by letting go before the arm has.
 
     Args:
-        excusable: Whether it may pass for an error of the model, if it is faint and brief.
+        faint: If it is brief and stays under this level, it need not halt the arm.
 
     Attributes:
         announced: Whether it has had its onset.
         over: Whether its episode is ready to be released.
     """
 
-    def __init__(self, arm: Arm, episode: Episode, meter: WorkMeter, excusable: bool) -> None:
+    def __init__(self, arm: Arm, episode: Episode, meter: WorkMeter, faint: float) -> None:
         self._arm, self.episode, self.meter = arm, episode, meter
         self.announced = self.over = self._struck = False
-        self._excusable, self._last_news, self._blocked_by = excusable, -np.inf, meter.direction
+        self._faint, self._excusable = faint, True
+        self._last_news, self._blocked_by = -np.inf, meter.direction
 
     @property
     def undecided(self) -> bool:
@@ -53,7 +54,7 @@ class Touch:
     def follow(self, time: float, torque: Array, trigger: Trigger, hit: bool) -> list[Event]:
         """The news at `time` [s], when the external `torque` is this [N m]."""
         episode = self.episode
-        self._excusable &= trigger.level < FAINT_LEVEL and episode.end - episode.start < BRIEF
+        self._excusable &= trigger.level < self._faint and episode.end - episode.start < BRIEF
         if episode.kind == "correction":
             self._blocked_by = self.meter.direction
             return self._strike(time) if hit else self._follow_push(time, trigger.touching)

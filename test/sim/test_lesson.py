@@ -179,3 +179,10 @@ def test_a_stiff_arm_goes_on_from_where_its_brakes_left_it(tabletop, moment):
     assert np.abs(np.array(list(run(0.06))) - held).max() < 1e-3
     list(run(0.5))
     assert executor.state == "moving"
+
+
+def test_a_hand_that_is_slow_to_let_go_is_no_object(tabletop):
+    person = Person(tabletop, tabletop.weights({"laptop": 8, "cup": 3}), seed=3)
+    simulation = Simulation(Learner(tabletop, seed=3), person, 3)
+    simulation.teach(2)
+    assert (simulation.loop.executor.state, simulation.loop.executor.runs) == ("idle", 2)
