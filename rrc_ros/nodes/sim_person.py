@@ -63,7 +63,8 @@ def _grip_fields(grip: Grip) -> dict[str, Any]:
     point, target = (
         dict(zip("xyz", map(float, p), strict=True)) for p in (grip.point, grip.target)
     )
-    return vars(grip) | {"point": point, "target": target}
+    strength = {"max_force": grip.max_force, "speed": grip.speed}
+    return {"body": grip.body, "point": point, "target": target, **strength}
 
 
 def main() -> None:
