@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -30,13 +31,18 @@ class SessionState(Settings):
 
 
 class Session:
-    """Feedback goes to the named profile, or else to one in `folder` that lasts for the session."""
+    """Feedback goes to the named profile, or else to one in `folder` that lasts for the session.
+
+    Attributes:
+        own_rules: The users' own rules that it may change to. A message never loads other code.
+    """
 
     def __init__(self, folder: Path, task: Task, state: SessionState) -> None:
         self._folder, self._arm = folder, task.arm
         self.learner = Learner(task, state.rule, state.seed)
         self.pipeline = Pipeline(self.learner, self.profile(state.profile))
         self.pipeline.frozen = state.frozen
+        self.own_rules = {state.rule}
         self._save(state)
 
     @classmethod
@@ -66,9 +72,25 @@ class Session:
         """A person's, or with no `name` the session's own."""
         return Profile(name or self._folder / _UNNAMED, self._arm)
 
+    def keep_in(self, name: str) -> str:
+        """Move what was taught under no name into a person's profile, and go on with that."""
+        if self.state.profile or not name:
+            raise InputError("Only what was taught under no name can be moved, and it needs one.")
+        unnamed, named = self.profile(""), self.profile(name)
+        for feedback in unnamed.feedback():
+            named.add(feedback)
+        sentence = self.change(partial(self.pipeline.set_profile, named), profile=name)
+        unnamed.reset()
+        return sentence
+
     def change(self, operation: Callable[[], str], **changes: object) -> str:
         """Carry out an `operation` of the pipeline, which makes these `changes` to the state."""
-        before = self.state
+        before, rule = self.state, str(changes.get("rule", ""))
+        if ":" in rule and rule not in self.own_rules:
+            raise InputError(
+                f"The learner did not start with {rule}, and a message loads no code; "
+                "give it as the `rule`, or as a condition of the `study`."
+            )
         self._save(before.model_copy(update=changes))
         try:
             return operation()
