@@ -5,9 +5,12 @@ from __future__ import annotations
 import math
 from typing import Annotated, Literal
 
+import numpy as np
+import pinocchio as pin
 from pydantic import Field, PositiveFloat, model_validator
 
 from rrc_ros import units
+from rrc_ros.arrays import Array
 from rrc_ros.settings import Settings, Vector3
 
 
@@ -52,12 +55,22 @@ class SceneObject(Settings):
         sine, cosine = sine / math.sqrt(2), cosine / math.sqrt(2)
         return (x, y, z + (width - height) / 2), (-sine, cosine, sine, cosine)
 
+    @property
+    def frame(self) -> Array:
+        """`pose` as a homogeneous matrix, shape (4, 4). A cylinder's axis is its z."""
+        return np.asarray(pin.XYZQUATToSE3(np.concatenate(self.pose)).homogeneous)
+
 
 class Layout(Settings):
     """The table, and the objects and people by name, in the base frame."""
 
     table: Table = Table()
     objects: dict[str, SceneObject] = Field(default_factory=dict, max_length=100)
+
+    @property
+    def floor(self) -> float:
+        """Where heights are measured from: the table's top, or the base if there is none [m]."""
+        return self.table.height if self.table else 0.0
 
     @property
     def obstacles(self) -> dict[str, SceneObject]:
