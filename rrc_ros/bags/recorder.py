@@ -72,13 +72,22 @@ class BagRecorder:
         fields = messages.progress_fields(progress) | {"simulated": True}
         self._write(topics.STATUS, progress.stamp, fields)
 
+    def trial(self, participant: str = "", condition: str = "", trial: str = "") -> None:
+        """Mark the start of a trial; with no labels, its end."""
+        labels = {"participant": participant, "condition": condition, "trial": trial}
+        mark = {"header": header_fields(self._now), "active": bool(participant)}
+        self._write(topics.TRIAL, self._now, labels | mark)
+
     def follow(self, pipeline: Pipeline, learner: Learner) -> None:
         """Record the belief of a `pipeline` around `learner`, and all that comes out of it."""
 
         def send(topic: topics.Topic, fields: dict[str, Any]) -> None:
             self._write(topic, self._now, fields)
 
-        pipeline.listeners.append(BeliefPublisher(learner, send, lambda: self._now))
+        def labels() -> tuple[str, str]:
+            return "", pipeline.profile.name if pipeline.profile else ""
+
+        pipeline.listeners.append(BeliefPublisher(learner, send, lambda: self._now, labels))
         pipeline.announce("The learner has started.")
 
     def _write(self, topic: topics.Topic, stamp: float, fields: dict[str, Any]) -> None:

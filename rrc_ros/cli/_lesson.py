@@ -56,6 +56,8 @@ def conclude(
             f"{old:.2f} -> {new:.2f}" for old, new in zip(before, after, strict=True)
         ],
     }
+    if all(weight["low"] == weight["high"] for weight in weights.values()):
+        del columns["90% interval"]  # This learner keeps none.
     table = Table(*columns, box=None)
     for row in zip(*columns.values(), strict=True):
         table.add_row(*row)

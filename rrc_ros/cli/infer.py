@@ -57,6 +57,9 @@ def infer(
     separately: Annotated[
         bool, _option("One lesson for each file, not for each person.", "--separately")
     ] = False,
+    together: Annotated[
+        bool, _option("One lesson for all files: they are one person's.", "--together")
+    ] = False,
     table: Annotated[Path | None, _option("Write each trial to a .csv or .parquet file.")] = None,
     report: Annotated[Path | None, _option("Write a self-contained .html page.")] = None,
     jobs: Annotated[int | None, _option("Processes. By default one a core.", min=1)] = None,
@@ -70,6 +73,8 @@ def infer(
 
     recordings = _recordings(files or [], plan, table, report)
     _check(bool(recordings or demonstration), plan, start, rule, table, report)
+    if separately and together:
+        raise InputError("Give --separately or --together, not both.")
     setup = Setup(
         arm=load_arm(robot) if robot else None,
         scene=load_scene(scene) if scene else None,
@@ -90,7 +95,7 @@ def infer(
             recordings,
             setup,
             demonstrations=demonstration or [],
-            separately=separately,
+            pooling="none" if separately else "all" if together else "known",
             jobs=jobs or os.cpu_count() or 1,
             advance=lambda share: progress.update(bar, advance=share, refresh=True),
         )
@@ -98,9 +103,7 @@ def infer(
         for lesson in study.lessons:
             _tell(lesson, terminal(as_json))
         if as_json:
-            each = [_as_json(lesson) for lesson in study.lessons]
-            alone = each[0] if len(each) == 1 and not separately else {"lessons": each}
-            print_json(alone | {"failures": study.failures})
+            print_json(_json_of(study, separately) | {"failures": study.failures})
         _save(study, table, report)
     if unplanned := [lesson.notes[-1] for lesson in study.lessons if not lesson.plans]:
         study.failures += dict.fromkeys(unplanned)
@@ -158,12 +161,28 @@ def _save(study: Study, table: Path | None, report: Path | None) -> None:
         write_report(report, study)
 
 
+def _json_of(study: Study, separately: bool) -> dict[str, Any]:
+    from rrc_ros.records.inference import learn
+
+    each = [_as_json(lesson) for lesson in study.lessons]
+    if len(each) == 1 and not separately:
+        return each[0]
+    # Scripts hand over one person's plain logs, and read one lesson.
+    plain = not any(
+        run.revision or run.parts[0].whole.participant for run in study.runs if run.parts
+    )
+    alike = len({run.arm.joint_names for run in study.runs}) == 1
+    together = _as_json(learn(study.runs)) if plain and alike and not separately else {}
+    return together | {"lessons": each}
+
+
 def _as_json(lesson: Lesson) -> dict[str, Any]:
     from rrc_ros.planning.export import plan_as_json
 
     return lesson.json | {
         "plan": plan_as_json(lesson.runs[-1].arm, lesson.plans[-1]) if lesson.plans else None,
         "files": [{"path": str(run.path), "source": run.source} for run in lesson.runs],
+        "withdrawn": [{"kind": each.kind, "id": each.id} for each in lesson.withdrawn],
         "notes": [note for run in lesson.runs for note in run.notes] + lesson.notes,
     }
 
@@ -172,8 +191,14 @@ def _tell(lesson: Lesson, console: Console) -> None:
     lines = [run.summary + "".join(f"\n  {note}" for note in run.notes) for run in lesson.runs]
     told = zip(lesson.moments, lesson.updates, strict=True)
     lines += [f"{moment:6.1f} s  {update.sentence}" for moment, update in told]
+    lines += [
+        f"{lesson.moment(each):6.1f} s  That {each.kind} was withdrawn, and does not count."
+        for each in lesson.withdrawn
+    ]
     console.print(printable("\n".join([*lines, *lesson.notes])), soft_wrap=True)
-    weights = Table("feature", "before", "after", "90% interval", box=None)
+    weights = Table(
+        *("feature", "before", "after", "90% interval")[: len(lesson.weights[0])], box=None
+    )
     for row in lesson.weights:
         weights.add_row(*map(printable, row))
     console.print(weights, "")

@@ -3,28 +3,30 @@
 from __future__ import annotations
 
 import multiprocessing
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
-from rrc_ros.errors import RrcError
+from rrc_ros.errors import InputError, RrcError
 from rrc_ros.planning.planner import NoSafePlan, Planner
-from rrc_ros.records.ledger import Trial
-from rrc_ros.records.run import Run, Setup, read_demonstration, read_run
+from rrc_ros.records.run import Run, Setup, code_wanted, read_demonstration, read_run
+from rrc_ros.records.trials import Trial
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.learner import Learner
-from rrc_ros.teaching.lesson import Estimate, Update
+from rrc_ros.teaching.lesson import Estimate, Update, lesson_json
 from rrc_ros.teaching.profiles import Entry, teach
+from rrc_ros.teaching.rule_names import is_own
 
 T = TypeVar("T")
+Pooling = Literal["known", "none", "all"]
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,9 @@ class Lesson:
     Attributes:
         json: The `prior`, `weights` and `feedback` that the commands print.
         untaught: The weights before any feedback.
-        trials: Each with its file, and the weights at its end.
+        trials: Each with its file, and the weights that its own run had at its end.
         plans: For `untaught` and for `estimate`; empty if there is no safe plan.
+        withdrawn: Feedback that was undone or forgotten, and so does not count.
         notes: Feedback that was left out, and why.
     """
 
@@ -46,6 +49,7 @@ class Lesson:
     updates: list[Update]
     trials: list[tuple[Path, Trial, Estimate]]
     plans: tuple[Trajectory, ...]
+    withdrawn: list[Feedback[Trajectory]]
     notes: list[str]
 
     @property
@@ -56,44 +60,54 @@ class Lesson:
     @property
     def moments(self) -> list[float]:
         """When each update came, on the axis of `offsets` [s]."""
-        found: dict[str, float] = {}
+        return list(accumulate((self.moment(each.feedback) for each in self.updates), max))
+
+    def moment(self, feedback: Feedback[Trajectory]) -> float:
+        """When `feedback` first appears, on the axis of `offsets` [s]."""
         for run, offset in zip(self.runs, self.offsets, strict=False):
-            for feedback in run.feedback:
+            if any(each.id == feedback.id for each in (*run.feedback, *run.whole.withdrawn)):
                 inside = run.whole.start <= feedback.time <= run.whole.end
-                found.setdefault(feedback.id, offset + inside * (feedback.time - run.whole.start))
-        return list(accumulate((found.get(each.feedback.id, 0.0) for each in self.updates), max))
+                return offset + inside * (feedback.time - run.whole.start)
+        return 0.0
 
     @property
-    def weights(self) -> list[tuple[str, str, str, str]]:
-        """For people: each feature, its weight before and after, and its interval."""
+    def weights(self) -> list[tuple[str, ...]]:
+        """For people: each feature, its weight before and after, and its interval if any."""
         after = self.estimate
         numbers = np.round([self.untaught.mean, after.mean, after.low, after.high], 2) + 0.0
-        return [
+        rows = [
             (name, f"{before:.2f}", f"{mean:.2f}", f"{low:.2f} to {high:.2f}")
             for name, (before, mean, low, high) in zip(after.names, numbers.T, strict=True)
         ]
+        return [row if after.sd.any() else row[:-1] for row in rows]
 
     @property
     def title(self) -> str:
-        """Whose it is: the participants, or else the files."""
-        files = [str(run.path) for run in self.runs]
-        people = _participants(self.runs[0])
-        return ", ".join(people or (files if len(files) < 4 else [f"{len(files)} recordings"]))
+        """Whose it is, and under which condition; or else the files."""
+        files, whole = list(dict.fromkeys(str(run.path) for run in self.runs)), self.runs[0].whole
+        person = whole.participant or whole.profile
+        names = [person, whole.condition] if person else files
+        return ", ".join(filter(None, names)) if len(names) < 4 else f"{len(files)} recordings"
 
 
 @dataclass
 class Study:
-    """The lessons of many files, and a message for each that failed."""
+    """The lessons of many files, and a message for each that failed.
+
+    Attributes:
+        runs: The files that could be read.
+    """
 
     lessons: list[Lesson] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
 
 
 def infer(
     recordings: Sequence[Path],
     setup: Setup,
     demonstrations: Sequence[Path] = (),
-    separately: bool = False,
+    pooling: Pooling = "known",
     jobs: int = 1,
     advance: Callable[[float], object] = lambda share: None,
 ) -> Study:
@@ -101,8 +115,8 @@ def infer(
 
     Args:
         demonstrations: CSV files, which count as the last recording's person's.
-        separately: One lesson a file. Otherwise the files of one participant are pooled in the
-            order given, and so are all those that name none.
+        pooling: Which recordings make one lesson: those `known` to be of one person under one
+            condition and learner, `none`, or `all`.
         advance: Called with each further share of the work that is done.
     """
     study = Study()
@@ -110,17 +124,37 @@ def infer(
     # Importing the libraries afresh would take each process longer than most files do.
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as processes:
         work: Any = partial(_gather, processes if jobs > 1 else None, study.failures)
-        runs = work({str(path): partial(read_run, path, setup) for path in recordings}, advance)
+        runs = work([(path, partial(read_run, path, setup)) for path in recordings], advance)
         setup = _like(runs[-1], setup) if runs else setup
-        shown = work({str(p): partial(read_demonstration, p, setup) for p in demonstrations})
-        groups: dict[object, list[Run]] = {}
-        for run in [*runs, *shown]:
-            owner = runs[-1] if runs and run.source == "demonstration" else run
-            person = _participants(owner), run.arm.joint_names
-            groups.setdefault(run.path if separately else person, []).append(run)
-        learners = {str(group[-1].path): partial(learn, group) for group in groups.values()}
-        study.lessons = work(learners, advance)
+        shown = work([(p, partial(read_demonstration, p, setup)) for p in demonstrations])
+        study.runs, groups = [*runs, *shown], _pools(runs, pooling)
+        if pooling == "none":
+            groups += [[each] for each in shown]
+        elif shown:
+            latest = runs[-1].parts[-1] if runs else None
+            theirs = next((group for group in groups if any(r is latest for r in group)), [])
+            groups += [] if theirs else [theirs]
+            theirs += shown
+        study.lessons = work([(group[-1].path, partial(learn, group)) for group in groups], advance)
     return study
+
+
+def _pools(runs: list[Run], pooling: Pooling) -> list[list[Run]]:
+    """The parts of `runs`, by the lesson that they belong to."""
+    pools: dict[object, list[Run]] = {}
+    for index, part in enumerate(part for run in runs for part in run.parts):
+        whole = part.whole
+        person = whole.participant or (whole.profile and ("profile", whole.profile))
+        # Without its code, an own rule cannot learn from two recordings together.
+        known = person and pooling == "known" and not (is_own(whole.rule) and part.told)
+        key = (person, whole.condition, whole.rule) if known else pooling == "all" or (index,)
+        pools.setdefault((key, part.arm.joint_names), []).append(part)
+    # A shell puts run10 before run2, and it matters which of them undid what.
+    dated = [all(part.revision for part in pool) for pool in pools.values()]
+    return [
+        sorted(pool, key=lambda part: part.revision) if by_date else pool
+        for pool, by_date in zip(pools.values(), dated, strict=True)
+    ]
 
 
 def _like(run: Run, setup: Setup) -> Setup:
@@ -130,32 +164,80 @@ def _like(run: Run, setup: Setup) -> Setup:
 
 def learn(runs: list[Run]) -> Lesson:
     """Learn from `runs` in order, as from one person."""
-    task = Task(runs[-1].arm, runs[-1].scene)
-    student, trials = _Student(task, runs[-1].seed), []
-    untaught = student.taught(runs[-1].whole.rule, []).estimate
-    earlier: dict[str, Feedback[Trajectory]] = {}
-    for run in runs:
-        for trial in run.trials:
-            learner = student.taught(trial.rule, list(_joined(earlier, trial).values()))
-            trials.append((run.path, trial, learner.estimate))
-        earlier = _joined(earlier, run.whole)
-    learner = student.taught(runs[-1].whole.rule, list(earlier.values()))
-    notes, planner = list(dict.fromkeys(student.refusals)), Planner(task)
+    last = runs[-1]
+    task, (feedback, withdrawn) = Task(last.arm, last.scene), _pooled(runs)
+    notes: list[str] = []
+    if any(is_own(run.whole.rule) and run.told for run in runs):
+        untaught, estimate, updates = _as_recorded(runs, task)
+        notes.append(f"These are the recorded weights of {last.whole.rule}, which was not run.")
+    else:
+        student = _Student(last)
+        untaught = student.taught(last.whole.rule, []).estimate
+        learner = student.taught(last.whole.rule, feedback)
+        estimate, updates, then = learner.estimate, learner.updates, last.whole.learned
+        notes += dict.fromkeys(student.refusals)
+        if then and len(runs) == 1 and not _alike(then, estimate):
+            ended = ", ".join(f"{name} {round(weight, 2) + 0.0}" for name, weight in then.items())
+            notes.append(f"Its feedback is learned anew here. The run itself ended with {ended}.")
+    trials = [(run.path, trial, weights) for run in runs for trial, weights in _at_ends(run)]
     plans: tuple[Trajectory, ...] = ()
     try:
-        plans = (planner.plan(untaught.mean), planner.plan(learner.estimate.mean))
+        planner = Planner(task)
+        plans = (planner.plan(untaught.mean), planner.plan(estimate.mean))
     except NoSafePlan as error:
         notes.append(str(error))
-    return Lesson(
-        runs, learner.lesson(), untaught, learner.estimate, learner.updates, trials, plans, notes
-    )
+    json = lesson_json(task, estimate, updates)
+    return Lesson(runs, json, untaught, estimate, updates, trials, plans, withdrawn, notes)
+
+
+def _pooled(runs: list[Run]) -> tuple[list[Feedback[Trajectory]], list[Feedback[Trajectory]]]:
+    """What is in force after all of `runs`, and what is withdrawn. Each id counts once."""
+    ever: dict[str, Feedback[Trajectory]] = {}
+    keepers: dict[str, str] = {}  # The profile that each piece in force was last seen in.
+    for whole in (run.whole for run in runs):
+        ever |= {each.id: each for each in (*whole.withdrawn, *whole.feedback)}
+        undone = {each.id for each in whole.withdrawn}
+        # A run holds all that is left of its profile: the rest was withdrawn in between.
+        keepers = {
+            name: profile
+            for name, profile in keepers.items()
+            if name not in undone and not (profile and profile == whole.profile)
+        }
+        keepers |= {each.id: whole.profile for each in whole.feedback}
+    return [ever[name] for name in keepers], [f for f in ever.values() if f.id not in keepers]
+
+
+def _at_ends(run: Run) -> Iterator[tuple[Trial, Estimate]]:
+    """Each trial, and the weights that this run, and no other, had at its end."""
+    student = None
+    for trial in run.trials:
+        if trial.learned is None:
+            student = student or _Student(run)
+            yield trial, student.taught(trial.rule, trial.feedback).estimate
+        else:
+            yield trial, trial.learned
+
+
+def _as_recorded(runs: list[Run], task: Task) -> tuple[Estimate, Estimate, list[Update]]:
+    """The weights before and after, and the updates, of a learner whose code is not at hand."""
+    *earlier, run = runs
+    if earlier or run.whole.learned is None or run.whole.learned.names != task.names:
+        raise InputError(code_wanted(next(r.whole.rule for r in runs if is_own(r.whole.rule))))
+    updates = [Update(each, *run.told[each.id]) for each in run.feedback if each.id in run.told]
+    updates = [each for each in updates if each.estimate.names == task.names]
+    untaught = run.told.get("", (run.whole.learned,))[0]
+    return untaught, run.whole.learned, updates
+
+
+def _alike(one: Estimate, other: Estimate) -> bool:
+    return one.names == other.names and bool(np.allclose(one.mean, other.mean, atol=0.005))
 
 
 class _Student:
     """A learner that starts afresh only when its rule changes or feedback is withdrawn."""
 
-    def __init__(self, task: Task, seed: int) -> None:
-        self._learner = Learner(task, seed=seed)
+    def __init__(self, run: Run) -> None:
+        self._learner = Learner(Task(run.arm, run.scene), seed=run.seed)
         self._given: list[str] = []
         self.refusals: list[str] = []
 
@@ -170,34 +252,20 @@ class _Student:
         return self._learner
 
 
-def _joined(
-    earlier: dict[str, Feedback[Trajectory]], trial: Trial
-) -> dict[str, Feedback[Trajectory]]:
-    """Feedback that a profile carried from one recording into the next counts once."""
-    return earlier | {each.id: each for each in trial.feedback}
-
-
-def _participants(run: Run) -> tuple[str, ...]:
-    return tuple(sorted({trial.participant for trial in run.trials} - {""}))
-
-
 def _gather(
     processes: ProcessPoolExecutor | None,
     failures: list[str],
-    tasks: Mapping[str, Callable[[], T]],
+    tasks: Sequence[tuple[Path, Callable[[], T]]],
     advance: Callable[[float], object] = lambda share: None,
 ) -> list[T]:
     """The results of the tasks that succeed, in their order. They are half of the work."""
-    outcomes: Iterator[tuple[str, Callable[[], T]]] = iter(tasks.items())
-    if processes:
-        futures = {processes.submit(task): name for name, task in tasks.items()}
-        outcomes = ((futures[future], future.result) for future in as_completed(futures))
-    results = {}
-    for name, outcome in outcomes:
+    outcomes = [processes.submit(task).result if processes else task for _, task in tasks]
+    results = []
+    for (path, _), outcome in zip(tasks, outcomes, strict=True):
         try:
-            results[name] = outcome()
+            results.append(outcome())
         except Exception as error:  # Whatever one file does, the others' results are wanted.
             text = str(error) if isinstance(error, RrcError | OSError) else repr(error)
-            failures.append(text if name in text else f"{name}: {text}")
+            failures.append(text if str(path) in text else f"{path}: {text}")
         advance(0.5 / len(tasks))
-    return [results[name] for name in tasks if name in results]
+    return results

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import reduce
+from typing import Any
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.bags.recording import Message
@@ -11,38 +13,18 @@ from rrc_ros.choice.feedback import Feedback
 from rrc_ros.contact.events import Event
 from rrc_ros.errors import InputError
 from rrc_ros.interface import topics
-from rrc_ros.interface.messages import read_event, read_plan, read_progress
+from rrc_ros.interface.messages import read_estimate, read_event, read_plan, read_progress
 from rrc_ros.interface.operations import Operation, OperationReader
+from rrc_ros.records.trials import Trial, joined, parts
 from rrc_ros.reward.model import FeatureEntry
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
-from rrc_ros.teaching.effort import InteractionEffort
 from rrc_ros.teaching.feedback_log import FeedbackLog
-from rrc_ros.teaching.lesson import Update
+from rrc_ros.teaching.lesson import Estimate, Update
 from rrc_ros.teaching.pipeline import Listener, Pipeline, Status
 from rrc_ros.teaching.profiles import MAX_FEEDBACK
 
 _SAME_PUSH = 0.3  # Two detectors' pushes that begin this close together are one [s].
-
-
-@dataclass
-class Trial:
-    """A stretch of a recording, from `start` to `end` on its axis [s].
-
-    Attributes:
-        rule: The learner's at its end.
-        effort: Of the touches and stops that began in it.
-        feedback: All that was in force at its end, from before it too.
-    """
-
-    start: float
-    end: float
-    rule: str
-    participant: str = ""
-    condition: str = ""
-    name: str = ""
-    effort: InteractionEffort = field(default_factory=InteractionEffort)
-    feedback: list[Feedback[Trajectory]] = field(default_factory=list)
 
 
 class Ledger(Listener):
@@ -55,46 +37,52 @@ class Ledger(Listener):
 
     Attributes:
         scene, seed: The latest recorded.
+        revision: Of the first belief, which tells the order in which recordings were made.
         events: The release of each push, stop, contact and fault.
+        told: By its id, the recorded learner's weights, confidence and sentence for each piece.
+            Under no id are the weights with which it began.
     """
 
     def __init__(
         self, task: Task, redetected: bool, rule: str | None, furnishing: Scene | None
     ) -> None:
-        self.scene, self.seed, self._arm = task.scene, 0, task.arm
+        self.scene, self.seed, self.revision, self._arm = task.scene, 0, 0, task.arm
+        self.told: dict[str, tuple[Estimate, float, str]] = {}
         self.events: list[Event] = []
         self.pipeline = Pipeline(FeedbackLog(task))
         self.pipeline.listeners.append(self)
         self._operations = OperationReader(task.arm.joint_names)
         self._redetected, self._rule, self._furnishing = redetected, rule, furnishing
-        self._whole = Trial(math.nan, math.nan, "")
+        self._start = self._now = math.nan
+        self._stretches, self._profile = [Trial(math.nan, math.nan, "")], ""
+        self._learned: Estimate | None = None
         self._felt: list[Feedback[Trajectory]] = []
         self._replaced: set[str] = set()
         self._trials: list[Trial] = []
         self._open: Trial | None = None
-        self._onsets: dict[str, tuple[float, Trial | None]] = {}
+        self._onsets: dict[str, tuple[float, Trial, Trial | None]] = {}
         self._untaught: dict[str, list[float]] = {}
 
-    @property
-    def notes(self) -> list[str]:
-        """Each reason why something taught nothing, after the times from the first sample."""
+    def notes(self, part: Trial) -> list[str]:
+        """Each reason why something in `part` taught nothing, after the times from its start."""
         notes = []
-        for reason, stamps in self._untaught.items():
-            times = ", ".join(f"{stamp - self._whole.start:.1f}" for stamp in stamps[:5])
+        for reason, every in self._untaught.items():
+            stamps = [stamp for stamp in every if not (stamp < part.start or stamp > part.end)]
+            times = ", ".join(f"{stamp - part.start:.1f}" for stamp in stamps[:5])
             more = f", and {len(stamps) - 5} more times" if stamps[5:] else ""
-            notes.append(f"At {times} s{more}: {reason}")
+            notes += [f"At {times} s{more}: {reason}"] * bool(stamps)
         return notes
 
     def tick(self, now: float) -> None:
         """Take the stamp of the next sample [s]."""
-        if math.isnan(self._whole.start):
-            self._whole.start = now
-        self._whole.end = now
+        if math.isnan(self._start):
+            self._start = now
+        self._now = now
 
     def add_event(self, event: Event) -> None:
         """Take the detector's next event."""
-        _, trial = self._onsets.setdefault(event.id, (event.start, self._open))
-        for each in filter(None, (self._whole, trial)):
+        onset = event.start, self._stretches[-1], self._open
+        for each in filter(None, self._onsets.setdefault(event.id, onset)[1:]):
             each.effort.add(event)
         if event.phase == "release":
             self.events.append(event)
@@ -114,31 +102,60 @@ class Ledger(Listener):
             self._end_trial()
             if content.active:
                 labels = content.participant, content.condition, content.trial
-                self._open = Trial(self._whole.end, math.nan, "", *labels)
+                self._open = Trial(self._now, math.nan, "", *labels)
+                self._cut()
         elif name == topics.UPDATES.name and content.status in ("ignored", "refused"):
             if not self._redetected:
                 self._note(content.feedback.id, content.sentence)
         else:
-            self.seed = content.seed if name == topics.BELIEF.name else self.seed
+            if name == topics.BELIEF.name:
+                self._follow_belief(content)
             for operation in self._operations.read(name, content):
                 self._carry_out(operation)
+            if name == topics.UPDATES.name and content.status != "provisional":
+                self._follow_update(content)
 
-    def close(self) -> tuple[Trial, list[Trial]]:
-        """The whole recording as one trial; and its marked trials, or else that one."""
+    def close(self) -> tuple[Trial, list[Trial], list[Trial]]:
+        """The whole recording as one trial, each person's part of it, and its marked trials."""
         self.pipeline.finish()
         self._end_trial()
-        whole = self._concluded(self._whole)
-        for trial in self._trials:  # One may have been marked before the first sample.
-            trial.start, trial.end = (max(whole.start, t) for t in (trial.start, trial.end))
-        return whole, self._trials or [whole]
+        self._conclude(self._stretches[-1])
+        for trial in (*self._stretches, *self._trials):  # It may begin before the first sample.
+            trial.start, trial.end = (max(self._start, t) for t in (trial.start, trial.end))
+        unlabelled = (replace(each, participant="", condition="") for each in self._stretches)
+        return reduce(joined, unlabelled), parts(self._stretches), self._trials
 
     def on_update(self, status: Status, update: Update) -> None:
         if len(self.pipeline.learner.updates) > MAX_FEEDBACK:
             raise InputError(f"It holds more than the limit of {MAX_FEEDBACK} pieces of feedback.")
         if status == "ignored":
             self._note(update.feedback.id, update.sentence)
-        elif status == "learned" and update.feedback.source == "detector":
-            self._felt.append(update.feedback)
+        elif status == "learned":
+            self._stretches[-1].given.add(update.feedback.id)
+            self._felt += [update.feedback] * (update.feedback.source == "detector")
+        elif status == "undone":
+            self._stretches[-1].withdrawn.append(update.feedback)
+
+    def _follow_belief(self, belief: Any) -> None:
+        self.seed, self.revision = belief.seed, self.revision or belief.revision
+        if (belief.profile, belief.rule) != (self._profile, self.pipeline.learner.rule):
+            self._cut()
+        self._profile = belief.profile
+
+    def _follow_update(self, update: Any) -> None:
+        self._learned, name = read_estimate(update.estimate), update.feedback.id
+        if update.status in ("learned", "restored"):
+            self.told[name] = self._learned, update.confidence, update.sentence
+        if update.status == "reset" and not self.told:
+            self.told[""] = self._learned, math.nan, ""
+        if update.status == "restored":
+            self._stretches[-1].given.discard(name)
+
+    def _cut(self) -> None:
+        """Begin another stretch, which may turn out to be someone else's."""
+        self._conclude(self._stretches[-1])
+        labels = (self._open.participant, self._open.condition) if self._open else ("", "")
+        self._stretches.append(Trial(self._now, math.nan, "", *labels))
 
     def _carry_out(self, operation: Operation) -> None:
         (name, value), pipeline = operation, self.pipeline
@@ -158,6 +175,7 @@ class Ledger(Listener):
             safe = self.scene.model_copy(update=plain) if self.scene.classes else self.scene
             pipeline.set_task(Task(self._arm, safe))
         elif name == "reset":
+            self._cut()
             pipeline.reset()
         else:
             getattr(pipeline, name)(value)
@@ -181,16 +199,17 @@ class Ledger(Listener):
         return replace(feedback, scene=then.model_copy(update={"objects": objects}).to_json())
 
     def _note(self, name: str, reason: str) -> None:
-        stamp, _ = self._onsets.get(name, (self._whole.end, None))
+        stamp = self._onsets[name][0] if name in self._onsets else self._now
         self._untaught.setdefault(reason, []).append(stamp)
 
-    def _concluded(self, trial: Trial) -> Trial:
+    def _conclude(self, trial: Trial) -> None:
         log = self.pipeline.learner
-        trial.end, trial.rule = self._whole.end, self._rule or log.rule
+        trial.end, trial.rule, trial.profile = self._now, self._rule or log.rule, self._profile
         trial.feedback = list(map(self._furnished, log.feedback))
-        return trial
+        trial.learned = self._learned
 
     def _end_trial(self) -> None:
         if self._open:
-            self._trials.append(self._concluded(self._open))
+            self._conclude(self._open)
+            self._trials.append(self._open)
         self._open = None

@@ -66,7 +66,7 @@ def paths(lesson: Lesson) -> str:
             poses = arm.poses(plan.position(times))
             hand, line = poses.tool_position, {"color": color, "ls": dashes, "lw": 2}
             above.plot(*hand[:, :2].T, label=label, **line)
-            height.plot(times, hand[:, 2] - scene.table.height, label=label, **line)
+            height.plot(times, hand[:, 2] - scene.floor, label=label, **line)
             tilt.plot(times, np.degrees(np.arccos(np.clip(poses.cup_axis[:, 2], -1, 1))), **line)
         for name, place in {"start": hand[0], "goal": hand[-1], "base": np.zeros(3)}.items():
             above.plot(*place[:2], "o", color="0.2", ms=4)
@@ -87,6 +87,7 @@ def paths(lesson: Lesson) -> str:
 def _torques(plot: Any, lesson: Lesson) -> None:
     legend: dict[str, Any] = {}
     marks: dict[str, Any] = {}
+    gone = [each for each in lesson.withdrawn if each.source == "detector"]
     for run, offset in zip(lesson.runs, lesson.offsets, strict=False):
         shift = offset - run.whole.start
         if run.trace.points:
@@ -94,10 +95,18 @@ def _torques(plot: Any, lesson: Lesson) -> None:
             plot.set_prop_cycle(None)
             lines = plot.plot(times + shift, torques, lw=0.8)
             legend |= zip(map(_text, run.arm.joint_names), lines, strict=True)
+        own = {each.id for each in (*run.feedback, *run.whole.withdrawn)} & run.whole.given
+        withdrawn = [each.time for each in gone if each.id in own]
         for event in run.events:
             label, color = _EVENTS.get(event.kind, _EVENTS["fault"])
             span: Array = np.array([event.start, event.end]) + shift
-            marks[label] = plot.axvspan(*span, color=color, alpha=0.3, lw=1.5, zorder=0)
+            look: Any = {"color": color, "alpha": 0.3, "lw": 1.5, "zorder": 0}
+            if any(event.start - 0.3 <= moment <= event.end for moment in withdrawn):
+                label, look = (
+                    f"{label}, withdrawn",
+                    look | {"fill": False, "hatch": "//", "alpha": 1},
+                )
+            marks[label] = plot.axvspan(*span, **look)
     plot.set_title("External joint torques [N m]")
     legend |= marks
     plot.legend(legend.values(), legend.keys(), loc="upper left", bbox_to_anchor=(1, 1.05))
@@ -105,7 +114,8 @@ def _torques(plot: Any, lesson: Lesson) -> None:
 
 def _footprint(thing: SceneObject) -> Patch:
     (x, y, _), (length, width, _) = thing.position, thing.size
-    look: Any = {"angle": np.degrees(thing.yaw), "facecolor": "#e4e7eb", "edgecolor": "#b5bac1"}
+    yaw = np.degrees(np.arctan2(*thing.frame[1::-1, 0]))
+    look: Any = {"angle": yaw, "facecolor": "#e4e7eb", "edgecolor": "#b5bac1"}
     if thing.shape != "box":
         return Ellipse((x, y), length, length, **look)
     corner = x - length / 2, y - width / 2

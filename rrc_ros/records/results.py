@@ -13,12 +13,13 @@ from rrc_ros.errors import InputError
 from rrc_ros.files import replacing
 from rrc_ros.records.inference import Lesson
 
-_TEXT = ("file", "participant", "condition", "trial", "rule", "feature")
+_LABELS = ("file", "participant", "condition", "trial", "rule", "feature")
 SCHEMA = pyarrow.schema(
-    [(name, pyarrow.string()) for name in _TEXT]
+    [(name, pyarrow.string()) for name in _LABELS]
     + [(name, pyarrow.float64()) for name in ("weight", "sd", "low", "high")]
     + [(name, pyarrow.int64()) for name in ("pushes", "stops")]
     + [(name, pyarrow.float64()) for name in ("interaction_time", "effort", "duration")]
+    + [("profile", pyarrow.string())]
 )
 
 
@@ -38,7 +39,7 @@ def write_table(path: Path, lessons: Iterable[Lesson]) -> None:
     as_csv = path.suffix.lower() == ".csv"
     rows = [row for lesson in lessons for row in _rows(lesson)]
     for row in rows:
-        for name in _TEXT:
+        for name in (*_LABELS, "profile"):
             text = str(row[name]).encode(errors="backslashreplace").decode()
             # A spreadsheet would run these as formulas.
             risky = as_csv and text.lstrip().startswith(("=", "+", "-", "@"))
@@ -50,12 +51,13 @@ def write_table(path: Path, lessons: Iterable[Lesson]) -> None:
 
 def _rows(lesson: Lesson) -> Iterator[dict[str, object]]:
     for path, trial, estimate in lesson.trials:
-        effort = trial.effort
+        effort, spread = trial.effort, (estimate.sd, estimate.low, estimate.high)
         for k, feature in enumerate(estimate.names):
             values = (
                 *(path, trial.participant, trial.condition, trial.name, trial.rule, feature),
-                *(estimate.mean[k], estimate.sd[k], estimate.low[k], estimate.high[k]),
+                estimate.mean[k],
+                *(each[k] if estimate.sd.any() else None for each in spread),
                 *(effort.pushes, effort.stops, effort.interaction_time, effort.effort),
-                trial.end - trial.start,
+                *(trial.end - trial.start, trial.profile),
             )
             yield dict(zip(SCHEMA.names, values, strict=True))

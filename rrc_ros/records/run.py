@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,12 +21,15 @@ from rrc_ros.errors import InputError
 from rrc_ros.execution.progress import Progress
 from rrc_ros.interface import topics
 from rrc_ros.interface.operations import FOLLOWED
-from rrc_ros.records.ledger import Ledger, Trial
+from rrc_ros.records.ledger import Ledger
 from rrc_ros.records.schedule import Planned, schedule
 from rrc_ros.records.trace import Trace
+from rrc_ros.records.trials import Trial
 from rrc_ros.reward.groundings import fitted
 from rrc_ros.reward.scene import Scene, load_scene
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching.lesson import Estimate
+from rrc_ros.teaching.rule_names import is_own
 
 Source = Literal["events", "torques"]
 _LEARNER = (*FOLLOWED, topics.TRIAL)
@@ -63,9 +66,12 @@ class Run:
     Attributes:
         scene: The last one.
         whole: All of it as one trial.
-        trials: Those that it marks, or else `whole`.
+        trials: Those that it marks, or else one for each of its `parts`.
         events: The release of each push, stop and fault.
         notes: What people should know about it.
+        parts: Each stretch that is one person's under one condition, as a run of its own.
+        revision: Rises from one recording of rrc's learner to the next; 0 for any other.
+        told: What that learner said of each piece, by its id; empty if it is to be learned anew.
     """
 
     path: Path
@@ -78,6 +84,9 @@ class Run:
     events: list[Event] = field(default_factory=list)
     trace: Trace = field(default_factory=Trace)
     notes: list[str] = field(default_factory=list)
+    parts: list[Run] = field(default_factory=list)
+    revision: int = 0
+    told: dict[str, tuple[Estimate, float, str]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"Run({self.summary})"
@@ -126,18 +135,56 @@ def read_run(path: str | Path, setup: Setup | None = None) -> Run:
             ledger.pipeline.add_plan(item.plan)
         elif isinstance(item, Message):
             ledger.add_message(item)
-    whole, trials = ledger.close()
-    return Run(
+    whole, parts, marked = ledger.close()
+    anew = source == "torques" or setup.rule or setup.scene or setup.seed is not None
+    for trial in (whole, *parts, *marked):
+        if is_own(trial.rule) and not setup.rule and (anew or trial.learned is None):
+            raise InputError(code_wanted(trial.rule))
+        trial.learned = None if anew else trial.learned
+    run = Run(
         path=path,
         arm=arm,
         scene=setup.scene or shipped_only(ledger.scene),
         source=source,
         seed=ledger.seed if setup.seed is None else setup.seed,
         whole=whole,
-        trials=trials,
+        trials=marked or parts,
         events=ledger.events,
         trace=trace,
-        notes=recording.notes + ledger.notes,
+        notes=recording.notes + ledger.notes(whole),
+        revision=ledger.revision,
+        told={} if anew else ledger.told,
+    )
+    if len(parts) == 1:
+        return replace(run, parts=[replace(run, whole=parts[0])])
+    return replace(run, parts=[_part(run, p, recording.notes + ledger.notes(p)) for p in parts])
+
+
+def code_wanted(rule: str) -> str:
+    """Why a recording of somebody's own `rule` cannot be learned from anew."""
+    return (
+        f"Learning anew needs the code of {rule}, and rrc runs no code that a bag names. "
+        "Give --rule with your own copy of it, or with another learner."
+    )
+
+
+def _part(run: Run, part: Trial, notes: list[str]) -> Run:
+    """What of `run` lies in `part`."""
+    start, end = (moment - run.whole.start for moment in (part.start, part.end))
+    where = (
+        f"This is from {start:.1f} to {end:.1f} s; the rest has another profile or other labels."
+    )
+    labels = part.participant, part.condition
+    trials = [each for each in run.trials if (each.participant, each.condition) == labels]
+    return replace(
+        run,
+        whole=part,
+        trials=[
+            t for t in trials if part.start <= t.start < part.end or t.end == t.start == part.end
+        ],
+        events=[event for event in run.events if part.start <= event.start < part.end],
+        trace=run.trace.between(part.start, part.end),
+        notes=[where, *notes],
     )
 
 

@@ -1,5 +1,7 @@
 """A long signal, thinned for a plot as it streams by."""
 
+from __future__ import annotations
+
 from rrc_ros.arrays import Array
 
 _POINTS = 3000
@@ -15,6 +17,12 @@ class Trace:
     def __init__(self) -> None:
         self.points: list[tuple[float, Array]] = []
         self._stride, self._seen, self._largest = 1, 0, 0.0
+
+    def between(self, start: float, end: float) -> Trace:
+        """The points from `start` to `end` [s]."""
+        part = Trace()
+        part.points = [point for point in self.points if start <= point[0] <= end]
+        return part
 
     def add(self, time: float, value: Array) -> None:
         """Take the next sample."""
