@@ -13,6 +13,9 @@ from rrc_ros.plugins import load_class
 from rrc_ros.reward.features import FEATURE_TYPES, Feature
 from rrc_ros.settings import Settings, validate
 
+CARED_ABOUT = 2
+"""How many of a scene's features a person is expected to care about, by default."""
+
 
 class FeatureEntry(Settings):
     """A feature's class and prior. Further keys are that class's parameters."""
@@ -81,6 +84,20 @@ class RewardModel(Settings):
         if not isinstance(features, dict):
             return features
         return {k: FeatureEntry.of(v) if isinstance(v, Feature) else v for k, v in features.items()}
+
+    @field_validator("features")
+    @classmethod
+    def _sparser_if_many(cls, features: dict[str, FeatureEntry]) -> dict[str, FeatureEntry]:
+        """A person cares about two or so, however many there are. A stated `zero` stays."""
+        if len(features) <= 2 * CARED_ABOUT:
+            return features
+        sparse = {"zero": 1 - CARED_ABOUT / len(features)}
+        return {
+            name: entry
+            if "zero" in entry.prior.model_fields_set
+            else entry.model_copy(update={"prior": entry.prior.model_copy(update=sparse)})
+            for name, entry in features.items()
+        }
 
     @property
     def classes(self) -> set[str]:
