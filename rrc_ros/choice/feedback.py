@@ -25,6 +25,8 @@ class Feedback(Generic[Path]):
         at: The moment along `plan` that it is about, on the task's clock [s, or grid steps].
         vector: The displacement of a correction [rad, or cells].
         torque: The mean torque of a push, where it was felt [N m].
+        course: A felt push, every tenth of a second. A row is the task time [s], then the
+            displacement from the plan [rad], then the torque [N m].
         text: A sentence or a verdict.
         values: Named numbers, such as the weights of a proxy reward.
         available: The kinds that the person was free to choose from. Empty if they were asked.
@@ -32,6 +34,8 @@ class Feedback(Generic[Path]):
         source: Who or what reported it.
         time: When it was given, on the recording's axis [s].
         scene: The scene at that moment, as JSON. Empty means the present one.
+        meaning: What its words or traces were taken to mean, as JSON. The learner fills it in, so
+            that scoring it again needs no language model and no new fit.
     """
 
     kind: str
@@ -47,6 +51,8 @@ class Feedback(Generic[Path]):
     source: str = "api"
     time: float = 0.0
     scene: str = ""
+    meaning: str = ""
+    course: tuple[tuple[float, ...], ...] = ()
 
     def __repr__(self) -> str:
         shown = {"at": round(self.at, 2), "text": self.text[:60], "values": dict(self.values)}

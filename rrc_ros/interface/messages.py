@@ -7,7 +7,7 @@ A `read_` function takes any object with the message's attributes, from rclpy or
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from operator import attrgetter
 from typing import Any
 
@@ -31,7 +31,7 @@ from rrc_ros.teaching.lesson import Estimate, Update
 Fields = dict[str, Any]
 Joints = Sequence[str]
 
-_PLAIN_FEEDBACK = ("kind", "id", "source", "text", "scene")
+_PLAIN_FEEDBACK = ("kind", "id", "source", "text", "scene", "meaning")
 
 
 def time_fields(seconds: float) -> Fields:
@@ -116,6 +116,7 @@ def feedback_fields(feedback: Feedback[Trajectory], joints: Joints) -> Fields:
         "joint_names": list(joints),
         "vector": list(map(float, feedback.vector)),
         "torque": list(map(float, feedback.torque)),
+        "course": [float(value) for row in feedback.course for value in row],
         "value_names": list(feedback.values),
         "values": list(map(float, feedback.values.values())),
         "available": list(feedback.available),
@@ -131,16 +132,26 @@ def read_feedback(message: Any, joints: Joints) -> Feedback[Trajectory]:
     if None in paths:
         raise InputError("One of the feedback's paths has no points.")
     return Feedback(
-        **{key: getattr(message, key) for key in _PLAIN_FEEDBACK},
+        **{key: getattr(message, key, "") for key in _PLAIN_FEEDBACK},  # Older bags lack `meaning`.
         time=message.time,
         at=message.at,
         plan=read_trajectory(message.plan, joints),
         paths=tuple(path for path in paths if path is not None),
         vector=tuple(read_joints(message.vector, message.joint_names, joints).tolist()),
         torque=tuple(read_joints(message.torque, message.joint_names, joints).tolist()),
+        course=_read_course(message, joints),
         values=dict(zip(names, map(float, message.values), strict=True)),
         available=tuple(message.available),
     )
+
+
+def _read_course(message: Any, joints: Joints) -> tuple[tuple[float, ...], ...]:
+    values, width = np.array(getattr(message, "course", ()), dtype=float), 1 + 2 * len(joints)
+    if len(values) % width:
+        raise InputError(f"`course` has {len(values)} values; give rows of {width}.")
+    order = 1 + np.array(joint_order(message.joint_names if len(values) else (), joints))
+    rows = values.reshape(-1, width)[:, [0, *order, *(order + len(joints))]]
+    return tuple(map(tuple, rows.tolist()))
 
 
 def update_fields(update: Update, status: str, joints: Joints, stamp: float) -> Fields:
@@ -152,6 +163,7 @@ def update_fields(update: Update, status: str, joints: Joints, stamp: float) -> 
         "estimate": flat_fields(update.estimate),
         "confidence": float(update.confidence),
         "sentence": update.sentence,
+        "choices": list(update.choices),
     }
 
 
@@ -271,7 +283,8 @@ def flat_fields(item: Any) -> Fields:
 def _flat(cls: Any, message: Any, **given: Any) -> Fields:
     """The arguments of the dataclass `cls`, from the message's fields of the same names."""
     for field in fields(cls):
-        if field.name not in given:
+        # A field with a default may be newer than a bag.
+        if field.name not in given and (field.default is MISSING or hasattr(message, field.name)):
             value = getattr(message, field.name)
             given[field.name] = np.array(value, dtype=float) if field.type == "Array" else value
     return given

@@ -46,6 +46,7 @@ CONTACT = Topic("contact", "rrc_msgs/msg/ContactEvent", "events")
 
 # The learner.
 FEEDBACK = Topic("feedback", "rrc_msgs/msg/Feedback", "events")
+SAY = Topic("say", "std_msgs/msg/String", "events")
 BELIEF = Topic("reward_weights", "rrc_msgs/msg/Belief", "latched")
 UPDATES = Topic("updates", "rrc_msgs/msg/Update", "history")
 SCENE = Topic("scene", "rrc_msgs/msg/Scene", "latched")
@@ -58,6 +59,7 @@ RESET = Service("reset", _TRIGGER)
 FREEZE = Service("freeze", _SWITCH)
 SET_RULE = Service("set_rule", "rrc_msgs/srv/Select")
 SET_PROFILE = Service("set_profile", "rrc_msgs/srv/Select")
+KEEP_IN_PROFILE = Service("keep_in_profile", "rrc_msgs/srv/Select")
 SET_SCENE = Service("set_scene", "rrc_msgs/srv/SetScene")
 
 # The planner.
@@ -80,6 +82,8 @@ WATCH = Service("watch", _SWITCH)
 # The study.
 TRIAL = Topic("trial", "rrc_msgs/msg/Trial", "latched")
 START_TRIAL = Service("start_trial", "rrc_msgs/srv/StartTrial")
+NEXT_TRIAL = Service("next_trial", _TRIGGER)
+STUDY_STEP = Topic("study/step", "std_msgs/msg/String", "latched")
 END_TRIAL = Service("end_trial", _TRIGGER)
 
 # The simulator.

@@ -74,6 +74,9 @@ class LearnerNode(RrcNode, Listener):
         self.serve(topics.FREEZE, self._freeze)
         self.serve(topics.SET_RULE, self._set_rule)
         self.serve(topics.SET_PROFILE, self._set_profile)
+        self.serve(topics.KEEP_IN_PROFILE, lambda request: session.keep_in(request.name))
+        own = self.parameter("own_rules", "", "Users' rules that `set_rule` may take, one a line.")
+        session.own_rules |= {self.get_parameter("rule").value, *own.splitlines()}
         self.serve(topics.SET_SCENE, self._set_scene)
         self.create_service(interface(topics.GET_LESSON.type), topics.GET_LESSON.name, self._lesson)
         # Last, since the scene tells the others that we are listening.

@@ -55,7 +55,7 @@ class Height(Feature):
     unit: Length = Field(0.4, description="The height that costs 1 [m].")
 
     def value(self, poses: Poses, layout: Layout) -> Array:
-        return (poses.tool_position[:, 2] - layout.table.height) / self.unit
+        return (poses.tool_position[:, 2] - layout.floor) / self.unit
 
     def gradient(self, poses: Poses, layout: Layout) -> Array:
         return poses.tool_jacobian[:, 2] / self.unit
@@ -158,8 +158,7 @@ class Knock(Proximity):
         return f"spare the {name}", f"never mind the {name}"
 
     def _offset(self, hand: Array, thing: SceneObject) -> Array:
-        lying = thing.state == "fallen"
-        axis = np.array([np.cos(thing.yaw), np.sin(thing.yaw), 0] if lying else [0, 0, 1])
+        axis = thing.frame[:3, 2]
         offset, half = hand - thing.pose[0], thing.size[2] / 2
         return np.asarray(offset - (offset @ axis).clip(-half, half)[:, None] * axis)
 

@@ -24,6 +24,7 @@ class FeatureEntry(Settings):
 
     type: str = Field(description="A shipped type, `file.py:Class` or `package.module:Class`.")
     prior: WeightPrior = WeightPrior()
+    learned: bool = Field(default=False, description="Whether feedback added it, and may undo it.")
     _instance: Feature | None = PrivateAttr(None)
 
     @classmethod
@@ -69,6 +70,9 @@ class RewardModel(Settings):
     """All that says what feedback means, wherever things are and whatever the goal."""
 
     features: dict[str, FeatureEntry] = Field(min_length=1, max_length=32)
+    new_features: bool = Field(
+        default=True, description="Whether the arm may learn features that are not listed."
+    )
     smoothness: PositiveFloat = Field(default=4.0, description="The fixed weight of smooth motion.")
     progress: PositiveFloat = Field(
         default=5.0, description="The fixed weight of nearing the goal."

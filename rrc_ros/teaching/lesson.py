@@ -57,12 +57,14 @@ class Update:
         estimate: After it.
         confidence: The chance that the known features explain it.
         sentence: The lesson in plain words.
+        choices: If the arm asks what was meant, the sentences that would settle it.
     """
 
     feedback: Feedback[Trajectory]
     estimate: Estimate
     confidence: float
     sentence: str
+    choices: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"Update({self.sentence!r}, confidence={self.confidence:.2f}, {self.estimate})"
@@ -107,7 +109,7 @@ def lesson_json(task: Task, estimate: Estimate, updates: list[Update]) -> dict[s
                 "time": float(update.feedback.time),
                 "weights": dict(zip(task.names, update.estimate.mean.tolist(), strict=True)),
                 "id": update.feedback.id,
-                "confidence": update.confidence,
+                "confidence": None if np.isnan(update.confidence) else update.confidence,
                 "sentence": update.sentence,
             }
             for update in updates

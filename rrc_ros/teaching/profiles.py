@@ -10,8 +10,10 @@ import json
 import os
 import re
 import sqlite3
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -27,19 +29,22 @@ if TYPE_CHECKING:  # `rrc profile` loads no model of an arm.
     from rrc_ros.teaching.feedback_log import FeedbackLog
 
 SUFFIX = ".rrcprofile"
-FORMAT = 2
+FORMAT = 3
 """Raise it when the tables or the JSON change, and go on reading the earlier ones.
 
-Format 2 added the `build` of the arm to each piece of feedback.
+Format 2 added the `build` of the arm to each piece of feedback, and 3 its `course` and `meaning`.
+Since format 3 each distinct scene, which may hold meshes, is kept once, under its digest.
 """
 MAX_FEEDBACK = 10_000
 
 _APPLICATION_ID = int.from_bytes(b"rrcp", "big")
+_SCENES = "CREATE TABLE IF NOT EXISTS scenes (digest TEXT PRIMARY KEY, json TEXT NOT NULL)"
 _TABLES = (
     "CREATE TABLE joints (name TEXT NOT NULL)",
     """CREATE TABLE feedback (
         id TEXT NOT NULL, json TEXT NOT NULL, given TEXT DEFAULT CURRENT_TIMESTAMP, undone TEXT
     )""",
+    _SCENES,
     "CREATE UNIQUE INDEX in_force ON feedback (id) WHERE undone IS NULL",
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT}",
@@ -64,12 +69,21 @@ def profile_path(name: str | Path) -> Path:
             return Path(name).expanduser()
         except RuntimeError:
             raise InputError(f"No user has the home folder of {str(name)!r}.") from None
-    if not re.fullmatch(r"\w([\w .'-]{0,48}\w)?", str(name)):
+    typed = re.sub(" +", " ", unicodedata.normalize("NFC", str(name)).strip())
+    if not re.fullmatch(r"\w[\w .'’-]{0,49}", typed):
         raise InputError(
             f"Cannot name a profile {str(name)!r}; use up to 50 letters, digits, spaces and "
             f"hyphens, or give a file that ends in {SUFFIX}."
         )
-    return profile_folder() / f"{name}{SUFFIX}"
+    # People type their name differently from one day to the next.
+    known = sorted(profile_names(), key=lambda each: each != str(name))
+    same = (each for each in known if _spelled(each) == _spelled(typed))
+    return profile_folder() / f"{next(same, typed)}{SUFFIX}"
+
+
+def _spelled(name: str) -> str:
+    """`name` without the case, spacing and kind of apostrophe in which it was typed."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().replace("’", "'").split())
 
 
 class Entry(NamedTuple):
@@ -113,11 +127,14 @@ class Profile:
 
     def add(self, feedback: Feedback[Trajectory]) -> None:
         """Keep `feedback`, unless its id is in force already."""
-        text = _to_json(feedback, self._build)
+        digest = sha256(feedback.scene.encode(errors="replace")).hexdigest()
+        text = _to_json(feedback, scene="", scene_digest=digest, build=self._build)
         with self._transaction() as db:
             [(count,)] = db.execute("SELECT count(*) FROM feedback WHERE undone IS NULL")
             if count >= MAX_FEEDBACK:
                 raise InputError(f"{self.name} is full at {MAX_FEEDBACK} entries; start another.")
+            db.execute(_SCENES)
+            db.execute("INSERT OR IGNORE INTO scenes VALUES (?, ?)", (digest, feedback.scene))
             db.execute(
                 "INSERT OR IGNORE INTO feedback (id, json) VALUES (?, ?)", (feedback.id, text)
             )
@@ -129,9 +146,11 @@ class Profile:
             rows = db.execute(
                 "SELECT given, id, json FROM feedback WHERE undone IS NULL ORDER BY rowid"
             ).fetchmany(MAX_FEEDBACK + 1)
+            has_scenes = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'scenes'").fetchall()
+            scenes = dict(db.execute("SELECT digest, json FROM scenes")) if has_scenes else {}
         if len(rows) > MAX_FEEDBACK:
             raise InputError(f"{self.path} has more than the {MAX_FEEDBACK} entries of a profile.")
-        return [self._entry(*row) for row in rows]
+        return [self._entry(given, name, text, scenes) for given, name, text in rows]
 
     def feedback(self) -> list[Feedback[Trajectory]]:
         """The feedback in force, in the order given."""
@@ -184,18 +203,19 @@ class Profile:
                 "its trajectories mean nothing on this one; use another profile."
             )
 
-    def _entry(self, given: str, feedback_id: str, text: str) -> Entry:
+    def _entry(self, given: str, feedback_id: str, text: str, scenes: dict[str, str]) -> Entry:
         try:
             stored = validate(_StoredFeedback, json.loads(text), "its fields")
             plan = stored.plan.trajectory() if stored.plan else None
             paths = tuple(path.trajectory() for path in stored.paths)
-        except (TypeError, ValueError, RecursionError) as error:
+            scene = scenes[stored.scene_digest] if stored.scene_digest else stored.scene
+        except (KeyError, TypeError, ValueError, RecursionError) as error:
             raise InputError(
                 f"Feedback {feedback_id!r} in {self.path} is damaged ({error}); "
                 "withdraw it with `rrc profile undo`."
             ) from error
-        fields: dict[str, Any] = dict(stored, id=feedback_id, plan=plan, paths=paths)
-        build = fields.pop("build")
+        fields: dict[str, Any] = dict(stored, id=feedback_id, plan=plan, paths=paths, scene=scene)
+        build, _ = fields.pop("build"), fields.pop("scene_digest")
         return Entry(Feedback(**fields), given, build)
 
 
@@ -247,15 +267,18 @@ class _StoredFeedback(Settings):
     time: float
     scene: str
     build: tuple[float, ...] = ()
+    course: tuple[tuple[float, ...], ...] = ()
+    meaning: str = ""
+    scene_digest: str = ""
 
 
-def _to_json(feedback: Feedback[Trajectory], build: tuple[float, ...]) -> str:
+def _to_json(feedback: Feedback[Trajectory], **more: object) -> str:
     def plain(value: Any) -> Any:
         return (
             _fields(value, _StoredTrajectory) if isinstance(value, Trajectory) else value.tolist()
         )
 
-    fields = _fields(feedback, _StoredFeedback) | {"values": dict(feedback.values), "build": build}
+    fields = _fields(feedback, _StoredFeedback) | {"values": dict(feedback.values)} | more
     return json.dumps(fields, default=plain, allow_nan=False)
 
 

@@ -120,7 +120,7 @@ def test_a_kill_in_mid_write_loses_nothing_that_was_acknowledged(lesson, panda):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ("PRAGMA user_version = 3", "upgrade rrc"),
+        ("PRAGMA user_version = 4", "upgrade rrc"),
         ("PRAGMA application_id = 0", "not an rrc profile"),
         ("DELETE FROM joints WHERE rowid = 7", "another profile"),
         ("UPDATE feedback SET json = '{' WHERE rowid = 2", "is damaged"),
