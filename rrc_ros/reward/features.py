@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Annotated, cast
 
 import numpy as np
@@ -47,6 +48,10 @@ class Feature(Settings):
     def sentences(self, name: str) -> tuple[str, str]:
         """How a person asks for less of this cost, and for more."""
         return f"less {name}", f"more {name}"
+
+    def outline(self, layout: Layout) -> list[Array]:
+        """Lines that show where it is costly, each of shape (m, 3), in the base frame [m]."""
+        return []
 
 
 class Height(Feature):
@@ -163,9 +168,32 @@ class Knock(Proximity):
         return np.asarray(offset - (offset @ axis).clip(-half, half)[:, None] * axis)
 
 
+class Speed(Feature):
+    """How fast the arm goes. It costs the same on any path, and so sets only the pace."""
+
+    halving: PositiveFloat = Field(12.0, description="The weight at which the speed is halved.")
+
+    def value(self, poses: Poses, layout: Layout) -> Array:
+        return np.zeros(len(poses.q))
+
+    def gradient(self, poses: Poses, layout: Layout) -> Array:
+        return np.zeros(poses.q.shape)
+
+    def sentences(self, name: str) -> tuple[str, str]:
+        return "go slower", "go faster"
+
+
+def slowdown(features: Sequence[Feature], weights: Array) -> float:
+    """The share of its speed that `weights` ask the arm to give up. They never add any."""
+    pairs = zip(features, weights, strict=True)
+    halvings = sum(w / each.halving for each, w in pairs if isinstance(each, Speed))
+    return float(1 - 0.5 ** max(halvings, 0))
+
+
 FEATURE_TYPES: dict[str, type[Feature]] = {
     "height": Height,
     "tilt": Tilt,
     "proximity": Proximity,
     "knock": Knock,
+    "speed": Speed,
 }

@@ -16,6 +16,8 @@ from rrc_ros.settings import Settings, validate
 CARED_ABOUT = 2
 """How many of a scene's features a person is expected to care about, by default."""
 
+MAX_FEATURES = 32
+
 
 class FeatureEntry(Settings):
     """A feature's class and prior. Further keys are that class's parameters."""
@@ -69,7 +71,7 @@ class Groundings(Settings):
 class RewardModel(Settings):
     """All that says what feedback means, wherever things are and whatever the goal."""
 
-    features: dict[str, FeatureEntry] = Field(min_length=1, max_length=32)
+    features: dict[str, FeatureEntry] = Field(default_factory=dict, max_length=MAX_FEATURES)
     new_features: bool = Field(
         default=True, description="Whether the arm may learn features that are not listed."
     )
