@@ -1,12 +1,39 @@
 """Classes that users write in their own files."""
 
+import contextlib
 import pkgutil
 import runpy
+import traceback
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from rrc_ros.errors import InputError
+
+
+class Plugin:
+    """A class whose attributes are options, which keywords set."""
+
+    def __init__(self, **options: Any) -> None:
+        for key, value in options.items():
+            if not hasattr(self, key) or callable(getattr(self, key)):
+                raise InputError(f"{type(self).__name__} has no option {key!r}.")
+            setattr(self, key, value)
+
+
+@contextlib.contextmanager
+def blaming(whose: str) -> Iterator[None]:
+    """Raise whatever a user's code raises as an `InputError` that begins so, and names the line."""
+    try:
+        yield
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        ours = str(Path(__file__).parent), contextlib.__file__
+        theirs = [each for each in frames if not each.filename.startswith(ours)][:1]
+        where = "".join(f" at {each.filename}, line {each.lineno}" for each in theirs)
+        what = error if isinstance(error, InputError) else repr(error)
+        raise InputError(f"{whose}{where}: {what}") from error
 
 
 def load_class(reference: str, base: type) -> Any:

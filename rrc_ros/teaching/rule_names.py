@@ -32,11 +32,11 @@ def split_rule(text: str) -> tuple[str, dict[str, Any]]:
 
 def rule_text(name: str, options: Mapping[str, Any]) -> str:
     """What `split_rule` takes apart."""
-    plain = {key: getattr(value, "tolist", lambda v=value: v)() for key, value in options.items()}
+    plain = {key: v.tolist() if hasattr(v, "tolist") else v for key, v in options.items()}
     listed = ", ".join(f"{key}={value!r}" for key, value in plain.items())
     return f"{name}({listed})" if options else name
 
 
 def is_own(text: str) -> bool:
     """Whether the rule is a user's code, which neither a bag nor a message may have run."""
-    return ":" in text
+    return ":" in split_rule(text)[0]

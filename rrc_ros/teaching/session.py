@@ -15,6 +15,7 @@ from rrc_ros.settings import Settings, validate
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.pipeline import Pipeline
 from rrc_ros.teaching.profiles import SUFFIX, Profile
+from rrc_ros.teaching.rule_names import is_own, split_rule
 
 _STATE, _UNNAMED = "session.json", f"unnamed{SUFFIX}"
 
@@ -86,7 +87,7 @@ class Session:
     def change(self, operation: Callable[[], str], **changes: object) -> str:
         """Carry out an `operation` of the pipeline, which makes these `changes` to the state."""
         before, rule = self.state, str(changes.get("rule", ""))
-        if ":" in rule and rule not in self.own_rules:
+        if is_own(rule) and split_rule(rule)[0] not in {split_rule(r)[0] for r in self.own_rules}:
             raise InputError(
                 f"The learner did not start with {rule}, and a message loads no code; "
                 "give it as the `rule`, or as a condition of the `study`."
