@@ -27,6 +27,8 @@ NonNegativePerJoint = Annotated[NonNegativeFloat | tuple[NonNegativeFloat, ...],
 MessageType = Annotated[str, Field(pattern=r"^\w+/msg/\w+$")]
 Status = bool | int | str
 
+_FILES = ("urdf", "srdf")
+
 
 class Tool(Settings):
     """What the arm carries, and the point on it that features watch."""
@@ -225,6 +227,10 @@ class RobotProfile(Settings):
     urdf: Path | None = Field(
         default=None, description="URDF or xacro, relative to the profile; by default the driver's."
     )
+    srdf: Path | None = Field(
+        default=None,
+        description="SRDF or its xacro, relative to the profile. Pairs it disables are not tested.",
+    )
     xacro_args: dict[str, str | bool | int | float] = Field(default_factory=dict)
     packages: tuple[Path, ...] = Field(
         default=(), description="Folders that hold the ROS packages which the URDF names."
@@ -287,16 +293,15 @@ def load_profile(name_or_path: str | Path) -> RobotProfile:
     def absolute(written: Path) -> Path:
         return (path.parent / written.expanduser()).resolve()
 
-    urdf, packages = profile.urdf and absolute(profile.urdf), tuple(map(absolute, profile.packages))
-    return profile.model_copy(update={"urdf": urdf, "packages": packages})
+    files = {key: absolute(file) for key in _FILES if (file := getattr(profile, key))}
+    return profile.model_copy(update=files | {"packages": tuple(map(absolute, profile.packages))})
 
 
 def save_profile(profile: RobotProfile, path: Path) -> None:
     """Write what differs from the defaults to a new file."""
     content = profile.model_dump(mode="json", exclude_defaults=True)
     here = path.resolve().parent
-    if profile.urdf:
-        content["urdf"] = os.path.relpath(profile.urdf, here)
+    content |= {key: os.path.relpath(content[key], here) for key in _FILES if key in content}
     if profile.packages:
         content["packages"] = [os.path.relpath(folder, here) for folder in profile.packages]
     try:

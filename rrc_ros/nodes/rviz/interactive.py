@@ -104,7 +104,7 @@ class Handles:
         return np.asarray(self._node.arm.poses(self._q).tool_position[0])
 
     def _markers(self) -> list[InteractiveMarker]:
-        height = self._node.task.scene.table.height + 0.02
+        height = self._node.task.layout.floor + 0.02
         handles = [Shape("stop", "cylinder", RED, (0.14, 0.14, 0.04), (-0.15, -0.55, height))]
         if self._simulated:
             handles += [

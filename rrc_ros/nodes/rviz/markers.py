@@ -9,12 +9,13 @@ from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from rrc_ros.console.shapes import Kind, Shape
+from rrc_ros.console.shapes import Shape
 
-_TYPES: dict[Kind, int] = {
+_TYPES: dict[Any, int] = {
     "box": Marker.CUBE,
     "cylinder": Marker.CYLINDER,
     "sphere": Marker.SPHERE,
+    "mesh": Marker.TRIANGLE_LIST,
     "line": Marker.LINE_STRIP,
     "dashes": Marker.LINE_LIST,
     "arrow": Marker.ARROW,
