@@ -10,6 +10,9 @@ from rrc_ros.arm.model import load_arm
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
 
+# Humble checks the type of each field that is set. This has later distributions do so too.
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 

@@ -4,6 +4,7 @@ import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from rrc_ros.errors import RrcError
 from rrc_ros.resources import SHARE
@@ -18,8 +19,11 @@ def loopback(rmw: str = "") -> dict[str, str]:
     if rmw and "fastrtps" not in rmw:
         return {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_LOCALHOST_ONLY": "1"}
     profile = str(SHARE / "config" / "dds" / "loopback.xml")
+    # Fast DDS 3 has a new name, and from Kilted on each node warns of the old one's variable.
+    prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
+    renamed = any(Path(prefix, "share", "fastdds").is_dir() for prefix in prefixes)
     return {
-        "FASTRTPS_DEFAULT_PROFILES_FILE": profile,
+        **({} if renamed else {"FASTRTPS_DEFAULT_PROFILES_FILE": profile}),
         "FASTDDS_DEFAULT_PROFILES_FILE": profile,
         # Any other value of these would add a transport or a peer to the profile's.
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
