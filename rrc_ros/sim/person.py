@@ -16,20 +16,17 @@ from rrc_ros.execution.progress import State
 from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.task import Task
 from rrc_ros.sim.hands import Grip
-from rrc_ros.sim.styles import DEFAULT_STYLE, style_named
-from rrc_ros.sim.touches import Grab, Guidance, Hold, Way
+from rrc_ros.sim.styles import DEFAULT_STYLE, Style, style_named
+from rrc_ros.sim.touches import Grab, Guidance, Hold, Mending, Shove, Way
 
 TOLERANCE = (0.03, 0.12)
 """How far the hand [m] or the cup's tilt [rad] may stray before they push."""
 
-ALARM = 15.0
-"""How much more than their own path the arm must be about to cost before they stop it."""
-
 FORESIGHT = 1.5
 """How far ahead they see where the arm is going [s]."""
 
-PUSH_TIME = (0.3, 1.8, 5.0)
-"""The shortest, the median and the longest push [s]."""
+BUMP_FORCE, BUMP_TIME = 15.0, (0.2, 0.7)
+"""An accident's force [N], and the range of its length [s]."""
 
 REST = 1.0
 """After letting go, they watch for this long [s]."""
@@ -53,24 +50,41 @@ class Person:
 
     Args:
         weights: What they want, shape (features,).
-        style: One of `STYLES`.
+        style: One of `STYLES`, or your own.
+
+    Attributes:
+        pushes: How many they have finished on purpose.
     """
 
     def __init__(
-        self, task: Task, weights: Array, style: str = DEFAULT_STYLE, seed: int = 0
+        self, task: Task, weights: Array, style: str | Style = DEFAULT_STYLE, seed: int = 0
     ) -> None:
-        self._weights, self._style = weights, style_named(style)
-        self._random = np.random.default_rng([seed, 1])
+        self.weights, self.pushes = weights, 0
+        self._style = style_named(style) if isinstance(style, str) else style
+        self._random, self._luck = (np.random.default_rng([seed, part]) for part in (1, 2))
         self._seen: deque[tuple[float, Array]] = deque()
-        self._touch: Grab | Guidance | None = None
-        self._busy_until = -np.inf
-        self._has_stopped = self._must_resume = False
+        self._touch: Grab | Guidance | Shove | None = None
+        self._busy_until, self._next_bump = -np.inf, self._until_a_bump()
+        self._has_stopped = self._must_resume = self._meant = False
         self.set_task(task)
 
     def set_task(self, task: Task) -> None:
         """Think again, in another scene with the same features."""
         self._task, self._hold = task, Hold(task.arm, self._style)
-        self._way = Way(task.arm, Planner(task).plan(self._weights))
+        self._way = Way(task.arm, Planner(task).plan(self.weights))
+
+    def change_mind(self, weights: Array) -> None:
+        """Want other `weights` from now on, shape (features,)."""
+        self.weights = weights
+        self.set_task(self._task)
+
+    def bump(self, now: float, position: Array) -> None:
+        """Knock against the tool or the elbow of the arm at `position` [rad], in any direction."""
+        force = 0 * self._hold.points(position)
+        direction = self._luck.standard_normal(3)
+        force[self._luck.integers(len(force))] = BUMP_FORCE * direction / np.linalg.norm(direction)
+        self._touch = Shove(self._hold, force, now, now + self._luck.uniform(*BUMP_TIME))
+        self._meant, self._next_bump = False, now + self._until_a_bump()
 
     def act(self, now: float, position: Array, state: State) -> Action:
         """What they do at `now` [s], with the arm at `position` [rad] and in this `state`.
@@ -85,12 +99,16 @@ class Person:
         if state != "moving":
             return self._stand_by(now, state)
         if self._touch and now >= self._touch.until:
-            unheeded, self._touch = isinstance(self._touch, Grab), None
-            self._busy_until = now + REST
+            unheeded = isinstance(self._touch, Grab)
+            self._let_go(now)
             if unheeded:
                 return Action(button="stop")
         if self._touch is None and now >= self._busy_until:
-            self._touch = self._decide(now, position)
+            if now >= self._next_bump:
+                self.bump(now, position)
+            else:
+                self._touch = self._decide(now, position)
+                self._meant = not isinstance(self._touch, Grab)
         return Action(self._touch.grips(now, position) if self._touch else ())
 
     def _watch(self, now: float, position: Array) -> None:
@@ -101,10 +119,18 @@ class Person:
         while now - self._seen[0][0] > self._style.delay + 0.2:
             self._seen.popleft()
 
+    def _until_a_bump(self) -> float:
+        return self._luck.exponential(1 / self._style.bumps) if self._style.bumps else np.inf
+
+    def _let_go(self, now: float) -> None:
+        self.pushes += self._meant
+        self._touch, self._busy_until = None, now + REST
+
     def _stand_by(self, now: float, state: State) -> Action:
         """Let go of an arm that is not at its task, and restart one that they stopped."""
         if self._touch:
-            self._touch, self._busy_until, self._must_resume = None, now + REST, True
+            self._let_go(now)
+            self._must_resume = True
         if state in ("idle", "returning"):
             self._has_stopped = False
         if state == "stopped" and self._must_resume and now >= self._busy_until:
@@ -112,7 +138,7 @@ class Person:
             return Action(button="resume")
         return Action()
 
-    def _decide(self, now: float, position: Array) -> Grab | Guidance | None:
+    def _decide(self, now: float, position: Array) -> Grab | Guidance | Shove | None:
         """Judge the arm by how it looked a reaction time ago."""
         style, way, (first, earlier) = self._style, self._way, self._seen[0]
         then, seen = next((s for s in self._seen if s[0] >= now - style.delay), self._seen[-1])
@@ -125,16 +151,29 @@ class Person:
         if not WINDOW[0] < here / len(way.poses.q) < WINDOW[1]:
             return None
         wished = self._task.arm.poses(way.poses.q[[here, there]])
-        excess = (self._task.values(actual) - self._task.values(wished))[1] @ self._weights
-        if excess > ALARM and not self._has_stopped:
+        excess = (self._task.values(actual) - self._task.values(wished)) * self.weights
+        if excess[1].sum() > style.alarm and not self._has_stopped:
             self._has_stopped = self._must_resume = True
             return Grab(self._hold, position, now + GRAB_TIME)
-        astray = np.linalg.norm(actual.tool_position[0] - wished.tool_position[0])
-        tilted = np.linalg.norm(actual.cup_axis[0] - wished.cup_axis[0])
-        if np.hypot(astray / TOLERANCE[0], tilted / TOLERANCE[1]) < 1:
+        target, mending = wished.q[0], None
+        if style.one_thing:
+            worst = int(np.argmax(excess[0]))
+            mending = Mending(self._hold, self._task, worst, float(np.sign(self.weights[worst])))
+            target = mending(seen, target)
+        if not self._strays(seen, target):
             return None
-        shortest, median, longest = PUSH_TIME
-        duration = np.clip(median * self._random.lognormal(0, 0.5), shortest, longest)
-        offset = (1 - self._random.uniform(*style.reach)) * (seen - wished.q[0])
+        shortest, median, longest = style.seconds
+        until = now + np.clip(median * self._random.lognormal(0, 0.5), shortest, longest)
+        offset = (1 - self._random.uniform(*style.reach)) * (seen - target)
         offset += self._random.normal(0, style.noise, len(seen))
-        return Guidance(self._hold, way, style, offset, now, now + duration)
+        guidance = Guidance(self._hold, way, style, offset, now, until, mending)
+        if style.aims:
+            return guidance
+        force = guidance.across(position)
+        force *= self._random.uniform(0.5, 1) * style.strength / np.linalg.norm(force, axis=1).max()
+        return Shove(self._hold, force, now, until)
+
+    def _strays(self, position: Array, target: Array) -> bool:
+        poses = self._task.arm.poses(np.array([position, target]))
+        astray, tilted = (np.linalg.norm(a - b) for a, b in (poses.tool_position, poses.cup_axis))
+        return bool(np.hypot(astray / TOLERANCE[0], tilted / TOLERANCE[1]) >= 1)

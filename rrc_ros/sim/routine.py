@@ -12,6 +12,7 @@ from rrc_ros.settings import parse_weights
 if TYPE_CHECKING:
     from rrc_ros.arrays import Array
     from rrc_ros.reward.task import Task
+    from rrc_ros.sim.person import Person
 
 WANTS = "laptop=8,cup=3"
 """The simulated person's weights, unless others are given."""
@@ -43,24 +44,43 @@ class Operator(ABC):
     """Sends the arm off for as long as the person has something to say, and resumes it."""
 
     task: Task
-    _faults = 0
+    person: Person | None = None
+    _faults, _under_way = 0, False
     _last_news = 0.02  # For the last push to become a lesson [s].
 
-    def teach(self, runs: int = RUNS) -> None:
-        """Repeat the task until the person leaves a run alone, or `runs` times."""
+    def teach(self, runs: int = RUNS, pushes: int | None = None) -> None:
+        """Repeat the task until the person leaves a run alone, or `runs` times.
+
+        Args:
+            pushes: End at once when the `person` has finished so many in all. Teaching may then
+                go on from there.
+        """
+
+        def enough() -> bool:
+            return bool(self.person and pushes is not None and self.person.pushes >= pushes)
+
         for _ in range(runs):
-            before = self._situation().touches
-            self.run()
-            if self._situation().touches == before or not self._has_time():
+            before, whole = self._situation().touches, not self._under_way
+            self.run(enough)
+            left_alone = whole and self._situation().touches == before
+            if enough() or left_alone or not self._has_time():
                 return
 
-    def run(self) -> None:
-        """Go from the start to the goal once. Raises `RrcError` if the arm cannot get there."""
+    def run(self, enough: Callable[[], bool] = lambda: False) -> None:
+        """Go on to the goal, from the start if at rest, or until that is `enough`.
+
+        Raises `RrcError` if the arm cannot get there.
+        """
         see, patience = self._situation, PATIENCE * max(self.task.duration, 3.0)
         runs = see().runs
-        self.start()
-        while see().runs == runs:
-            self._await(lambda: see().runs > runs or see().state == "fault", patience, "arrive")
+
+        def over() -> bool:
+            return see().runs > runs or enough()
+
+        if not self._under_way:
+            self.start()
+        while not over():
+            self._await(lambda: over() or see().state == "fault", patience, "arrive")
             if see().state == "fault":
                 self._faults += 1
                 if self._faults > MAX_FAULTS:
@@ -68,6 +88,7 @@ class Operator(ABC):
                 self._await(self._resume, RESUME_PATIENCE, "resume")
         self._await(lambda: not see().touched, patience, "come free")
         self._let_pass(self._last_news)
+        self._under_way = see().runs == runs
 
     @abstractmethod
     def start(self) -> None:

@@ -17,6 +17,11 @@ class Style:
         noise: The standard deviation of each push's aim [rad per joint].
         bias: What they add to every aim, in the base frame [m].
         strength: The most that they apply at one point [N].
+        seconds: Their shortest, median and longest push [s].
+        one_thing: Whether a push mends only what they dislike most, and leaves the rest.
+        aims: If not, they shove the right way with a force that says nothing of how far.
+        bumps: How often they knock against the arm by accident [1/s].
+        alarm: They stop an arm that is about to cost this much more than their own path.
     """
 
     both_hands: bool = True
@@ -25,6 +30,11 @@ class Style:
     noise: float = 0.01
     bias: Vector3 = (0, 0, 0)
     strength: float = 25.0
+    seconds: tuple[float, float, float] = (0.3, 1.8, 5.0)
+    one_thing: bool = False
+    aims: bool = True
+    bumps: float = 0.0
+    alarm: float = 15.0
 
 
 STYLES = {
@@ -32,6 +42,12 @@ STYLES = {
     "hand-only": Style(both_hands=False),
     "noisy": Style(delay=0.8, reach=(0.4, 1.3), noise=0.05),
     "biased": Style(reach=(1.1, 1.5), bias=(0, 0, -0.03)),
+    "one-thing": Style(both_hands=False, one_thing=True),
+    "weak": Style(strength=10.0),
+    "brief": Style(seconds=(0.3, 0.55, 0.8)),
+    "direction": Style(both_hands=False, seconds=(0.4, 1.1, 2.5), aims=False),
+    "piecemeal": Style(reach=(0.25, 0.5)),
+    "clumsy": Style(bumps=0.25),
 }
 DEFAULT_STYLE = "two-handed"
 

@@ -153,6 +153,9 @@ class Interpreter:
         if halt := self._halt_between(event.start, event.end):
             objection = f"The push ended in a {halt}"
         elif push is None:
+            if last and self._history.at(event.start).state == "guiding":
+                note = "That touch was part of the demonstration."
+                return [Interpretation(event.id, "ignored", note=note)]
             objection = "The arm was not following a plan when it was pushed"
         elif event.reason == STEADY_PUSH and self._history.at(event.end).state != "moving":
             objection = "That weight stayed on the arm until it had stopped, as a load would"
@@ -194,6 +197,7 @@ class Interpreter:
             at=push.displacement.at,
             vector=tuple(push.displacement.vector.tolist()),
             torque=tuple(push.displacement.torque.tolist()),
+            course=tuple(map(tuple, push.course.tolist())),
             time=event.start,
         )
         return Interpretation(event.id, "final" if final else "provisional", feedback)

@@ -15,6 +15,9 @@ from rrc_ros.teaching.history import History
 END_MARGIN = 0.04
 """The share of the task at either end in which a push cannot bend a path whose ends are fixed."""
 
+ROW_PERIOD = 0.1
+"""Between the rows of a push's course [s]."""
+
 SLIGHTEST = 0.01
 """A touch that displaces the arm less is a brush, and says nothing [rad]."""
 
@@ -46,19 +49,35 @@ class PushTracker:
         # What the arm already strayed, by friction or a whole turn, is not the person's doing.
         self._stray = onset.start_position - plan.position(at)
         self.displacement: Displacement | None = None
+        # Seconds since the onset, the task's time, the displacement, and the torque's integral.
+        self._news = [np.concatenate([[0, at], np.zeros(2 * arm.dof)])]
 
     def follow(self, event: Event, history: History) -> None:
         """Take in more news of the push."""
+        seconds, now = event.end - event.start, history.at(event.end)
+        if now.state == "moving" and seconds > self._news[-1][0]:
+            moved, impulse = self._moved(event.position, now.at), seconds * event.mean_torque
+            self._news.append(np.concatenate([[seconds, now.at], moved, impulse]))
         # An arm that took it for a load has made up for its deflection.
         if self.arm.profile.compliance.yields and event.reason != STEADY_PUSH:
             self._keep_furthest(event, history)
             return
         stiffness = self.arm.profile.per_joint(self.arm.profile.compliance.stiffness)
-        now = history.at(event.end)
         middle = (self._began + now.at) / 2
         if (now.state == "moving" or self.displacement is None) and self._bendable(middle):
             torque = event.mean_torque
             self.displacement = Displacement(middle, torque / stiffness, torque)
+
+    @property
+    def course(self) -> Array:
+        """As in `Feedback`, shape (rows, 1 + 2 joints). A torque is the mean since the last row."""
+        seconds, *columns = np.array(self._news).T
+        if len(seconds) < 2:
+            return np.empty((0, len(columns)))
+        stamps = np.linspace(0, seconds[-1], 1 + max(1, round(seconds[-1] / ROW_PERIOD)))
+        rows = np.column_stack([np.interp(stamps, seconds, column) for column in columns])
+        torques = np.diff(rows[:, -self.arm.dof :], axis=0) / stamps[1]
+        return np.column_stack([rows[1:, : -self.arm.dof], torques])
 
     @property
     def steers(self) -> bool:
@@ -74,11 +93,14 @@ class PushTracker:
         for stamp, q in ((event.peak_time, event.peak_position), (event.end, event.position)):
             then = history.at(stamp)
             if then.state == "moving" and self._bendable(then.at):
-                untouched = self.plan.position(then.at) + self._stray
-                found.append((then.at, self.arm.nearest_turn(q, untouched) - untouched))
+                found.append((then.at, self._moved(q, then.at)))
         if found:
             at, vector = max(found, key=lambda pair: float(pair[1] @ pair[1]))
             self.displacement = Displacement(at, vector, event.mean_torque)
+
+    def _moved(self, position: Array, at: float) -> Array:
+        untouched = self.plan.position(at) + self._stray
+        return self.arm.nearest_turn(position, untouched) - untouched
 
     def _bendable(self, at: float) -> bool:
         margin = END_MARGIN * self.plan.end_time
