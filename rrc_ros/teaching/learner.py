@@ -24,6 +24,8 @@ from rrc_ros.reward.task import Task, check_task
 from rrc_ros.teaching.baselines import AllAtOnce, ConfidenceWeighted, Fixed, OneAtATime
 from rrc_ros.teaching.feedback_log import FeedbackLog
 from rrc_ros.teaching.lesson import Estimate, Update, describe, lesson_json
+from rrc_ros.teaching.own_rules import LearningRule, OwnRule, own_rule, reference
+from rrc_ros.teaching.rule_names import is_own, split_rule
 from rrc_ros.teaching.rules import Bayes, Constraints, Rule
 from rrc_ros.teaching.worlds import arm_world, earlier_world
 
@@ -42,9 +44,13 @@ RULES = ("bayes", "constraints", *_BASELINES)
 
 
 def check_rule(rule: str) -> None:
-    """Refuse a name that is not one of `RULES`."""
-    if rule not in RULES:
-        raise InputError(f"No learning rule {rule!r}; choose from {', '.join(RULES)}.")
+    """Refuse what is neither one of `RULES` nor a `file.py:Class` that loads."""
+    name, options = split_rule(rule)
+    if is_own(name):
+        own_rule(name, options)
+    elif name not in RULES:
+        shipped = ", ".join(RULES)
+        raise InputError(f"No learning rule {name!r}; choose from {shipped}, or file.py:Class.")
 
 
 class Learner(FeedbackLog):
@@ -53,7 +59,8 @@ class Learner(FeedbackLog):
     Feedback from another scene is scored in that scene's layout, under the present features.
 
     Args:
-        rule: One of `RULES`.
+        rule: One of `RULES`; or your own `LearningRule`, as `file.py:Class`, a class or an object.
+            A name may end in its `tuning`, as in `all-at-once(step=5)`, which bags then record.
         tuning: For a published learner, the fields of its class in `baselines`, such as `step`.
 
     Attributes:
@@ -63,13 +70,16 @@ class Learner(FeedbackLog):
 
     _state: Rule
 
-    def __init__(self, task: Task, rule: str = "bayes", seed: int = 0, **tuning: Any) -> None:
-        check_rule(rule)
+    def __init__(
+        self,
+        task: Task,
+        rule: str | LearningRule | type[LearningRule] = "bayes",
+        seed: int = 0,
+        **tuning: Any,
+    ) -> None:
         check_task(task)
-        if tuning and rule not in _BASELINES:
-            raise InputError(f"The learner {rule!r} has no {', '.join(tuning)} to set.")
-        super().__init__(task, rule)
-        self.seed, self._tuning = seed, tuning
+        super().__init__(task, rule if isinstance(rule, str) else reference(rule))
+        self.seed, self._given, self._tuning = seed, rule, tuning
         self._begin(task)
         if task.scene.past and isinstance(self._state, Bayes):
             self.learn(scene_past(task.scene))
@@ -79,7 +89,7 @@ class Learner(FeedbackLog):
 
     def __reduce__(self) -> tuple[object, ...]:
         """The feedback is all that is kept, and it is scored again."""
-        return partial(Learner, **self._tuning), (self.task, self.rule, self.seed), self.feedback
+        return partial(Learner, **self._tuning), (self.task, self._given, self.seed), self.feedback
 
     def __setstate__(self, feedback: list[Feedback[Trajectory]]) -> None:
         for each in feedback:
@@ -99,7 +109,7 @@ class Learner(FeedbackLog):
 
     def detour(self, feedback: Feedback[Trajectory] | None) -> Trajectory | None:
         """Under the rule "deformation", what to follow after a push in place of a new plan."""
-        if self.rule != "deformation" or feedback is None:
+        if self._name != "deformation" or feedback is None:
             return None
         if feedback.kind != "correction" or feedback.plan is None:
             return None
@@ -147,20 +157,38 @@ class Learner(FeedbackLog):
     def _begin(self, task: Task) -> None:
         self.world, self.catalogue = arm_world(task), arm_catalogue(task)
         self._world_of = lru_cache(8)(lambda scene: earlier_world(task, Scene.from_json(scene)))
-        tuning: dict[str, Any] = {"weights": task.prior_weights} | self._tuning
-        if self.rule in _BASELINES:
-            self._state = _BASELINES[self.rule](task.names, task.priors, **tuning)
-        elif self.rule == "bayes":
-            self._state = Bayes(Belief(task.priors, self.catalogue.rationality, self.seed))
+        self._name, options = split_rule(self.rule)
+        name, tuning, weights = self._name, options | self._tuning, task.prior_weights
+        rationality = self.catalogue.rationality
+        if is_own(name):
+            own = own_rule(name if isinstance(self._given, str) else self._given, tuning)
+            self._state = OwnRule.begin(own, task, rationality, self.seed)
+            weights = self._state.learner.weights
+        elif name in _BASELINES:
+            weights = task.vector(tuning.pop("weights", weights))
+            try:
+                self._state = _BASELINES[name](task.names, task.priors, weights, **tuning)
+            except TypeError:
+                raise InputError(
+                    f"The learner {name!r} has no {', '.join(tuning)} to set."
+                ) from None
         else:
-            belief = Belief(task.priors, self.catalogue.rationality, self.seed, unexplained=0)
-            self._state = Constraints(belief)
+            check_rule(name)
+            if tuning:
+                raise InputError(f"The learner {name!r} has no {', '.join(tuning)} to set.")
+            if name == "bayes":
+                self._state = Bayes(Belief(task.priors, rationality, self.seed))
+            else:
+                self._state = Constraints(
+                    Belief(task.priors, rationality, self.seed, unexplained=0)
+                )
         # The exact mean, so that an untaught arm plans alike under every rule and seed.
-        self.estimate = replace(self._state.estimate(task.names), mean=tuning["weights"])
+        self.estimate = replace(self._state.estimate(task.names), mean=weights)
         self._prior = self.estimate
 
     def _untaught(self, task: Task, rule: str) -> Learner:
-        fresh = Learner(task, rule, self.seed, **(self._tuning if rule == self.rule else {}))
+        given, tuning = (self._given, self._tuning) if rule == self.rule else (rule, {})
+        fresh = Learner(task, given, self.seed, **tuning)
         if task is self.task:
             fresh.world, fresh._world_of = self.world, self._world_of
         return fresh
