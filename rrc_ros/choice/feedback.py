@@ -87,9 +87,17 @@ class Feedback(Generic[Path]):
         return cls("improvement", plan, paths=(better,), **more)
 
     @classmethod
-    def language(cls, text: str, **more: Any) -> Feedback[Path]:
-        """They said a sentence."""
-        return cls("language", text=text, **more)
+    def language(
+        cls, text: str, during: Feedback[Path] | None = None, **more: Any
+    ) -> Feedback[Path]:
+        """They said a sentence; perhaps `during` a push, which is to be learned just before."""
+        keys = ("plan", "at", "vector", "time", "scene") if during else ()
+        return cls("language", text=text, **({key: getattr(during, key) for key in keys} | more))
+
+    @classmethod
+    def trace(cls, paths: Sequence[Path], name: str = "", **more: Any) -> Feedback[Path]:
+        """They led the arm along `paths`, from where a new feature is best to where it is worst."""
+        return cls("trace", paths=tuple(paths), text=name, **more)
 
     @classmethod
     def proxy(cls, weights: Mapping[str, float], **more: Any) -> Feedback[Path]:

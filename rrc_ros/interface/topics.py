@@ -96,7 +96,7 @@ RELEASE_STOP = Service("sim/release_stop", _TRIGGER)
 # The visualizer and the console. Each message of markers holds its whole layer.
 MARKERS = {
     layer: Topic(f"markers/{layer}", "visualization_msgs/msg/MarkerArray", "latched")
-    for layer in ("scene", "objects", "paths", "fan", "push", "weights")
+    for layer in ("scene", "objects", "paths", "fan", "push", "weights", "status", "cup")
 }
 HANDLE_UPDATE = Topic("handles/update", "visualization_msgs/msg/InteractiveMarkerUpdate", "events")
 HANDLE_FEEDBACK = Topic(

@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,15 +21,15 @@ from rclpy.task import Future
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
-from rrc_ros.errors import RrcError
 from rrc_ros.interface import messages, topics
 from rrc_ros.interface.messages import Fields
 from rrc_ros.interface.operations import FOLLOWED
 from rrc_ros.interface.publisher import BeliefPublisher
 from rrc_ros.nodes.support.base import Answer, Health, RrcNode, run
 from rrc_ros.nodes.support.interfaces import BURSTS, fill, interface
+from rrc_ros.reward.meaning import as_written
 from rrc_ros.teaching.lesson import Update
-from rrc_ros.teaching.pipeline import Listener, Status
+from rrc_ros.teaching.pipeline import Listener, Status, Work
 from rrc_ros.teaching.questioner import Questioner, Snapshot
 from rrc_ros.teaching.session import Session
 
@@ -57,6 +56,7 @@ class LearnerNode(RrcNode, Listener):
         self._health, self._began = Health(), 0.0
         self._questioner = Questioner(self.arm)
         self._asking, self._preparing = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        pipeline.aside = lambda work: self.executor.create_task(self._give_later, work)
         self._waker = self.create_guard_condition(lambda: None)
         sys.setswitchinterval(2e-4)  # By default a busy thread keeps the main one waiting 5 ms.
 
@@ -67,6 +67,8 @@ class LearnerNode(RrcNode, Listener):
         feedback = interface(topics.FEEDBACK.type), topics.FEEDBACK.name, self._give, BURSTS
         # A group of its own keeps the messages in order, and holds up nothing else.
         self.create_subscription(*feedback, callback_group=MutuallyExclusiveCallbackGroup())
+        said = interface(topics.SAY.type), topics.SAY.name, self._hear, BURSTS
+        self.create_subscription(*said, callback_group=MutuallyExclusiveCallbackGroup())
         self.serve(topics.GIVE_FEEDBACK, lambda request: self._give(request.feedback))
         self.serve(topics.GET_QUESTION, self._question)
         self.serve(topics.UNDO, lambda request: pipeline.undo(request.id))
@@ -84,7 +86,7 @@ class LearnerNode(RrcNode, Listener):
         pipeline.announce("The learner has started.")
 
     def on_update(self, status: Status, update: Update) -> None:
-        if status in ("learned", "ignored", "refused", "reset"):
+        if status in ("learned", "ignored", "asked", "refused", "reset"):
             self.get_logger().info(update.sentence)
         if status == "learned":
             took = {"update_ms": f"{1000 * (time.perf_counter() - self._began):.1f}"}
@@ -135,6 +137,18 @@ class LearnerNode(RrcNode, Listener):
         self._began, positions = time.perf_counter(), (np.array(b.position) for b in self._beats)
         self._pipeline.add_progress(messages.read_progress(message), positions)
 
+    async def _hear(self, message: Any) -> None:
+        said = {"kind": "language", "text": message.data, "source": "speech"}
+        await self._give(fill(interface(topics.FEEDBACK.type)(), said))
+
+    async def _give_later(self, work: Work) -> None:
+        try:
+            if found := await self._aside(self._preparing, work):
+                self._began = time.perf_counter()
+                self._pipeline.give(found)
+        except Exception as error:  # No feedback may end the node.
+            self.get_logger().warning(self.explain(error))
+
     async def _give(self, message: Any) -> Fields:
         """The fields of the answer to `give_feedback`."""
         name, pipeline = message.id or uuid4().hex, self._pipeline
@@ -143,16 +157,15 @@ class LearnerNode(RrcNode, Listener):
                 replace(messages.read_feedback(message, self.joints), id=name)
             )
             given = replace(given, time=given.time or self.now())
-            # The first sentence or demonstration in a scene plans its alternatives, which are kept.
-            with suppress(RrcError):  # Learning from it says what is wrong.
-                await self._aside(self._preparing, partial(self._learner.preview, given))
+            given = await self._aside(self._preparing, partial(pipeline.rehearsed, given))
             self._began = time.perf_counter()
             status, update = pipeline.give(given)
         except Exception as error:  # No message may end the node.
             bare = Feedback[Trajectory](message.kind, id=name, source=message.source)
             status, update = pipeline.set_aside("refused", bare, self.explain(error))
         fields = messages.update_fields(update, status, self.joints, self.now())
-        return {"success": status == "learned", "message": update.sentence, "update": fields}
+        success = status in ("learned", "provisional")
+        return {"success": success, "message": update.sentence, "update": fields}
 
     async def _question(self, request: Any) -> Answer:
         ask = partial(self._questioner.ask, Snapshot.of(self._learner), request.kinds)
@@ -193,7 +206,7 @@ class LearnerNode(RrcNode, Listener):
         task = self.task_of(request.json)
         task.scene.check_units("The scene")
         return self._session.change(
-            partial(self._pipeline.set_task, task), scene=task.scene.to_json()
+            partial(self._pipeline.set_task, task), scene=as_written(task.scene).to_json()
         )
 
     def _lesson(self, _: object, response: Any) -> Any:

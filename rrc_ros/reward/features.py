@@ -7,18 +7,34 @@ from collections.abc import Sequence
 from typing import Annotated, cast
 
 import numpy as np
-from pydantic import Field, PositiveFloat
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, model_validator
 
 from rrc_ros import units
 from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.geometry.layout import Layout, SceneObject
-from rrc_ros.settings import Settings
+from rrc_ros.settings import Settings, Vector3
+
+_LEVEL, _ONES, _EYE = np.array([1.0, 1.0, 0.0]), np.ones(3), np.eye(3)
+_TURNS = np.linspace(0, 2 * np.pi, 49)
+_RING = np.column_stack([np.cos(_TURNS), np.sin(_TURNS), 0 * _TURNS])
+
+
+def _not_zero(vector: Vector3) -> Vector3:
+    if np.linalg.norm(vector) < 1e-9:
+        raise ValueError("a direction cannot be zero")
+    return vector
+
+
+def _thing(layout: Layout, name: str) -> SceneObject:
+    if name not in layout.objects:
+        raise InputError(f"No object {name!r}; the scene has {list(layout.objects)}.")
+    return layout.objects[name]
+
 
 Length = Annotated[PositiveFloat, units.LENGTH]
-
-_LEVEL, _ONES = np.array([1.0, 1.0, 0.0]), np.ones(3)
+Direction = Annotated[Vector3, AfterValidator(_not_zero)]
 
 
 class Feature(Settings):
@@ -57,7 +73,7 @@ class Feature(Settings):
 class Height(Feature):
     """The hand's height over the table."""
 
-    unit: Length = Field(0.4, description="The height that costs 1 [m].")
+    unit: Length = Field(default=0.4, description="The height that costs 1 [m].")
 
     def value(self, poses: Poses, layout: Layout) -> Array:
         return (poses.tool_position[:, 2] - layout.floor) / self.unit
@@ -73,7 +89,7 @@ class Tilt(Feature):
     """The squared distance from the cup's axis to the vertical: near upright, the angle squared."""
 
     unit: Annotated[PositiveFloat, units.TILT] = Field(
-        0.6, description="The tilt that costs about 1 [rad]."
+        default=0.6, description="The tilt that costs about 1 [rad]."
     )
 
     def value(self, poses: Poses, layout: Layout) -> Array:
@@ -90,15 +106,15 @@ class Tilt(Feature):
         return f"keep the {name} upright", f"tilt the {name}"
 
 
-class _Bell:
-    """A Gaussian of the hand's `offset` [m], shape (n, 3).
+class _BellValues:
+    """A Gaussian of the hand's `offset` [m], shape (n, 3), under a `metric` [1/m^2], (3, 3).
 
     Attributes:
         squared: The squared distance in radii, shape (n,).
     """
 
-    def __init__(self, offset: Array, radius: float, peak: float) -> None:
-        self._pull: Array = offset / radius**2
+    def __init__(self, offset: Array, metric: Array, peak: float) -> None:
+        self._pull: Array = offset @ metric
         self.squared: Array = (self._pull * offset) @ _ONES
         self.value: Array = peak * np.exp(-0.5 * self.squared)
         self._outward: Array | None = None
@@ -110,12 +126,8 @@ class _Bell:
         return self._outward
 
 
-class Proximity(Feature):
-    """A bell of the hand's level distance from an object: a spill falls from any height."""
-
-    object: str
-    radius: Length = Field(0.16, description="The bell's standard deviation [m].")
-    peak: PositiveFloat = Field(3.0, description="The cost straight above the object.")
+class Bell(Feature):
+    """A cost that falls off as a Gaussian with the hand's distance from some place."""
 
     def value(self, poses: Poses, layout: Layout) -> Array:
         return self._bell(poses, layout).value
@@ -133,17 +145,31 @@ class Proximity(Feature):
     def sentences(self, name: str) -> tuple[str, str]:
         return f"keep away from the {name}", f"stay close to the {name}"
 
-    def _bell(self, poses: Poses, layout: Layout) -> _Bell:
+    def _bell(self, poses: Poses, layout: Layout) -> _BellValues:
         _, where, bell = poses.memo.get(id(self), (None, None, None))
         if where is not layout:
-            if self.object not in layout.objects:
-                raise InputError(
-                    f"No object {self.object!r}; the scene has {list(layout.objects)}."
-                )
-            offset = self._offset(poses.tool_position, layout.objects[self.object])
-            bell = _Bell(offset, self.radius, self.peak)
+            bell = self._values(poses.tool_position, layout)
             poses.memo[id(self)] = self, layout, bell  # Keeping `self` keeps its id unique.
-        return cast(_Bell, bell)
+        return cast(_BellValues, bell)
+
+    @abstractmethod
+    def _values(self, hand: Array, layout: Layout) -> _BellValues: ...
+
+
+class Proximity(Bell):
+    """A bell of the hand's level distance from an object: a spill falls from any height."""
+
+    object: str
+    radius: Length = Field(default=0.16, description="The bell's standard deviation [m].")
+    peak: PositiveFloat = Field(default=3.0, description="The cost straight above the object.")
+
+    def outline(self, layout: Layout) -> list[Array]:
+        x, y, _ = _thing(layout, self.object).position
+        return [[x, y, layout.floor + 0.005] + self.radius * _RING]
+
+    def _values(self, hand: Array, layout: Layout) -> _BellValues:
+        offset = self._offset(hand, _thing(layout, self.object))
+        return _BellValues(offset, _EYE / self.radius**2, self.peak)
 
     def _offset(self, hand: Array, thing: SceneObject) -> Array:
         """From the nearest point at which the bell peaks to the `hand` [m], shape (n, 3)."""
@@ -156,8 +182,8 @@ class Knock(Proximity):
     The person's own hand pays the same weight for a fall, so a scene's `past` speaks of it.
     """
 
-    radius: Length = Field(0.12, description="The bell's standard deviation [m].")
-    peak: PositiveFloat = Field(10.0, description="The cost of a hand inside the thing.")
+    radius: Length = Field(default=0.12, description="The bell's standard deviation [m].")
+    peak: PositiveFloat = Field(default=10.0, description="The cost of a hand inside the thing.")
 
     def sentences(self, name: str) -> tuple[str, str]:
         return f"spare the {name}", f"never mind the {name}"
@@ -168,10 +194,185 @@ class Knock(Proximity):
         return np.asarray(offset - (offset @ axis).clip(-half, half)[:, None] * axis)
 
 
+class Region(Bell):
+    """A bell of any place and shape. It moves with its `object`, if it has one."""
+
+    centre: Vector3 = Field(
+        default=(0, 0, 0), description="From the object, or else from the base [m]."
+    )
+    radii: tuple[Length, Length] = Field(
+        default=(0.16, 0.16), description="Along its x and y axes [m]."
+    )
+    height: Length | None = Field(
+        default=None, description="Its radius along z [m]; null is any height."
+    )
+    yaw: Annotated[float, units.TURN] = Field(default=0.0, description="Of its x axis [rad].")
+    object: str | None = None
+    to: str | None = Field(
+        default=None, description="A second object, to which its x axis stretches."
+    )
+    peak: PositiveFloat = Field(default=3.0, description="The cost at its centre.")
+
+    def place(self, layout: Layout) -> tuple[Array, Array, float]:
+        """Its centre [m], its axes as columns, and half of its stretch along x [m]."""
+        centre, yaw, half = np.array(self.centre, dtype=float), self.yaw, np.zeros(3)
+        if self.object is not None:
+            centre += (start := np.array(_thing(layout, self.object).position))
+            if self.to is not None:
+                half = (_thing(layout, self.to).position - start) * _LEVEL / 2
+                yaw = np.arctan2(half[1], half[0])
+        cosine, sine = np.cos(yaw), np.sin(yaw)
+        axes = np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
+        return centre + half, axes, float(np.linalg.norm(half))
+
+    def outline(self, layout: Layout) -> list[Array]:
+        centre, axes, half = self.place(layout)
+        radii = np.array([self.radii[0] + half, self.radii[1], self.height or 0.0])
+        if self.height is None:
+            centre[2] = layout.floor + 0.005
+        rings = [_RING] if self.height is None else [np.roll(_RING, k, axis=1) for k in range(3)]
+        return [centre + (radii * ring) @ axes.T for ring in rings]
+
+    def _values(self, hand: Array, layout: Layout) -> _BellValues:
+        centre, axes, half = self.place(layout)
+        offset = hand - centre
+        offset -= (offset @ axes[:, 0]).clip(-half, half)[:, None] * axes[:, 0]
+        radii = np.array([*self.radii, self.height or np.inf])
+        return _BellValues(offset, (axes / radii**2) @ axes.T, self.peak)
+
+
+class Pointing(Feature):
+    """How nearly an axis of the tool points at an object, or in a fixed direction."""
+
+    axis: Direction = Field(description="In the tool's frame.")
+    direction: Direction = Field(
+        default=(0, 0, 1), description="In the base frame, if it has no object."
+    )
+    object: str | None = None
+    peak: PositiveFloat = Field(default=6.0, description="The cost of pointing right there.")
+
+    def value(self, poses: Poses, layout: Layout) -> Array:
+        return self.peak / 2 * (1 + (self._axis(poses) * self._aim(poses, layout)[0]) @ _ONES)
+
+    def gradient(self, poses: Poses, layout: Layout) -> Array:
+        axis, (aim, distance) = self._axis(poses), self._aim(poses, layout)
+        across = (axis - aim * ((axis * aim) @ _ONES)[:, None]) / distance
+        turning = poses.axes @ np.cross(axis, aim)[:, :, None]
+        return np.asarray(
+            self.peak / 2 * (turning[..., 0] - (across[:, None] @ poses.tool_jacobian)[:, 0])
+        )
+
+    def curvature(self, poses: Poses, layout: Layout) -> Array:
+        turned = np.cross(poses.axes, self._axis(poses)[:, None])
+        return np.asarray(self.peak / 4 * turned @ turned.transpose(0, 2, 1))
+
+    def sentences(self, name: str) -> tuple[str, str]:
+        if self.object is None:
+            return f"turn the {name} this way", f"turn the {name} back"
+        return (
+            f"point the {name} away from the {self.object}",
+            f"point the {name} at the {self.object}",
+        )
+
+    def _axis(self, poses: Poses) -> Array:
+        return np.asarray(poses.tool_frame[:, :3, :3] @ self.axis / np.linalg.norm(self.axis))
+
+    def _aim(self, poses: Poses, layout: Layout) -> tuple[Array, Array | float]:
+        """The unit vector to point along, shape (n, 3); and how far off the object is [m]."""
+        if self.object is None:
+            return np.array([self.direction]) / np.linalg.norm(self.direction), np.inf
+        way = _thing(layout, self.object).position - poses.tool_position
+        distance = np.maximum(np.linalg.norm(way, axis=1, keepdims=True), 1e-6)
+        return way / distance, distance
+
+
+class Elbow(Feature):
+    """How far a joint is along a direction: by default, how high the elbow is."""
+
+    joint: NonNegativeInt | None = Field(
+        default=None, description="From 0; by default the middle one."
+    )
+    direction: Direction = Field(default=(0, 0, 1), description="In the base frame.")
+    unit: Length = Field(default=0.2, description="The distance that costs 1 [m].")
+
+    def value(self, poses: Poses, layout: Layout) -> Array:
+        return np.asarray(poses.origins[:, self._joint(poses)] @ self._slope)
+
+    def gradient(self, poses: Poses, layout: Layout) -> Array:
+        joint = self._joint(poses)
+        return self._slope @ poses.point_jacobian(poses.origins[:, joint].copy(), joint)
+
+    def sentences(self, name: str) -> tuple[str, str]:
+        if abs(upward := self._slope[2] * self.unit) < 0.7:
+            return f"keep the {name} to this side", f"keep the {name} to the other side"
+        down, up = f"keep the {name} down", f"keep the {name} up"
+        return (down, up) if upward > 0 else (up, down)
+
+    @property
+    def _slope(self) -> Array:
+        return np.asarray(np.array(self.direction) / np.linalg.norm(self.direction) / self.unit)
+
+    def _joint(self, poses: Poses) -> int:
+        joints = poses.q.shape[1]
+        if self.joint is not None and self.joint >= joints:
+            raise InputError(f"No joint {self.joint}; the arm's count from 0 to {joints - 1}.")
+        return (joints - 1) // 2 if self.joint is None else self.joint
+
+
+class Traced(Feature):
+    """Any smooth cost of where the hand is and how it is turned: a sum of Gaussians."""
+
+    knots: tuple[Annotated[tuple[float, ...], Field(min_length=9, max_length=9)], ...] = Field(
+        min_length=1,
+        max_length=200,
+        description="Each is the hand's position [m], then the tool's x and z axes.",
+    )
+    heights: tuple[float, ...] = Field(description="One for each knot.")
+    reach: Length = Field(description="The Gaussians' standard deviation in position [m].")
+    turn: PositiveFloat = Field(description="The same in each axis [rad].")
+    object: str | None = Field(
+        default=None, description="Positions are from it, or else from the base."
+    )
+
+    @model_validator(mode="after")
+    def _one_height_each(self) -> Traced:
+        if len(self.heights) != len(self.knots):
+            raise ValueError("give one of `heights` for each of `knots`")
+        return self
+
+    def value(self, poses: Poses, layout: Layout) -> Array:
+        return np.asarray(self.bases(self.coordinates(poses, layout)) @ np.array(self.heights))
+
+    def gradient(self, poses: Poses, layout: Layout) -> Array:
+        here = self.coordinates(poses, layout)
+        terms = self.bases(here) * self.heights
+        slope = (terms @ np.array(self.knots) - terms.sum(axis=1)[:, None] * here) / self._widths**2
+        torque = np.cross(here[:, 3:6], slope[:, 3:6]) + np.cross(here[:, 6:], slope[:, 6:])
+        moving = (slope[:, None, :3] @ poses.tool_jacobian)[:, 0]
+        return np.asarray(moving + (poses.axes @ torque[:, :, None])[..., 0])
+
+    def coordinates(self, poses: Poses, layout: Layout) -> Array:
+        """In the form of the knots, shape (n, 9)."""
+        origin = _thing(layout, self.object).position if self.object else (0, 0, 0)
+        frame = poses.tool_frame[:, :3]
+        return np.hstack([poses.tool_position - origin, frame[:, :, 0], frame[:, :, 2]])
+
+    def bases(self, coordinates: Array) -> Array:
+        """Each knot's Gaussian at `coordinates` (n, 9); shape (n, knots)."""
+        offsets = (coordinates[:, None] - np.array(self.knots)) / self._widths
+        return np.asarray(np.exp(-0.5 * (offsets**2).sum(axis=2)))
+
+    @property
+    def _widths(self) -> Array:
+        return np.repeat([self.reach, self.turn, self.turn], 3)
+
+
 class Speed(Feature):
     """How fast the arm goes. It costs the same on any path, and so sets only the pace."""
 
-    halving: PositiveFloat = Field(12.0, description="The weight at which the speed is halved.")
+    halving: PositiveFloat = Field(
+        default=12.0, description="The weight at which the speed is halved."
+    )
 
     def value(self, poses: Poses, layout: Layout) -> Array:
         return np.zeros(len(poses.q))
@@ -195,5 +396,9 @@ FEATURE_TYPES: dict[str, type[Feature]] = {
     "tilt": Tilt,
     "proximity": Proximity,
     "knock": Knock,
+    "region": Region,
+    "pointing": Pointing,
+    "elbow": Elbow,
+    "traced": Traced,
     "speed": Speed,
 }

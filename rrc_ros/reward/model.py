@@ -30,13 +30,19 @@ class FeatureEntry(Settings):
     _instance: Feature | None = PrivateAttr(None)
 
     @classmethod
-    def of(cls, feature: Feature) -> FeatureEntry:
-        """The entry of a feature that was made in Python, with the default prior."""
+    def of(cls, feature: Feature, **more: Any) -> FeatureEntry:
+        """The entry of a feature that was made in Python, with `more` keys such as its prior."""
         kind = type(feature)
         shipped = {value: name for name, value in FEATURE_TYPES.items()}
-        entry = cls(type=shipped.get(kind, f"{kind.__module__}:{kind.__name__}"), **dict(feature))
+        name = shipped.get(kind, f"{kind.__module__}:{kind.__name__}")
+        entry = cls(type=name, **dict(feature), **more)
         entry._instance = feature
         return entry
+
+    @property
+    def objects(self) -> set[str]:
+        """Those of the scene that it is measured from."""
+        return {name for key in ("object", "to") if isinstance(name := getattr(self, key, 0), str)}
 
     def feature(self, name: str) -> Feature:
         """The feature that it describes. This runs the code of a class that it names."""

@@ -8,41 +8,73 @@ from dataclasses import replace
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import InputError
+from rrc_ros.reward.language.understanding import understood
+from rrc_ros.reward.meaning import as_written, explains, in_hindsight, meaning_of, with_learned
 from rrc_ros.reward.past.feedback import past_id, scene_past
 from rrc_ros.reward.task import Task
-from rrc_ros.teaching.lesson import Estimate, Update
+from rrc_ros.teaching.lesson import Estimate, Update, restate
+
+_ONLY_FEATURES = ("feature", "trace")  # These kinds say what can matter, and not how much.
 
 
 class FeedbackLog:
     """The feedback in force, in the order given. It scores none: a `Learner` does.
 
+    Feedback may add features to the task, and all that came before it is then scored again.
+
     Attributes:
+        task: With the features that have been learned.
         estimate: The weights now. Plan with their mean.
         updates: One for each piece of feedback, which carries its scene.
     """
+
+    _scores = False
 
     def __init__(self, task: Task, rule: str = "bayes") -> None:
         self.task, self.rule, self._scene = task, rule, task.scene.to_json()
         self.estimate = Estimate(task.names, *[task.prior_weights] * 4)
         self.updates: list[Update] = []
         self._counted: dict[str, Update] = {}
+        self._rehearsed: tuple[list[Update], Task, FeedbackLog] | None = None
 
     @property
     def feedback(self) -> list[Feedback[Trajectory]]:
         """What is in force, in order."""
         return [update.feedback for update in self.updates]
 
+    @property
+    def grows(self) -> bool:
+        """Whether it may learn new features. The published rules never do."""
+        return self.rule == "bayes" and self.task.scene.new_features
+
     def learn(self, feedback: Feedback[Trajectory]) -> Update:
         """Take feedback once. Raises `InputError`, and changes nothing, if it is malformed."""
         if not isinstance(feedback, Feedback):
             raise InputError('Give a `Feedback`, such as Feedback.language("keep it upright").')
-        feedback = replace(feedback, scene=feedback.scene or self._scene)
-        keys = feedback.id, past_id(feedback)
-        if known := next(filter(None, map(self._counted.get, keys)), None):
+        if known := self._known(feedback):
             return known
-        self.updates.append(self._update(feedback))
-        self._counted |= dict.fromkeys(keys, self.updates[-1])
+        feedback = self._understood(feedback)
+        if fresh := self._rebuilt(feedback):
+            vars(self).update(vars(fresh))
+        else:
+            self._append(feedback)
         return self.updates[-1]
+
+    def rehearse(self, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
+        """Do the slow part of learning, in any thread. Then `learn` what it returns."""
+        before, task = list(self.updates), self.task
+        feedback = self._understood(feedback)
+        if fresh := self._rebuilt(feedback):
+            self._rehearsed = before, task, fresh
+        elif feedback.kind not in _ONLY_FEATURES:
+            self.preview(
+                feedback
+            )  # The first demonstration plans its alternatives, which are kept.
+        return feedback
+
+    def extended(self, task: Task) -> Task:
+        """`task` with the features that have been learned, and with no others that once were."""
+        return _extended(task, self.rule, self.feedback)
 
     def preview(self, feedback: Feedback[Trajectory]) -> Estimate:
         """The weights if `feedback`, such as a push that still lasts, were final."""
@@ -67,17 +99,71 @@ class FeedbackLog:
 
     def set_task(self, task: Task) -> None:
         """Go on in another scene. If its features differ, all feedback is scored again."""
-        if self.agrees_with(task):
+        if self.agrees_with(task := self.extended(task)):
             self._move_to(task)
         else:
             self.restart(task, self.rule, self.feedback)
 
     def restart(self, task: Task, rule: str, feedback: Sequence[Feedback[Trajectory]] = ()) -> None:
         """Start again, with only this `feedback`. If any of it is refused, nothing changes."""
-        fresh = self._untaught(task, rule)
-        for each in feedback:
-            fresh.learn(each)
-        vars(self).update(vars(fresh))
+        vars(self).update(vars(self._taught(task, rule, feedback)))
+
+    def _known(self, feedback: Feedback[Trajectory]) -> Update | None:
+        return self._counted.get(feedback.id) or self._counted.get(self._key(feedback))
+
+    def _key(self, feedback: Feedback[Trajectory]) -> str:
+        return past_id(replace(feedback, scene=feedback.scene or self._scene))
+
+    def _understood(self, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
+        """With its scene, and with the meaning of its words or traces."""
+        feedback = replace(feedback, scene=feedback.scene or self._scene)
+        if feedback.meaning or not self._scores:
+            return feedback
+        if feedback.kind == "language":
+            return understood(feedback, self.task, self.grows, self.estimate, self.feedback)
+        if feedback.kind in _ONLY_FEATURES and not self.grows:
+            raise InputError("The features are fixed, by the scene or by the learning rule.")
+        if feedback.kind == "feature":
+            raise InputError("A feature needs its `meaning`; say a sentence, or give traces.")
+        return feedback
+
+    def _rebuilt(self, feedback: Feedback[Trajectory]) -> FeedbackLog | None:
+        """A log that ends with `feedback`, if that changes how the earlier ones are scored."""
+        if self._rehearsed:
+            before, task, fresh = self._rehearsed
+            same = before == self.updates and task is self.task and fresh.rule == self.rule
+            if same and fresh.updates[-1].feedback.id == feedback.id:
+                return fresh
+        scene, earlier = self.task.scene, self.feedback
+        edits = self.grows and with_learned(scene, [feedback]) is not scene
+        if edits or (self._scores and earlier and explains(feedback, earlier[-1])):
+            return self._taught(self.task, self.rule, [*earlier, feedback])
+        return None
+
+    def _taught(
+        self, task: Task, rule: str, feedback: Sequence[Feedback[Trajectory]]
+    ) -> FeedbackLog:
+        fresh = self._untaught(_extended(task, rule, feedback), rule)
+        for each, scored in zip(feedback, in_hindsight(feedback), strict=True):
+            if not fresh._known(each):
+                fresh._append(replace(each, scene=each.scene or fresh._scene), scored.meaning)
+        return fresh
+
+    def _append(self, feedback: Feedback[Trajectory], meaning: str | None = None) -> None:
+        """Score it, by this `meaning` if later feedback has changed its own."""
+        scored = feedback if meaning is None else replace(feedback, meaning=meaning)
+        meant = meaning_of(scored)
+        lost = {wish.feature for wish in meant.wishes} - {*self.task.names, *meant.features}
+        if lost and self._scores and feedback.kind == "language":
+            raise InputError(f"It was about {min(lost)}, which this scene has no feature for.")
+        if feedback.kind in _ONLY_FEATURES:
+            update = Update(feedback, self.estimate, 1.0, "")
+        else:
+            update = self._update(scored)
+        said = "" if feedback.kind == "correction" else restate(self.task, scored)
+        sentence = f"{said} {update.sentence}".strip() or f"That {feedback.kind} changes nothing."
+        self.updates.append(replace(update, feedback=feedback, sentence=sentence))
+        self._counted |= dict.fromkeys((feedback.id, self._key(feedback)), self.updates[-1])
 
     def _untaught(self, task: Task, rule: str) -> FeedbackLog:
         return FeedbackLog(task, rule)
@@ -87,3 +173,8 @@ class FeedbackLog:
 
     def _update(self, feedback: Feedback[Trajectory]) -> Update:
         return Update(feedback, self.estimate, 0.0, "")
+
+
+def _extended(task: Task, rule: str, feedback: Sequence[Feedback[Trajectory]]) -> Task:
+    scene = with_learned(as_written(task.scene), feedback if rule == "bayes" else ())
+    return task if scene.features == task.scene.features else Task(task.arm, scene)

@@ -12,6 +12,8 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import UnknownFeature
+from rrc_ros.reward.features import Region
+from rrc_ros.reward.meaning import meaning_of
 from rrc_ros.reward.task import Task
 
 if TYPE_CHECKING:  # Most nodes need no planner, and cvxpy is slow to load.
@@ -71,7 +73,7 @@ class Update:
 
 
 def describe(task: Task, kind: str, change: Array, confidence: float) -> str:
-    """One sentence for a `change` of the mean weights, shape (features,)."""
+    """One sentence for a `change` of the mean weights, shape (features,). See also `restate`."""
     what = {"correction": "push", "off": "stop", "language": "sentence", "reward": "verdict"}
     subject = f"That {what.get(kind, kind.replace('_', ' '))}"
     if confidence < 0.5:
@@ -83,6 +85,32 @@ def describe(task: Task, kind: str, change: Array, confidence: float) -> str:
         if abs(size[k]) > _NOTABLE
     ]
     return f"{subject} says: {'; '.join(lessons)}." if lessons else f"{subject} changes little."
+
+
+def restate(task: Task, feedback: Feedback[Trajectory]) -> str:
+    """What words, traces or a new feature were taken to mean, in the `task` that they led to."""
+    meaning = meaning_of(feedback)
+    if wishes := [wish for wish in meaning.wishes if wish.feature in task.names]:
+        lessons = (_lesson(task, task.names.index(w.feature), w.wants == "less") for w in wishes)
+        subject = "That push, with your words," if meaning.of_push else "That sentence"
+        return f"{subject} says: {'; '.join(lessons)}."
+    for name in meaning.features.keys() & task.names:
+        feature = task.features[task.names.index(name)]
+        if meaning.renamed:
+            anchor = getattr(feature, "object", None)
+            return f"The feature is now {name}" + (
+                f", and moves with the {anchor}." if anchor else "."
+            )
+        lesson = feature.sentences(name)[0]
+        if feedback.kind == "trace":
+            return f"From your traces I have learned the feature {name}."
+        here = isinstance(feature, Region) and not feature.object
+        return (
+            f"{'You keep me away from here' if here else f'Your pushes say: {lesson}'}. I have "
+            f"added the feature {name}; say “call it …”, “tie it to …” or “forget that”."
+        )
+    gone = [name for name, entry in meaning.features.items() if entry is None]
+    return f"I have forgotten the feature {gone[0]}." if gone else ""
 
 
 def _lesson(task: Task, index: int, rose: bool) -> str:

@@ -6,9 +6,10 @@ clock, so the same inputs give the same updates in all four.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from rrc_ros.arm.trajectory import Trajectory
@@ -18,19 +19,32 @@ from rrc_ros.contact.events import Event
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.execution.progress import Progress
 from rrc_ros.planning.requests import Plan
+from rrc_ros.reward.language.reader import Unsure
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching.dialogue import Dialogue
 from rrc_ros.teaching.feedback_log import FeedbackLog
 from rrc_ros.teaching.interpreter import Interpretation, Interpreter
 from rrc_ros.teaching.lesson import Estimate, Update
 from rrc_ros.teaching.profiles import Entry, Profile, teach
 from rrc_ros.teaching.run_path import Guiding, RunPath
 
-Status = Literal["provisional", "learned", "ignored", "refused", "undone", "reset", "restored"]
+Status = Literal[
+    "provisional", "learned", "ignored", "asked", "refused", "undone", "reset", "restored"
+]
+Work = Callable[[], Feedback[Trajectory] | None]
 
 PREVIEW_PERIOD = 0.14
 """A push that still lasts changes the weights, and so the plan, at most this often [s]."""
 
-_PLANLESS = ("comparison", "demonstration", "language", "proxy", "initial_state")
+_PLANLESS = (
+    "comparison",
+    "demonstration",
+    "language",
+    "proxy",
+    "initial_state",
+    "trace",
+    "feature",
+)
 
 
 class Listener:
@@ -59,6 +73,8 @@ class Pipeline:
         estimate: The weights to plan with, which are `provisional` during a push.
         cause: The feedback that led to them, if one piece did.
         left_out: Why some of the feedback does not fit the present arm or scene.
+        aside: Takes slow work, and gives the feedback that comes of it, if any. By default it does
+            so at once; the live node uses another thread.
     """
 
     def __init__(self, learner: FeedbackLog, profile: Profile | None = None) -> None:
@@ -69,6 +85,8 @@ class Pipeline:
         self.estimate, self.provisional, self.frozen = learner.estimate, False, False
         self.cause: Feedback[Trajectory] | None = None
         self._guiding, self._now, self._previewed = Guiding(), 0.0, -float("inf")
+        self._dialogue, self._told = Dialogue(), learner.task
+        self.aside: Callable[[Work], object] = lambda work: (found := work()) and self.give(found)
 
     # What the arm does and feels.
 
@@ -95,15 +113,30 @@ class Pipeline:
 
     def completed(self, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
         """With a time; and if it needs a plan and names none, about the present or last run."""
-        feedback = replace(feedback, time=feedback.time or self._now)
+        feedback = self._dialogue.placed(
+            replace(feedback, time=feedback.time or self._now), self._now
+        )
         if feedback.plan is not None or (feedback.kind in _PLANLESS and not feedback.available):
             return feedback
         return replace(feedback, plan=self.run.path, scene=feedback.scene or self.run.scene)
+
+    def rehearsed(self, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
+        """`feedback`, after the slow part of giving it. Any thread may call this."""
+        with suppress(RrcError):  # Giving it says what is wrong.
+            if not self.frozen:
+                understood = self.learner.rehearse(feedback)
+                return feedback if self._waits(feedback) else understood
+        return feedback
 
     def give(self, feedback: Feedback[Trajectory]) -> tuple[Status, Update]:
         """Learn from `feedback` and keep it, or say why not."""
         if self.frozen:
             return self.set_aside("ignored", feedback, "Learning is frozen, so it teaches nothing.")
+        if self._waits(feedback):
+            self._dialogue.hold(feedback)
+            return "provisional", Update(
+                feedback, self.estimate, 0.0, "I take that with your push."
+            )
         count = len(self.learner.updates)
         try:
             update = self.learner.learn(self.completed(feedback))
@@ -118,7 +151,12 @@ class Pipeline:
                 self.learner.undo(feedback.id)
                 self._believe()
             bare = replace(feedback, plan=None, paths=(), scene="")
+            if isinstance(error, Unsure):
+                self._dialogue.ask(error.choices)
+                asked = Update(bare, self.learner.estimate, 0.0, str(error), error.choices)
+                return self._tell("asked", asked)
             return self.set_aside("refused", bare, str(error))
+        self._dialogue.learned(update.feedback, self._now)
         return self._tell("learned", update)
 
     def set_aside(
@@ -173,12 +211,12 @@ class Pipeline:
 
     def set_task(self, task: Task) -> str:
         """Go on in another scene."""
+        task = self.learner.extended(task)
         if kept := self.learner.agrees_with(task) and not self.left_out:
             self.learner.set_task(task)
         else:
             self._relearn(task, self.learner.rule, self.profile)
-        for listener in self.listeners:
-            listener.on_scene(self)
+        self._tell_scene()
         if kept:
             return "The scene is changed."
         return self.announce("The scene is changed, and all feedback is scored again.")
@@ -186,11 +224,21 @@ class Pipeline:
     def announce(self, sentence: str) -> str:
         """Tell of a belief that was built anew. Returns `sentence`, with what is left out."""
         sentence = " ".join([sentence, *self.left_out])
+        self._dialogue = Dialogue()
         self._believe()
         self.set_aside("reset", Feedback("", id=""), sentence)
         for update in self.learner.updates:
             self._tell("restored", update)
         return sentence
+
+    def _waits(self, feedback: Feedback[Trajectory]) -> bool:
+        """Whether it is words during a push, which are learned with that once it has ended."""
+        return self.provisional and feedback.kind == "language" and not feedback.vector
+
+    def _tell_scene(self) -> None:
+        self._told = self.learner.task
+        for listener in self.listeners:
+            listener.on_scene(self)
 
     def _relearn(self, task: Task, rule: str, profile: Profile | None) -> None:
         # Read first, so that a damaged profile changes nothing.
@@ -209,8 +257,11 @@ class Pipeline:
                 self.give(each.feedback)
             elif each is interpretations[-1] and not self.frozen:
                 self._preview(each.feedback)
+        for words in () if self.provisional else self._dialogue.released():
+            self.aside(partial(self.rehearsed, self._dialogue.placed(words, self._now)))
 
     def _preview(self, feedback: Feedback[Trajectory]) -> None:
+        self._dialogue.begin_push()
         if self.provisional and 0 <= self._now - self._previewed < PREVIEW_PERIOD:
             return
         with suppress(RrcError):  # The release will be refused too, and says why.
@@ -225,6 +276,8 @@ class Pipeline:
     def _believe(
         self, cause: Feedback[Trajectory] | None = None, preview: Estimate | None = None
     ) -> None:
+        if self.learner.task.scene.features != self._told.scene.features:
+            self._tell_scene()
         self.cause, self.provisional = cause, preview is not None
         self.estimate = preview or self.learner.estimate
         for listener in self.listeners:

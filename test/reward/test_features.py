@@ -17,6 +17,16 @@ from rrc_ros.reward.task import Task
 @given(seed=st.integers(0, 10_000))
 def test_gradient_matches_differences_and_curvature_is_convex(tabletop, kind, seed):
     near = {"object": "laptop"} if "object" in FEATURE_TYPES[kind].model_fields else {}
+    near |= {
+        "region": {"to": "person", "height": 0.3, "radii": (0.2, 0.3)},
+        "pointing": {"axis": (1, 2, 0)},
+        "traced": {
+            "knots": (np.eye(9)[:4] / 3).tolist(),
+            "heights": (1, -2, 3, 1),
+            "reach": 0.4,
+            "turn": 1,
+        },
+    }.get(kind, {})
     feature = FeatureEntry(type=kind, **near).feature(kind)
     arm, scene = tabletop.arm, tabletop.scene
     q = (tabletop.start + tabletop.goal) / 2 + np.random.default_rng(seed).normal(0, 0.3, 7)

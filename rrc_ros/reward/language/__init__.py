@@ -1,0 +1,1 @@
+"""English sentences, read as wishes about features."""
