@@ -1,9 +1,19 @@
-"""What the arm is doing, in words for the person beside it."""
+"""What the arm is doing, in one sentence for the person beside it."""
 
+from __future__ import annotations
+
+import math
+import re
 from dataclasses import dataclass
+
+from rrc_ros.contact.events import GRAB, HIT
+from rrc_ros.execution.executor import HOLDS
 
 STALE = 2.0
 """An executor that has been silent for this long is no longer believed [s]."""
+
+SHOWN = 6.0
+"""How long an answer stays in the bar [s]."""
 
 _STATES = {
     "waiting": ("waiting", "Waiting for the robot"),
@@ -19,15 +29,41 @@ _STATES = {
 }
 """The bar's tone and title for each state of the executor."""
 
+_HINTS = {
+    "waiting": "No robot is heard; start it in the ROS domain and namespace of this page.",
+    "disabled": "The arm cannot move until its operator enables it.",
+    "guiding": "Lead the cup to the goal, with Shift to raise or lower it, then press Finish.",
+}
+_CAUSES = {
+    "the stop (service|button)": ("The arm was told to stop", ""),
+    "the pause service": ("The operator has paused the arm", ""),
+    GRAB: ("The arm stopped because it was held back", "let go, then "),
+    f"{HIT} at|something in the way": ("The arm ran into something", "clear its way, then "),
+    HIT: ("The arm stopped because it was hit", ""),
+    "the driver reports": ("The robot's own controller has stopped it", "release that, then "),
+    "A person is where": ("A person is too close to the arm", "move them away, then "),
+    "There is no safe plan|The guard refused": ("The arm finds no safe way", "make room, then "),
+}
+"""By how the reason for a hold begins: what happened, and what to do before going on."""
+
+_REFUSALS = {
+    "The arm is holding": "The arm is stopped; press Resume first.",
+    "The arm is still being touched": "The arm is still being touched; let go, then press Resume.",
+    "A person is where": "A person is too close to the arm; move them away first.",
+    "The arm is not enabled": _HINTS["disabled"],
+    "There is no hold|The arm is not being guided": "",  # It was pressed twice.
+}
+
 
 @dataclass(frozen=True)
 class Activity:
-    """What the executor reports."""
+    """What the executor reports, and whether a demonstration is under way or `awaited`."""
 
     state: str = "waiting"
     reason: str = ""
     touched: bool = False
     simulated: bool = False
+    awaited: bool = False
 
     @property
     def headline(self) -> tuple[str, str]:
@@ -37,12 +73,50 @@ class Activity:
         return _STATES[self.state]
 
     @property
-    def hint(self) -> str:
-        """What the person can do now."""
-        if self.state == "waiting":
-            return "No executor is heard in this ROS domain and namespace."
+    def sentence(self) -> str:
+        """What has happened, and what the person can do now."""
+        if self.state in HOLDS:
+            clause = re.split(r"[;:]|\.(?: |$)", self.reason)[0]
+            unknown = f"The arm holds: {clause[:1].lower()}{clause[1:]}".rstrip(": "), ""
+            causes = (said for start, said in _CAUSES.items() if re.match(start, self.reason))
+            cause, first = next(causes, unknown)
+            then = "begin the demonstration" if self.awaited else "go on"
+            remedy = f"press Resume to {then}" if self.simulated else "ask the operator to go on"
+            return f"{cause}; {first}{remedy}."
+        if self.state in _HINTS and (self.simulated or self.state != "guiding"):
+            return _HINTS[self.state]
         if not self.simulated:
             return "This is a real arm: the page can stop it and teach it, but never moves it."
-        if self.state == "guiding":
-            return "Lead the cup to the goal, then press Finish. Hold Shift to raise or lower it."
-        return "Drag the moving arm to correct it. Drag an object to move it."
+        if self.awaited:
+            return "Your demonstration begins when the arm is at the start."
+        return "Drag the moving arm to correct it, or an object to move it."
+
+
+class Notice:
+    """News that takes the place of an activity's sentence for a while. Times are in seconds."""
+
+    def __init__(self) -> None:
+        self._text, self._ends, self._is_lesson = "", -math.inf, False
+        self._state, self._now, self._guided = "", 0.0, -math.inf
+
+    def follow(self, state: str, now: float) -> str:
+        """The news to show, if any. A hold, its end, or a demonstration outdates it."""
+        if state != self._state and (state in (*HOLDS, "guiding") or self._state in HOLDS):
+            self._ends = -math.inf
+        self._state, self._now = state, now
+        self._guided = now if state == "guiding" else self._guided
+        return self._text if now < self._ends else ""
+
+    def answer(self, text: str, seconds: float = SHOWN) -> None:
+        """Take the answer to something that the person asked for."""
+        plain = (said for start, said in _REFUSALS.items() if re.match(start, text))
+        self._text, self._ends, self._is_lesson = next(plain, text), self._now + seconds, False
+
+    def felt(self, text: str, taught: bool) -> None:
+        """Take what came of a touch or a stop."""
+        # A hand that guides or lets go, or a push that ends in a hold, did teach.
+        after_lesson = self._is_lesson and self._now < self._ends
+        misleads = not taught and (after_lesson or self._now - self._guided < STALE)
+        if self._state not in HOLDS and not misleads:
+            self.answer(text)
+            self._is_lesson = taught

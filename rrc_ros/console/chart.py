@@ -32,6 +32,7 @@ def weights_svg(names: Sequence[str], history: Array) -> str:
         values = history[:, :, index].T
         scale = [min(values.min(), 0.0), max(values.max(), 1e-6)], [ROW - 5, 5]
         zero, (middle, under, over) = np.interp(0, *scale), np.interp(values, *scale)
+        interval = f"{low:.1f} to {high:.1f}" if np.ptp(history[-1, 1:], axis=0).any() else ""
         rows.append(
             f'<g transform="translate(0 {ROW * index})"><title>{escape(name)}</title>'
             f'<text y="28" fill="#212936">{escape(_shortened(name))}</text>'
@@ -44,7 +45,7 @@ def weights_svg(names: Sequence[str], history: Array) -> str:
             f'<text class="mean" x="{WIDTH}" y="22" text-anchor="end" font-size="15" '
             f'font-weight="700" fill="#212936">{mean:.1f}</text>'
             f'<text class="interval" x="{WIDTH}" y="36" text-anchor="end" font-size="10" '
-            f'fill="#6b7484">{low:.1f} to {high:.1f}</text></g>'
+            f'fill="#6b7484">{interval}</text></g>'
         )
     return f'<svg class="weights" viewBox="0 0 {WIDTH} {ROW * len(names)}">{"".join(rows)}</svg>'
 

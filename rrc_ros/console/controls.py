@@ -36,7 +36,8 @@ class Controls:
         self._task, self._run_scene = task, ""
         self._run: Trajectory | None = None
         self._question: Question[Trajectory] | None = None
-        self._simulated = self._guiding = False
+        self._simulated = self._guiding = self._awaited = False
+        self._only: Sequence[str] | None = None
 
         def button(text: str, action: Callable[[], None], **look: Any) -> viser.GuiButtonHandle:
             handle = gui.add_button(text, **look)
@@ -79,11 +80,16 @@ class Controls:
         self._run, self._run_scene = run, self._task.scene.to_json()
         self._refresh()
 
-    def follow(self, simulated: bool, guiding: bool) -> None:
-        """Note what the arm is and does."""
-        if (simulated, guiding) != (self._simulated, self._guiding):
-            self._simulated, self._guiding = simulated, guiding
+    def follow(self, simulated: bool, guiding: bool, awaited: bool) -> None:
+        """Note what the arm is and does, and whether a demonstration is `awaited`."""
+        if (simulated, guiding, awaited) != (self._simulated, self._guiding, self._awaited):
+            self._simulated, self._guiding, self._awaited = simulated, guiding, awaited
             self._refresh()
+
+    def restrict(self, kinds: Sequence[str]) -> None:
+        """Offer only these `kinds` of feedback, and no questions, which not every learner asks."""
+        self._only = kinds
+        self.pose(None)
 
     def pose(self, question: Question[Trajectory] | None) -> None:
         """Put `question` to the person, or close the open one."""
@@ -100,13 +106,16 @@ class Controls:
     def _refresh(self) -> None:
         question = self._question
         self._heading.content = heading_html(question.prompt if question else "Teach it")
+        offered = self._controls.keys() - {"comparison"} if self._only is None else self._only
         for kind, controls in self._controls.items():
             for control in controls:
-                control.visible = kind == question.kind if question else kind != "comparison"
-        self._ask.visible, self._skip.visible = question is None, question is not None
+                control.visible = kind == question.kind if question else kind in offered
+        self._heading.visible, self._skip.visible = bool(offered), question is not None
+        self._ask.visible = question is None and self._only is None
         self._thumbs.label = "This run" if question else "Last run"
         self._part.disabled = self._credit.disabled = self._subject is None
-        self._guide.label = "Finish the demonstration" if self._guiding else "Guide a demonstration"
+        verb = "Finish the" if self._guiding else "Cancel the" if self._awaited else "Guide a"
+        self._guide.label = f"{verb} demonstration"
         self._guide.disabled = not self._simulated
 
     def _give(self, kind: str, **content: Any) -> None:
@@ -140,7 +149,7 @@ class Controls:
 
     def _toggle_guiding(self) -> None:
         if self._simulated:
-            self._robot.guide(not self._guiding)
+            self._robot.guide(not (self._guiding or self._awaited))
             self.pose(None)
 
     def _request(self, comparison: bool) -> None:

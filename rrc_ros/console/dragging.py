@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from rrc_ros.console.figure import Figure
 from rrc_ros.console.link import Relay, Robot
 from rrc_ros.console.shapes import vector
 from rrc_ros.console.stage import Group
+from rrc_ros.planning.guard import Guard
 from rrc_ros.reward.scene import Scene
 
 DragEvent = viser.SceneNodeDragEvent[Any]
@@ -21,9 +23,15 @@ DragEvent = viser.SceneNodeDragEvent[Any]
 FARTHEST = 1.5
 """How far one drag may move an object [m]."""
 
+SLACK = 0.025
+"""A pointer that has moved less [m] only rests on the arm. To hold on would block and stop it."""
+
 
 class Dragging:
     """Turns drags into requests. viser ends the drag of a page whose connection drops.
+
+    Args:
+        refuse: Is told why a drag has no effect.
 
     Attributes:
         allowed: Whether the arm is known to be simulated. Otherwise drags do nothing.
@@ -33,16 +41,19 @@ class Dragging:
         scene: The scene in force.
     """
 
-    def __init__(self, robot: Robot, relay: Relay, arm: Arm, figure: Figure) -> None:
-        self._robot, self._relay, self._arm = robot, relay, arm
+    def __init__(
+        self, robot: Robot, relay: Relay, arm: Arm, figure: Figure, refuse: Callable[[str], None]
+    ) -> None:
+        self._robot, self._relay, self._arm, self._refuse = robot, relay, arm, refuse
         self.allowed, self.guiding, self.q = False, False, np.array(arm.profile.home)
         self.scene: Scene | None = None
         self._holder: int | None = None
-        self._grip = (0, np.zeros(3), np.zeros(3))
+        self._body, self._point, self._target = 0, np.zeros(3), np.zeros(3)
+        self._origin: Array | None = None  # Where the point was when the pull began.
         self._grabbed: dict[int | None, Array] = {}
         self._frames: dict[str, viser.FrameHandle] = {}
         for body, mesh in figure.meshes:
-            pull = relay.handler(partial(self._pull, body))
+            pull = relay.handler(partial(self._pull, body, mesh.vertices))
             mesh.on_drag("left")(pull)
             mesh.on_drag("left", modifier="shift")(pull)
 
@@ -56,27 +67,33 @@ class Dragging:
         """Repeat the pull, without which the simulator lets go."""
         if self._holder is not None and not self.allowed:
             self._release()
-        if self._holder is not None:
-            self._robot.pull(*self._grip)
+        if self._origin is not None:
+            self._robot.pull(self._body, self._point, self._target)
 
-    def _pull(self, body: int, event: DragEvent) -> None:
+    def _pull(self, body: int, surface: Array, event: DragEvent) -> None:
+        frame = self._arm.poses(self.q).frames[0, body]
+        turn, place = frame[:3, :3], frame[:3, 3]
         if event.phase == "start" and self.allowed and self._holder is None:
-            frame = self._arm.poses(self.q).frames[0, body]
-            point = frame[:3, :3].T @ (event.start_position - frame[:3, 3])
-            self._holder, self._grip = event.client_id, (body, point, np.zeros(3))
-            self._grabbed[event.client_id] = np.array(event.start_position)
+            # The arm has moved on since the press, so the nearest point of it is taken.
+            pressed = turn.T @ (event.start_position - place)
+            self._point = surface[np.linalg.norm(surface - pressed, axis=1).argmin()].astype(float)
+            self._holder, self._body = event.client_id, body
+            self._grabbed[event.client_id] = np.array(event.end_position)
         if event.client_id != self._holder:
             return
-        target = np.array(event.end_position)
+        shift = event.end_position - self._grabbed[event.client_id]
         if self.guiding and event.modifier is None:
-            target = self._grabbed[event.client_id] + self._shift(event)
-        self._grip = (*self._grip[:2], target)
+            shift = self._shift(event)
+        if self._origin is None and np.linalg.norm(shift) > SLACK:
+            self._origin = place + turn @ self._point
+        if self._origin is not None:
+            self._target = self._origin + shift
         if event.phase == "end":
             self._release()
 
     def _release(self) -> None:
         self._grabbed.pop(self._holder, None)
-        self._holder = None
+        self._holder = self._origin = None
         self._robot.let_go()
 
     def _shift(self, event: DragEvent) -> Array:
@@ -96,7 +113,16 @@ class Dragging:
             self._frames[name].position = np.zeros(3)
             del self._grabbed[event.client_id]
             if self.allowed:
-                self._robot.set_scene(moved(self.scene, name, shift))
+                self._drop(name, moved(self.scene, name, shift))
+
+    def _drop(self, name: str, scene: Scene) -> None:
+        """The simulated arm would take an object that lands on it for a person's blow."""
+        alone = scene.model_copy(update={"objects": {name: scene.objects[name]}})
+        overlap = Guard(self._arm, alone.layout).collision(self.q)
+        if overlap and overlap.endswith(name):
+            self._refuse(f"The arm is in the way, so the {name} stays; drop it somewhere else.")
+        else:
+            self._robot.set_scene(scene)
 
 
 def level_shift(grabbed: Array, eye: Array, pointer: Array) -> Array:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from rclpy.clock import Clock, ClockType
@@ -24,14 +25,15 @@ from rrc_ros.nodes.support.hand import PointerHand
 from rrc_ros.nodes.support.interfaces import fill
 from rrc_ros.planning.requests import NEAR_START
 from rrc_ros.reward.scene import Scene
-from rrc_ros.teaching.profiles import profile_names
+from rrc_ros.teaching.profiles import profile_names, profile_path
 
 _PERIOD = 0.04  # [s]
 _THINKING = 120.0  # The longest that the learner is said to be thinking [s].
+_RETRY = 0.5  # Between two requests to the executor for the same errand [s].
 _SERVICES = (
     *(topics.STOP, topics.RESUME, topics.START, topics.RETURN_TO_START, topics.GUIDE),
     *(topics.GIVE_FEEDBACK, topics.UNDO, topics.GET_QUESTION, topics.GET_LESSON),
-    *(topics.SET_PROFILE, topics.SET_SCENE),
+    *(topics.SET_PROFILE, topics.KEEP_IN_PROFILE, topics.SET_SCENE, topics.NEXT_TRIAL),
 )
 
 
@@ -46,10 +48,19 @@ class ConsoleNode(RrcNode):
         self._belief: Any = None
         self._run: Any = None
         self._lessons: Sequence[Any] = ()
-        self._lessons_outdated = self._guide_at_start = False
+        self._lessons_outdated = self._blind = False
+        self._errand: Literal["", "guide", "start"] = ""
+        self._state, self._asked = "", -np.inf
         self._finished = 0
         self.page = Page(self.task, self, port)
         self._heartbeats, self._statuses = self.inbox(topics.HEARTBEAT), self.inbox(topics.STATUS)
+        self._notice = self.page.notice
+        if self.parameter("study", False, "Show a study's trials, and nothing of the learner."):
+            self._blind = True
+            self.page.show_trial("Waiting for the study", "", "", ())
+            self.listen(
+                topics.STUDY_STEP, lambda step: self.page.show_trial(**json.loads(step.data))
+            )
         self.follow_scene(self.page.show_task)
         self.listen(topics.BELIEF, self._on_belief)
         self.listen(topics.UPDATES._replace(qos="events"), self._on_update)
@@ -76,6 +87,12 @@ class ConsoleNode(RrcNode):
     def resume(self) -> None:
         self._call(topics.RESUME)
 
+    def start(self) -> None:
+        self._errand = "start"
+
+    def next_trial(self) -> None:
+        self._call(topics.NEXT_TRIAL, lambda _: self._notice.answer(""))
+
     def pull(self, body: int, held: Array, target: Array) -> None:
         self._hand.pull(body, held, target)
 
@@ -83,50 +100,79 @@ class ConsoleNode(RrcNode):
         self._hand.let_go()
 
     def teach(self, feedback: Feedback[Trajectory]) -> None:
-        self.page.tell("Thinking about that.", _THINKING)
-        self._call(topics.GIVE_FEEDBACK, feedback=messages.feedback_fields(feedback, self.joints))
+        def answer(response: Any) -> None:
+            self._notice.answer("Thank you." if self._blind else response.message)
+
+        self._notice.answer("Thinking about that.", _THINKING)
+        given = messages.feedback_fields(feedback, self.joints)
+        self._call(topics.GIVE_FEEDBACK, answer, answer, feedback=given)
 
     def undo(self) -> None:
-        self._call(topics.UNDO, lambda _: self.page.tell("The last lesson is undone."))
+        self._call(topics.UNDO, lambda _: self._notice.answer("The last lesson is undone."))
 
     def ask(self, kinds: Sequence[str]) -> None:
         def pose(response: Any) -> None:
-            self.page.tell(response.question.prompt)
+            self._notice.answer("Answer its question in the panel, or skip it.")
             self.page.controls.pose(messages.read_question(response.question, self.joints))
 
-        self.page.tell("Thinking of a question.", _THINKING)
+        self._notice.answer("Thinking of a question.", _THINKING)
         self._call(topics.GET_QUESTION, pose, kinds=list(kinds))
 
     def guide(self, on: bool) -> None:
         """A demonstration begins at the start; after it, the arm shows what it has learned."""
-        if on:
-            self._call(topics.RETURN_TO_START, lambda _: setattr(self, "_guide_at_start", True))
-        else:
-            self._call(topics.GUIDE, lambda _: self._call(topics.START), data=False)
+        self._errand = "guide" if on else "start"
+        if not on and self._state == "guiding":
+            self._call(topics.GUIDE, data=False)
 
-    def switch_profile(self, name: str) -> None:
-        self._call(topics.SET_PROFILE, name=name)
+    def switch_profile(self, name: str, keep: bool) -> None:
+        service = topics.KEEP_IN_PROFILE if keep else topics.SET_PROFILE
+        self._call(service, lambda response: self._notice.answer(response.message), name=name)
 
     def set_scene(self, scene: Scene) -> None:
         self._call(topics.SET_SCENE, json=scene.to_json())
 
     def _call(
-        self, service: Service, then: Callable[[Any], None] = lambda _: None, **fields: Any
+        self,
+        service: Service,
+        then: Callable[[Any], None] = lambda _: None,
+        refused: Callable[[Any], None] | None = None,
+        **fields: Any,
     ) -> None:
-        """Call `then` with the response; or show why the service refused."""
+        """Call `then` with the response; or `refused`, which by default shows the reason."""
 
         def answered(future: Any) -> None:
             response = future.result()
             if getattr(response, "success", True):
                 then(response)
+            elif refused:
+                refused(response)
             else:
-                self.page.tell(response.message)
+                self._notice.answer(response.message)
 
         client = self._callers[service]
         if client.service_is_ready():
             client.call_async(fill(client.srv_type.Request(), fields)).add_done_callback(answered)
         else:
-            self.page.tell(f"Nothing answers {service.name}; see whether all nodes are running.")
+            self._notice.answer("The robot does not answer; see whether all its nodes are running.")
+
+    def _pursue(self, status: Any) -> None:
+        """Take the errand's next step. A stop only delays a demonstration, but ends a start."""
+        ended = (self._state, status.state) == ("guiding", "idle") or not status.simulated
+        if ended if self._errand == "guide" else status.state in (*HOLDS, "moving"):
+            self._errand = ""
+        free = status.state not in (*HOLDS, "guiding", "planning", "disabled")
+        if not (self._errand and free) or time.monotonic() - self._asked < _RETRY:
+            return
+        self._asked = time.monotonic()
+        if self._errand == "start":
+            self._call(topics.START, lambda _: setattr(self, "_errand", ""))
+        elif (
+            status.state == "idle"
+            and np.abs(status.set_point - self.task.start).max() <= NEAR_START
+        ):
+            self._call(topics.GUIDE, data=True)
+        elif status.state != "returning":
+            self._call(topics.RETURN_TO_START)
 
     # What the page is shown.
 
@@ -142,28 +188,31 @@ class ConsoleNode(RrcNode):
         self.page.tick(time.monotonic())
 
     def _on_status(self, status: Any) -> None:
-        activity = Activity(status.state, status.reason, status.touched, status.simulated)
+        self._pursue(status)
+        self._state, awaited = status.state, self._errand == "guide"
+        activity = Activity(status.state, status.reason, status.touched, status.simulated, awaited)
         self.page.show_activity(activity)
         if status.runs != self._finished and self._run is not None:
             self._finished = status.runs
             self.page.controls.set_run(messages.read_trajectory(self._run, self.joints))
-        if status.state in HOLDS or not status.simulated:
-            self._guide_at_start = False
-        waiting = self._guide_at_start and status.state == "idle"
-        if waiting and np.abs(status.set_point - self.task.start).max() <= NEAR_START:
-            self._guide_at_start = False
-            self._call(topics.GUIDE, data=True)
 
     def _on_markers(self, layer: str, markers: Any) -> None:
         self.page.show_layer(layer, shapes_of(markers))
 
     def _on_update(self, update: Any) -> None:
-        if update.status in ("learned", "ignored", "reset"):
-            self.page.tell(update.sentence)
+        if update.status not in ("learned", "ignored") or update.feedback.source == "console":
+            return
+        taught = update.status == "learned"
+        if not taught and update.feedback.id.startswith("guided") and self._errand != "guide":
+            self._notice.answer(update.sentence)  # Why a finished demonstration is of no use.
+        elif not self._blind:
+            self._notice.felt(update.sentence, taught)
 
     def _on_belief(self, belief: Any) -> None:
         if self._belief is None or belief.profile != self._belief.profile:
-            self.page.show_profile(belief.profile, profile_names())
+            self.page.show_profile(
+                belief.profile and profile_path(belief.profile).stem, profile_names()
+            )
         self._lessons_outdated |= self._belief is None or not belief.provisional
         self._belief = belief
         if belief.provisional:

@@ -101,6 +101,105 @@ def test_a_person_pushes_stops_and_answers_in_the_browser(rig, tab, on_screen):
     rig.wait_state("moving", "idle")
 
 
+@pytest.fixture
+def console(rig, tab):
+    """The page, on an untaught arm. It keeps each sentence that its bar shows in `said`."""
+    rig.do(topics.RESET)
+    tab.goto(rig.wait(lambda: rig.last(topics.CONSOLE_ADDRESS), "the address").data)
+    expect(tab.locator(".mean")).to_have_count(4)
+    tab.evaluate("""() => {
+        window.said = [];
+        new MutationObserver(() => said.push(detail.textContent)).observe(detail, {childList: true});
+    }""")
+    return tab
+
+
+def test_a_hand_that_rests_on_the_arm_before_it_pulls_gives_one_push(rig, console, on_screen):
+    rig.run_task(until=2.0)
+    rig.do(topics.PAUSE)
+    expect(console.locator("#state")).to_have_text("Paused")
+    rig.wait(lambda: at_rest(rig), "the arm to brake")
+    pressed, since = hand(rig), time.time()
+    x, y = on_screen(pressed)
+    console.mouse.move(x, y)
+    console.mouse.down()
+    console.mouse.move(x + 4, y + 4)  # Nobody presses without a tremor.
+    rig.resume()
+    rig.wait_state("moving")
+    rig.sleep(1.5)
+    assert rig.since(since, topics.CONTACT) == []
+    console.mouse.move(*on_screen(pressed - [0.25, 0, 0]))
+    rig.wait_for(topics.CONTACT, since, phase="ongoing")
+    rig.sleep(0.6)
+    console.mouse.up()
+    learned = rig.wait_for(topics.UPDATES, since, status="learned")
+    expect(console.locator("#detail")).to_have_text(learned.sentence)
+    assert [each["kind"] for each in rig.lesson()["feedback"]] == ["correction"]
+    assert rig.status.state == "moving"
+
+
+def test_a_demonstration_outlasts_stops_and_is_not_said_to_teach_nothing(rig, console, on_screen):
+    def stop_and_resume():
+        console.locator("#stop").click()
+        expect(console.locator("#detail")).to_contain_text("Resume to begin the demonstration")
+        rig.wait(lambda: at_rest(rig), "the arm to brake")
+        console.locator("#resume").click()
+        expect(console.locator("#state")).to_have_text("Following your hand")
+
+    rig.run_task(until=1.0)
+    console.get_by_role("button", name="Guide a demonstration").click()
+    rig.wait_state("returning")
+    stop_and_resume()
+    stop_and_resume()
+
+    rig.do(topics.RESET)
+    console.evaluate("said.length = 0")
+    since, goal = time.time(), rig.task.arm.poses(rig.task.goal).tool_position[0]
+    console.mouse.move(*on_screen(hand(rig)))
+    console.mouse.down()
+    console.mouse.move(*on_screen(hand(rig) + [0.05, 0.05, 0]))
+    console.mouse.move(*on_screen(goal + [0.1, -0.3, 0]))
+    rig.wait(lambda: hand(rig)[1] > -0.05, "the cup to be half way")
+    console.mouse.move(*on_screen(goal))
+    rig.wait(lambda: np.linalg.norm(hand(rig) - goal) < 0.15, "the cup to reach the goal")
+    console.mouse.up()
+    rig.wait_untouched()
+    console.get_by_role("button", name="Finish the demonstration").click()
+    learned = rig.wait_for(topics.UPDATES, since, status="learned")
+    assert learned.feedback.kind == "demonstration"
+    expect(console.locator("#detail")).to_have_text(learned.sentence)
+    assert not any("teaches nothing" in each for each in console.evaluate("said"))
+    rig.wait_state("returning")
+
+    # An arm at rest can always be started.
+    rig.do(topics.GUIDE, data=True)
+    rig.do(topics.GUIDE, data=False)
+    console.get_by_role("button", name="Start").click()
+    rig.wait_state("returning")
+
+
+def test_a_profile_is_named_with_enter_and_keeps_what_was_taught(rig, console):
+    def name(typed):
+        console.locator("#who").click()
+        console.get_by_label("Your name").fill(typed)
+        console.keyboard.press("Enter")
+
+    lessons = console.locator(".lessons li")
+    rig.do(
+        topics.GIVE_FEEDBACK, feedback={"kind": "proxy", "value_names": ["cup"], "values": [5.0]}
+    )
+    expect(lessons).to_have_count(1)
+    name("Ana María")
+    console.get_by_role("button", name="Keep them").click()
+    expect(console.locator("#who")).to_have_text("Profile: Ana María")
+    name("J. R.")
+    expect(console.locator("#who")).to_have_text("Profile: J. R.")
+    expect(lessons).to_have_count(0)
+    name(" ana maría")
+    expect(console.locator("#who")).to_have_text("Profile: Ana María")
+    expect(lessons).to_have_count(1)
+
+
 def test_rviz_pushes_and_stops_through_its_handles(rig):
     def feed(name, event, at=(0, 0, 0)):
         pose = {"position": point(at)}

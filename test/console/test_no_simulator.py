@@ -40,9 +40,9 @@ def test_rrc_console_joins_the_graph_and_ends_on_ctrl_c(rig):
         try:
             address = rig.wait(lambda: rig.last(topics.CONSOLE_ADDRESS), "the address", 120).data
             with connect(f"ws{address[4:]}/bar", origin=address, proxy=None) as bar:
-                assert '"resume": false' in bar.recv()
+                assert '"go": ""' in bar.recv()
                 bar.send("stop")
-                assert any("Nothing answers stop" in bar.recv(timeout=60) for _ in range(3))
+                assert any("does not answer" in bar.recv(timeout=60) for _ in range(3))
         finally:
             process.send_signal(signal.SIGINT)
         printed = process.communicate(timeout=60)[1]

@@ -1,6 +1,7 @@
 """The page in Chromium, with no ROS: who may reach it, and what each control asks for."""
 
 import http.client
+import re
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -145,7 +146,8 @@ def test_each_control_asks_for_what_it_says(rig, tab, on_screen, tabletop):
     # Names from users' files stay text, and nothing comes from elsewhere.
     page.show_belief([], [MARKUP])
     page.show_profile(MARKUP, [MARKUP])
-    page.tell(MARKUP)
+    rig.until(lambda: True)
+    page.notice.answer(MARKUP)
     page.controls.set_run(run)
     tab.on("request", lambda request: requested.append(request.url))
     tab.goto(rig.address)
@@ -172,6 +174,16 @@ def test_each_control_asks_for_what_it_says(rig, tab, on_screen, tabletop):
     assert rig.after(robot.guide, click("Guide")) == (True,)
     rig.after(robot.undo, click("Undo"))
 
+    # Escape closes the list, and only the next one stops the arm.
+    robot.stop.reset_mock()
+    tab.get_by_role("combobox").click()
+    expect(tab.get_by_role("option", name="tilt the cup")).to_be_visible()
+    tab.keyboard.press("Escape")
+    expect(tab.get_by_role("option", name="tilt the cup")).to_be_hidden()
+    rig.after(robot.resume, tab.locator("#resume").click)  # A stop would have come before this.
+    assert not robot.stop.called
+    rig.after(robot.stop, lambda: tab.keyboard.press("Escape"))
+
     tab.get_by_role("combobox").click()
     (said,) = rig.after(robot.teach, tab.get_by_role("option", name="tilt the cup").click)
     assert (said.kind, said.text) == ("language", "tilt the cup")
@@ -187,8 +199,15 @@ def test_each_control_asks_for_what_it_says(rig, tab, on_screen, tabletop):
     assert (answer.kind, answer.paths) == ("comparison", (other, run))
 
     tab.get_by_text("Profile:").click()
-    tab.locator(".mantine-TextInput-input").last.fill("left-handed")
-    assert rig.after(robot.switch_profile, click("Switch profile")) == ("left-handed",)
+    tab.get_by_label("Your name").fill("left-handed")
+    assert rig.after(robot.switch_profile, click("Use this profile")) == ("left-handed", False)
+
+    # An object that is dropped on the arm would hit it, as a person who stops it does.
+    person = np.add(tabletop.scene.objects["person"].position, [0, 0, 0.1])
+    drag(person, hand * [1, 1, 0] + person * [0, 0, 1])
+    tab.mouse.up()
+    rig.until(lambda: "The arm is in the way" in tab.locator("#detail").text_content())
+    assert not robot.set_scene.called
 
     drag(laptop, laptop - [0, 0.2, 0])
     (scene,) = rig.after(robot.set_scene, tab.mouse.up)
@@ -207,3 +226,51 @@ def test_each_control_asks_for_what_it_says(rig, tab, on_screen, tabletop):
     assert [url for url in requested if url.startswith("http")] == [f"{rig.address}/"]
     page.tick(10.0)
     expect(tab.locator("#state")).to_have_text("Waiting for the robot")
+
+
+def test_it_fits_a_laptop_and_a_phone_and_loads_without_an_error(rig, tab, on_screen, tabletop):
+    def covered(x, y):
+        return (
+            tab.evaluate("([x, y]) => document.elementFromPoint(x, y).tagName", [x, y]) != "CANVAS"
+        )
+
+    errors = []
+    tab.on("pageerror", errors.append)
+    tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    rig.page.show_belief([], ["A lesson."])
+    rig.page.show_profile("", [])
+    tab.goto(rig.address)
+    rig.until(rig.page.server.get_clients)
+    for control in (tab.locator("#who"), tab.get_by_role("button", name="A or B")):
+        expect(control).to_be_in_viewport(ratio=1)
+
+    tab.set_viewport_size({"width": 390, "height": 800})
+    expect(tab.locator(".weights")).to_have_css("width", re.compile(r"^3[5-9]\d"))
+    for part in ("#stop", "#resume", "#state", "#detail", "#who", ".weights"):
+        expect(tab.locator(part)).to_be_in_viewport(ratio=1)
+    poses = tabletop.arm.poses(np.array([tabletop.start, tabletop.goal]))
+    points = [*poses.tool_position, *poses.origins.reshape(-1, 3)]
+    assert not any(covered(*on_screen(point)) for point in points)
+    assert errors == []
+
+
+def test_the_bar_says_one_plain_sentence_that_is_still_true(rig, tab):
+    def bar(state, reason=""):
+        rig.activity = Activity(state, reason, simulated=True)
+        rig.until(lambda: tab.locator("#state").text_content() == rig.activity.headline[1])
+        return tab.locator("#detail").text_content()
+
+    tab.goto(rig.address)
+    notice, hint = rig.page.notice, bar("moving")
+    notice.felt("That push says: keep low.", taught=True)
+    notice.felt("The touch was too slight, so it teaches nothing.", taught=False)
+    assert bar("returning") == "That push says: keep low."
+    stopped = bar("stopped", "the stop service")
+    assert stopped == "The arm was told to stop; press Resume to go on."
+    notice.answer("The arm is holding (the stop service); call `resume` first.")
+    rig.until(lambda: tab.locator("#detail").text_content() != stopped)
+    expect(tab.locator("#detail")).to_have_text("The arm is stopped; press Resume first.")
+    assert bar("moving") == hint
+    assert bar("fault", "The detector has gone silent.") == (
+        "The arm holds: the detector has gone silent; press Resume to go on."
+    )
