@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from rrc_ros.reward.features import Feature as Feature
     from rrc_ros.reward.scene import load_scene as load_scene
     from rrc_ros.reward.task import Task as Task
+    from rrc_ros.sim.own_people import SimulatedPerson as SimulatedPerson
     from rrc_ros.teaching.learner import Learner as Learner
+    from rrc_ros.teaching.own_rules import LearningRule as LearningRule
 
 _HOMES = {
     "load_arm": "arm.model",
@@ -25,6 +27,8 @@ _HOMES = {
     "Feature": "reward.features",
     "Feedback": "choice.feedback",
     "Learner": "teaching.learner",
+    "LearningRule": "teaching.own_rules",
+    "SimulatedPerson": "sim.own_people",
     "Planner": "planning.planner",
     "Trajectory": "arm.trajectory",
     "read_run": "records.run",
