@@ -50,12 +50,12 @@ def demo(
     planner.plan(task.prior_weights)  # If there is no safe plan, say so before anything starts.
     if not interactive:
         _lesson.introduce(wants, as_json)
-    lesson = _perform(options, console)
+    lesson = perform(options, console)
     hidden = None if interactive else hidden_weights(task, wants)
     _lesson.conclude(planner, lesson, hidden, record, as_json)
 
 
-def _perform(options: SimulationGraph, console: Console) -> dict[str, Any]:
+def perform(options: SimulationGraph, console: Console) -> dict[str, Any]:
     """Run the graph, tell its story, and return its lesson."""
     from rrc_ros.nodes.bringup.network import private_network
     from rrc_ros.nodes.bringup.supervisor import Supervisor

@@ -15,6 +15,7 @@ from rich.table import Table
 
 from rrc_ros.cli.options import JsonOption, print_json, printable, terminal
 from rrc_ros.errors import InputError, RrcError
+from rrc_ros.settings import parse_weights
 
 if TYPE_CHECKING:
     from rrc_ros.records.inference import Lesson, Study
@@ -62,6 +63,12 @@ def infer(
     ] = False,
     table: Annotated[Path | None, _option("Write each trial to a .csv or .parquet file.")] = None,
     report: Annotated[Path | None, _option("Write a self-contained .html page.")] = None,
+    figures: Annotated[
+        Path | None, _option("A folder for the report's figures, as PDF and SVG.")
+    ] = None,
+    wants: Annotated[
+        str | None, _option("The weights that people were asked to teach, for regret.")
+    ] = None,
     jobs: Annotated[int | None, _option("Processes. By default one a core.", min=1)] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -75,6 +82,9 @@ def infer(
     _check(bool(recordings or demonstration), plan, start, rule, table, report)
     if separately and together:
         raise InputError("Give --separately or --together, not both.")
+    if figures and not report:
+        raise InputError("--figures are those of the report; give --report too.")
+    asked = parse_weights(wants) if wants else None
     setup = Setup(
         arm=load_arm(robot) if robot else None,
         scene=load_scene(scene) if scene else None,
@@ -104,7 +114,7 @@ def infer(
             _tell(lesson, terminal(as_json))
         if as_json:
             print_json(_json_of(study, separately) | {"failures": study.failures})
-        _save(study, table, report)
+        _save(study, asked, table, report, figures)
     if unplanned := [lesson.notes[-1] for lesson in study.lessons if not lesson.plans]:
         study.failures += dict.fromkeys(unplanned)
     if study.failures:
@@ -150,15 +160,26 @@ def _check(
         check_rule(rule)
 
 
-def _save(study: Study, table: Path | None, report: Path | None) -> None:
-    if table:
-        from rrc_ros.records.results import write_table
+def _save(
+    study: Study,
+    wants: dict[str, float] | None,
+    table: Path | None,
+    report: Path | None,
+    figures: Path | None,
+) -> None:
+    if not (table or report):
+        return
+    from rrc_ros.records.results import trial_rows, write_table
 
-        write_table(table, study.lessons)
+    rows = list(trial_rows(study.lessons, wants))
+    if table:
+        write_table(table, rows)
     if report:
+        from rrc_ros.records.comparison import Comparison
         from rrc_ros.records.report import write_report
 
-        write_report(report, study)
+        comparison = Comparison(rows)
+        write_report(report, study, comparison if comparison.conditions[1:] else None, figures)
 
 
 def _json_of(study: Study, separately: bool) -> dict[str, Any]:

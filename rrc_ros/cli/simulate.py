@@ -18,7 +18,7 @@ from rrc_ros.sim.styles import DEFAULT_STYLE, STYLES
 def simulate(
     wants: _lesson.WantsOption = WANTS,
     style: Annotated[
-        str, typer.Option(help=f"How the person pushes: {', '.join(STYLES)}.")
+        str, typer.Option(help=f"How the person pushes: {', '.join(STYLES)}, or file.py:Class.")
     ] = DEFAULT_STYLE,
     runs: Annotated[int, typer.Option(min=1, max=100, help="Of the task, at most.")] = RUNS,
     record: _lesson.RecordOption = "",
@@ -36,7 +36,7 @@ def simulate(
     from rrc_ros.reward.scene import load_scene
     from rrc_ros.reward.task import Task
     from rrc_ros.sim.lesson import Simulation
-    from rrc_ros.sim.person import Person
+    from rrc_ros.sim.own_people import make_person
     from rrc_ros.teaching.learner import Learner
     from rrc_ros.teaching.lesson import Update
     from rrc_ros.teaching.profiles import Profile
@@ -44,7 +44,7 @@ def simulate(
     task, console = Task(load_arm(robot), load_scene(scene)), terminal(as_json)
     hidden, learner, planner = hidden_weights(task, wants), Learner(task, rule, seed), Planner(task)
     planner.plan(learner.estimate.mean)  # If there is no safe plan, say so before anything starts.
-    person = Person(task, hidden, style, seed) if parse_weights(wants) else None
+    person = make_person(task, hidden, style, seed) if parse_weights(wants) else None
     _lesson.introduce(wants, as_json)
     memory = Profile(profile, task.arm) if profile else None
 

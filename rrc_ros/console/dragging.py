@@ -53,7 +53,7 @@ class Dragging:
         self._grabbed: dict[int | None, Array] = {}
         self._frames: dict[str, viser.FrameHandle] = {}
         for body, mesh in figure.meshes:
-            pull = relay.handler(partial(self._pull, body, mesh.vertices))
+            pull = relay.handler(partial(self._pull, body, mesh.vertices.astype(float)))
             mesh.on_drag("left")(pull)
             mesh.on_drag("left", modifier="shift")(pull)
 
@@ -76,7 +76,7 @@ class Dragging:
         if event.phase == "start" and self.allowed and self._holder is None:
             # The arm has moved on since the press, so the nearest point of it is taken.
             pressed = turn.T @ (event.start_position - place)
-            self._point = surface[np.linalg.norm(surface - pressed, axis=1).argmin()].astype(float)
+            self._point = surface[np.linalg.norm(surface - pressed, axis=1).argmin()]
             self._holder, self._body = event.client_id, body
             self._grabbed[event.client_id] = np.array(event.end_position)
         if event.client_id != self._holder:

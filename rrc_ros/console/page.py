@@ -40,7 +40,8 @@ class Page:
         arm = task.arm
         self._robot, self._relay = robot, Relay()
         self._activity, self._reported, self._now = Activity(), -np.inf, 0.0
-        self.notice, self._busy, self._blind = Notice(), 0.0, False
+        self.notice, self._busy = Notice(), 0.0
+        self._blind = self._in_trial = False
 
         def relayed(call: Callable[[str], None]) -> Callable[[str], None]:
             return lambda text: self._relay.put(partial(call, text))
@@ -114,14 +115,17 @@ class Page:
         if not self._blind:
             self._bar.show(profile=name, saved=list(saved))
 
-    def show_trial(self, title: str, text: str, button: str, kinds: Sequence[str]) -> None:
+    def show_trial(
+        self, title: str, text: str, button: str, kinds: Sequence[str], running: bool
+    ) -> None:
         """Show where a study's participant is, and from now on nothing that tells the learner.
 
         Args:
             button: The label of the one that leads on; empty for none.
             kinds: Of the feedback that the panel offers.
+            running: Whether the arm has a trial's run to finish.
         """
-        self._blind = True
+        self._blind, self._in_trial = True, running
         self._bar.show(blind=True, profile="", saved=[])
         self._stage.show("fan", ())
         self._weights.content = self._lessons.content = self._heading.content = ""
@@ -150,8 +154,8 @@ class Page:
         go, sentence = "Resume" * (activity.state in HOLDS), activity.sentence
         if activity.simulated and now - self._busy > _DWELL:
             go, sentence = "Start", "The arm is at rest; press Start to run its task."
-            if self._blind:
-                go, sentence = "", "The arm is at rest; go on in the panel."
+        if self._blind and activity.state == "idle" and not self._in_trial:
+            go, sentence = "", "The arm is at rest; see the panel."
         tone, title = activity.headline
         detail = self.notice.follow(activity.state, now) or sentence
         self._bar.show(tone=tone, title=title, detail=detail, go=go * activity.simulated)

@@ -57,7 +57,7 @@ class ConsoleNode(RrcNode):
         self._notice = self.page.notice
         if self.parameter("study", False, "Show a study's trials, and nothing of the learner."):
             self._blind = True
-            self.page.show_trial("Waiting for the study", "", "", ())
+            self.page.show_trial("Waiting for the study", "", "", (), False)
             self.listen(
                 topics.STUDY_STEP, lambda step: self.page.show_trial(**json.loads(step.data))
             )
@@ -65,7 +65,7 @@ class ConsoleNode(RrcNode):
         self.listen(topics.BELIEF, self._on_belief)
         self.listen(topics.UPDATES._replace(qos="events"), self._on_update)
         self.listen(topics.LAST_RUN, partial(setattr, self, "_run"))
-        for layer in topics.MARKERS.keys() - {"weights"}:  # The panel has a better chart.
+        for layer in topics.MARKERS.keys() - {"weights", "status", "cup"}:  # Those are for RViz.
             self.listen(topics.MARKERS[layer], partial(self._on_markers, layer))
         self.create_timer(_PERIOD, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self._tick()  # The page has no time until then.

@@ -36,7 +36,7 @@ class Lesson:
     Attributes:
         json: The `prior`, `weights` and `feedback` that the commands print.
         untaught: The weights before any feedback.
-        trials: Each with its file, and the weights that its own run had at its end.
+        trials: Each with its run, and the weights that its own run had at its end.
         plans: For `untaught` and for `estimate`; empty if there is no safe plan.
         withdrawn: Feedback that was undone or forgotten, and so does not count.
         notes: Feedback that was left out, and why.
@@ -47,7 +47,7 @@ class Lesson:
     untaught: Estimate
     estimate: Estimate
     updates: list[Update]
-    trials: list[tuple[Path, Trial, Estimate]]
+    trials: list[tuple[Run, Trial, Estimate]]
     plans: tuple[Trajectory, ...]
     withdrawn: list[Feedback[Trajectory]]
     notes: list[str]
@@ -179,7 +179,7 @@ def learn(runs: list[Run]) -> Lesson:
         if then and len(runs) == 1 and not _alike(then, estimate):
             ended = ", ".join(f"{name} {round(weight, 2) + 0.0}" for name, weight in then.items())
             notes.append(f"Its feedback is learned anew here. The run itself ended with {ended}.")
-    trials = [(run.path, trial, weights) for run in runs for trial, weights in _at_ends(run)]
+    trials = [(run, trial, weights) for run in runs for trial, weights in _at_ends(run)]
     plans: tuple[Trajectory, ...] = ()
     try:
         planner = Planner(task)

@@ -10,11 +10,12 @@ from typing import Any
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.bags.recording import Message
 from rrc_ros.choice.feedback import Feedback
-from rrc_ros.contact.events import Event
+from rrc_ros.contact.events import Event, Sample
 from rrc_ros.errors import InputError
 from rrc_ros.interface import topics
 from rrc_ros.interface.messages import read_estimate, read_event, read_plan, read_progress
 from rrc_ros.interface.operations import Operation, OperationReader
+from rrc_ros.records.measures import WAY_PERIOD
 from rrc_ros.records.trials import Trial, joined, parts
 from rrc_ros.reward.model import FeatureEntry
 from rrc_ros.reward.scene import Scene
@@ -56,6 +57,7 @@ class Ledger(Listener):
         self._start = self._now = math.nan
         self._stretches, self._profile = [Trial(math.nan, math.nan, "")], ""
         self._learned: Estimate | None = None
+        self._moving, self._sampled = False, -math.inf
         self._felt: list[Feedback[Trajectory]] = []
         self._replaced: set[str] = set()
         self._trials: list[Trial] = []
@@ -73,11 +75,14 @@ class Ledger(Listener):
             notes += [f"At {times} s{more}: {reason}"] * bool(stamps)
         return notes
 
-    def tick(self, now: float) -> None:
-        """Take the stamp of the next sample [s]."""
+    def tick(self, sample: Sample) -> None:
+        """Take the next sample."""
+        self._now = now = sample.time
         if math.isnan(self._start):
             self._start = now
-        self._now = now
+        if self._open and self._moving and abs(now - self._sampled) > WAY_PERIOD - 1e-6:
+            self._sampled = now
+            self._open.way += [sample.position] * math.isfinite(sample.position.sum())
 
     def add_event(self, event: Event) -> None:
         """Take the detector's next event."""
@@ -93,7 +98,9 @@ class Ledger(Listener):
         """Take a message of one of rrc's nodes."""
         name, content = message
         if name == topics.STATUS.name:
-            self.pipeline.add_progress(read_progress(content))
+            self._moving = content.state == "moving"
+            if self._redetected:
+                self.pipeline.add_progress(read_progress(content))
         elif name == topics.ACTIVE_PLAN.name:
             self.pipeline.add_plan(read_plan(content, self._arm.joint_names))
         elif name == topics.CONTACT.name:
@@ -102,7 +109,7 @@ class Ledger(Listener):
             self._end_trial()
             if content.active:
                 labels = content.participant, content.condition, content.trial
-                self._open = Trial(self._now, math.nan, "", *labels)
+                self._open = Trial(self._now, math.nan, "", *labels, began=self._learned)
                 self._cut()
         elif name == topics.UPDATES.name and content.status in ("ignored", "refused"):
             if not self._redetected:
@@ -207,6 +214,7 @@ class Ledger(Listener):
         trial.end, trial.rule, trial.profile = self._now, self._rule or log.rule, self._profile
         trial.feedback = list(map(self._furnished, log.feedback))
         trial.learned = self._learned
+        trial.scene = None if self._furnishing or self.scene.classes else self.scene
 
     def _end_trial(self) -> None:
         if self._open:

@@ -1,11 +1,10 @@
-"""The report's figures, as SVG."""
+"""The report's figures of one lesson. Draw and save them under `STYLE`."""
 
 from __future__ import annotations
 
 import io
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse, Patch, Rectangle
@@ -15,7 +14,7 @@ from rrc_ros.geometry.layout import SceneObject
 from rrc_ros.records.inference import Lesson
 from rrc_ros.teaching.summary import COLOR, draw_weights
 
-_STYLE: Any = {
+STYLE: Any = {
     "svg.fonttype": "none",  # The browser draws the text, in any script.
     "text.parse_math": False,  # A name may hold dollar signs.
     "font.family": "sans-serif",
@@ -36,52 +35,50 @@ _AFTER, _BEFORE = COLOR, "#8a8f98"
 _WIDTH = 10.0  # [in]
 
 
-def timeline(lesson: Lesson) -> str:
+def timeline(lesson: Lesson) -> Figure:
     """External torques with the events, then each weight, on one time axis."""
     names, offsets = lesson.estimate.names, lesson.offsets
-    with matplotlib.rc_context(_STYLE):
-        figure = Figure((_WIDTH, 2.9 + 1.05 * len(names)), layout="constrained")
-        heights = [3] + [1] * len(names)
-        axes = figure.subplots(1 + len(names), sharex=True, height_ratios=heights)
-        _torques(axes[0], lesson)
-        times = [0.0, *lesson.moments, offsets[-1]]
-        estimates = [lesson.untaught, *(each.estimate for each in lesson.updates), lesson.estimate]
-        draw_weights(list(axes[1:]), times, estimates)
-        for plot in axes:
-            for offset in offsets[1:-1]:
-                plot.axvline(offset, color="0.3", lw=0.6, ls=":")
-        axes[-1].set(xlabel="time from the first joint state [s]", xlim=(0, offsets[-1] or 1))
-        return _svg(figure)
+    figure = Figure((_WIDTH, 2.9 + 1.05 * len(names)), layout="constrained")
+    heights = [3] + [1] * len(names)
+    axes = figure.subplots(1 + len(names), sharex=True, height_ratios=heights)
+    _torques(axes[0], lesson)
+    times = [0.0, *lesson.moments, offsets[-1]]
+    estimates = [lesson.untaught, *(each.estimate for each in lesson.updates), lesson.estimate]
+    draw_weights(list(axes[1:]), times, estimates)
+    for plot in axes:
+        for offset in offsets[1:-1]:
+            plot.axvline(offset, color="0.3", lw=0.6, ls=":")
+    axes[-1].set(xlabel="time from the first joint state [s]", xlim=(0, offsets[-1] or 1))
+    return figure
 
 
-def paths(lesson: Lesson) -> str:
+def paths(lesson: Lesson) -> Figure:
     """The hand's way before and after, from above and from the side, and the cup's tilt."""
     arm, scene = lesson.runs[-1].arm, lesson.runs[-1].scene
-    with matplotlib.rc_context(_STYLE):
-        figure = Figure((_WIDTH, 3.6), layout="constrained")
-        above, height, tilt = figure.subplots(1, 3, width_ratios=[1.3, 1, 1])
-        styles = [("before", _BEFORE, "--"), ("after", _AFTER, "-")]
-        for plan, (label, color, dashes) in zip(lesson.plans, styles, strict=True):
-            times = np.linspace(plan.start_time, plan.end_time, 120)
-            poses = arm.poses(plan.position(times))
-            hand, line = poses.tool_position, {"color": color, "ls": dashes, "lw": 2}
-            above.plot(*hand[:, :2].T, label=label, **line)
-            height.plot(times, hand[:, 2] - scene.floor, label=label, **line)
-            tilt.plot(times, np.degrees(np.arccos(np.clip(poses.cup_axis[:, 2], -1, 1))), **line)
-        for name, place in {"start": hand[0], "goal": hand[-1], "base": np.zeros(3)}.items():
-            above.plot(*place[:2], "o", color="0.2", ms=4)
-            above.annotate(name, place[:2], (-6, 0), textcoords="offset points", ha="right")
-        for name, thing in scene.objects.items():
-            above.add_patch(_footprint(thing))
-            above.annotate(_text(name), thing.position[:2], ha="center", va="center")
-        above.set(title="The hand from above", xlabel="x [m]", ylabel="y [m]")
-        above.set_aspect("equal", "datalim")
-        height.set(title="Its height over the table [m]", xlabel="task time [s]")
-        tilt.set(title="The cup's tilt [°]", xlabel="task time [s]")
-        for plot in (height, tilt):
-            plot.set_ylim(0, 1.1 * plot.get_ylim()[1])
-        height.legend(loc="lower center", ncols=2)
-        return _svg(figure)
+    figure = Figure((_WIDTH, 3.6), layout="constrained")
+    above, height, tilt = figure.subplots(1, 3, width_ratios=[1.3, 1, 1])
+    styles = [("before", _BEFORE, "--"), ("after", _AFTER, "-")]
+    for plan, (label, color, dashes) in zip(lesson.plans, styles, strict=True):
+        times = np.linspace(plan.start_time, plan.end_time, 120)
+        poses = arm.poses(plan.position(times))
+        hand, line = poses.tool_position, {"color": color, "ls": dashes, "lw": 2}
+        above.plot(*hand[:, :2].T, label=label, **line)
+        height.plot(times, hand[:, 2] - scene.floor, label=label, **line)
+        tilt.plot(times, np.degrees(np.arccos(np.clip(poses.cup_axis[:, 2], -1, 1))), **line)
+    for name, place in {"start": hand[0], "goal": hand[-1], "base": np.zeros(3)}.items():
+        above.plot(*place[:2], "o", color="0.2", ms=4)
+        above.annotate(name, place[:2], (-6, 0), textcoords="offset points", ha="right")
+    for name, thing in scene.objects.items():
+        above.add_patch(_footprint(thing))
+        above.annotate(_text(name), thing.position[:2], ha="center", va="center")
+    above.set(title="The hand from above", xlabel="x [m]", ylabel="y [m]")
+    above.set_aspect("equal", "datalim")
+    height.set(title="Its height over the table [m]", xlabel="task time [s]")
+    tilt.set(title="The cup's tilt [°]", xlabel="task time [s]")
+    for plot in (height, tilt):
+        plot.set_ylim(0, 1.1 * plot.get_ylim()[1])
+    height.legend(loc="lower center", ncols=2)
+    return figure
 
 
 def _torques(plot: Any, lesson: Lesson) -> None:
@@ -126,7 +123,8 @@ def _text(name: str) -> str:
     return name if len(name) <= 40 else f"{name[:39]}…"
 
 
-def _svg(figure: Figure) -> str:
+def as_svg(figure: Figure) -> str:
+    """An element for a page."""
     out = io.StringIO()
     figure.savefig(out, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     return "<svg" + out.getvalue().partition("<svg")[2]

@@ -115,16 +115,18 @@ def read_run(path: str | Path, setup: Setup | None = None) -> Run:
     task, detector, trace = Task(arm, scene), Detector(arm), Trace()
     ledger = Ledger(task, source == "torques", setup.rule, setup.scene)
     items: Iterator[Any]
+    is_marked = bag and bag.find(topics.TRIAL.name, topics.TRIAL.type)  # For its paths' measures.
+    wanted = [*_LEARNER, topics.CONTACT, *([topics.STATUS] if is_marked else [])]
     if source == "torques":
         items = _redetected(recording, detector, task, setup)
     elif setup.trace:
-        felt = recording.felt(detector, [*_LEARNER, topics.CONTACT])
+        felt = recording.felt(detector, wanted)
         items = (item for item in felt if not isinstance(item, Event))
     else:
-        items = recording.stream([*_LEARNER, topics.CONTACT])
+        items = recording.stream(wanted)
     for item in items:
         if isinstance(item, Sample):
-            ledger.tick(item.time)
+            ledger.tick(item)
             if setup.trace:
                 trace.add(item.time, detector.residual)
         elif isinstance(item, Event):
@@ -140,7 +142,8 @@ def read_run(path: str | Path, setup: Setup | None = None) -> Run:
     for trial in (whole, *parts, *marked):
         if is_own(trial.rule) and not setup.rule and (anew or trial.learned is None):
             raise InputError(code_wanted(trial.rule))
-        trial.learned = None if anew else trial.learned
+        if anew:
+            trial.learned = trial.began = None
     run = Run(
         path=path,
         arm=arm,

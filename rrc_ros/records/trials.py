@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
 from rrc_ros.choice.feedback import Feedback
+from rrc_ros.records.measures import effort_row
+from rrc_ros.reward.scene import Scene
 from rrc_ros.teaching.effort import InteractionEffort
 from rrc_ros.teaching.lesson import Estimate
-
-_TOTALS = ("pushes", "stops", "interaction_time", "effort")
 
 
 @dataclass
@@ -24,6 +25,9 @@ class Trial:
         withdrawn: What was undone in it, or forgotten at a reset.
         given: The ids of what was taught in it, and not only restored.
         learned: The recorded learner's weights at its end, unless they are to be learned anew.
+        began: The same at its start.
+        scene: At its end; None for that of the whole recording.
+        way: Of a marked trial, the arm's positions while it was at its task [rad].
     """
 
     start: float
@@ -38,6 +42,9 @@ class Trial:
     withdrawn: list[Feedback[Trajectory]] = field(default_factory=list)
     given: set[str] = field(default_factory=set)
     learned: Estimate | None = None
+    began: Estimate | None = None
+    scene: Scene | None = None
+    way: list[Array] = field(default_factory=list)
 
     @property
     def uneventful(self) -> bool:
@@ -47,7 +54,7 @@ class Trial:
 
 def joined(first: Trial, then: Trial) -> Trial:
     """Two stretches in a row as one, which ends as the second does."""
-    totals = {key: getattr(first.effort, key) + getattr(then.effort, key) for key in _TOTALS}
+    totals = {key: n + getattr(then.effort, key) for key, n in effort_row(first.effort).items()}
     # What `first` only took over may be left from the person before.
     gone = [*first.withdrawn, *(f for f in first.feedback if f.id in first.given), *then.withdrawn]
     kept = {each.id for each in then.feedback}

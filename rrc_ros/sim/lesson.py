@@ -70,7 +70,7 @@ class Simulation(Operator):
         self._command()
 
     def _command(self) -> None:
-        if sent := self.loop.executor.take_command():
+        if sent := self.loop.executor.take_command(self.driver.now):
             points = list(map(Point, sent.times, sent.positions, sent.velocities))
             self.driver.command(JointTrajectory(self.task.arm.joint_names, points, sent.start))
 

@@ -109,7 +109,8 @@ def console(rig, tab):
     expect(tab.locator(".mean")).to_have_count(4)
     tab.evaluate("""() => {
         window.said = [];
-        new MutationObserver(() => said.push(detail.textContent)).observe(detail, {childList: true});
+        const watcher = new MutationObserver(() => said.push(detail.textContent));
+        watcher.observe(detail, {childList: true});
     }""")
     return tab
 
@@ -157,8 +158,8 @@ def test_a_demonstration_outlasts_stops_and_is_not_said_to_teach_nothing(rig, co
     since, goal = time.time(), rig.task.arm.poses(rig.task.goal).tool_position[0]
     console.mouse.move(*on_screen(hand(rig)))
     console.mouse.down()
-    console.mouse.move(*on_screen(hand(rig) + [0.05, 0.05, 0]))
-    console.mouse.move(*on_screen(goal + [0.1, -0.3, 0]))
+    console.mouse.move(*on_screen(np.add(hand(rig), [0.05, 0.05, 0])))
+    console.mouse.move(*on_screen(np.add(goal, [0.1, -0.3, 0])))
     rig.wait(lambda: hand(rig)[1] > -0.05, "the cup to be half way")
     console.mouse.move(*on_screen(goal))
     rig.wait(lambda: np.linalg.norm(hand(rig) - goal) < 0.15, "the cup to reach the goal")

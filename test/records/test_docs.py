@@ -13,7 +13,8 @@ from rrc_ros.interface import topics
 from rrc_ros.teaching.profiles import Profile
 
 DOCS = Path(__file__).parents[2] / "docs"
-TEXT = "".join((DOCS / name).read_text(encoding="utf-8") for name in ("recordings.md", "study.md"))
+RECORDINGS, STUDY = ((DOCS / name).read_text("utf-8") for name in ("recordings.md", "study.md"))
+TEXT = RECORDINGS + STUDY.partition("## A real participant")[2]  # test/study runs the rest.
 
 
 def blocks(language):

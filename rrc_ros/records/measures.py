@@ -1,0 +1,86 @@
+"""What a table says of learned weights and of the arm's way: regret, and path measures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.planning.planner import Planner
+from rrc_ros.reward.task import Task
+from rrc_ros.teaching.effort import InteractionEffort
+from rrc_ros.teaching.lesson import Estimate
+
+Row = dict[str, Any]
+
+WAY_PERIOD = 0.1
+"""Between the positions from which a path is measured [s]."""
+
+
+class Measures:
+    """Judges weights and paths in one `task`.
+
+    Args:
+        unseen: Tasks in which nothing was taught, for `regret_unseen`.
+    """
+
+    def __init__(self, task: Task, unseen: Sequence[Task] = ()) -> None:
+        self._task, self._unseen = task, [Measures(other) for other in unseen]
+        planner = cache(lambda: Planner(task))
+        self._plan = cache(lambda weights: planner().plan(np.array(weights)))
+
+    def regret(self, wants: Array, weights: Array) -> float:
+        """The true cost of the whole-task plan for `weights`, less that of the one for `wants`."""
+        learned, best = (self._task.cost(self._plan(tuple(w)), wants) for w in (weights, wants))
+        return max(learned - best, 0.0)  # A local optimizer can miss the best plan by a little.
+
+    def rows(
+        self, estimate: Estimate, wants: Array | None, way: Sequence[Array] = ()
+    ) -> Iterator[Row]:
+        """One for each feature. What is not known is left out.
+
+        Args:
+            wants: The person's true weights, shape (features,).
+            way: The arm's positions [rad] while it was at its task, every `WAY_PERIOD`.
+        """
+        task, shared = self._task, Row()
+        each = {"feature": estimate.names, "weight": estimate.mean.tolist()}
+        if estimate.sd.any():
+            each |= {key: getattr(estimate, key).tolist() for key in ("sd", "low", "high")}
+        alike = estimate.names == task.names
+        if wants is not None and alike:
+            each["true_weight"], shared["regret"] = (
+                wants.tolist(),
+                self.regret(wants, estimate.mean),
+            )
+            if others := [other._regret_by_name(task, wants, estimate) for other in self._unseen]:
+                shared["regret_unseen"] = float(np.mean(others))
+        if len(way) > 1:
+            poses = task.arm.poses(np.array(way))
+            steps = np.linalg.norm(np.diff(poses.tool_position, axis=0), axis=1)
+            shared["path_length"] = float(steps.sum())
+            if alike:
+                each["feature_mean"] = task.values(poses).mean(axis=0).tolist()
+            if wants is not None:
+                ideal = self._hand_along(self._plan(tuple(wants)))
+                gaps = np.linalg.norm(poses.tool_position[:, None] - ideal, axis=2).min(axis=1)
+                shared["path_deviation"] = float(gaps.mean())
+        for values in zip(*each.values(), strict=True):
+            yield shared | dict(zip(each, values, strict=True))
+
+    def _regret_by_name(self, taught: Task, wants: Array, estimate: Estimate) -> float:
+        order = [taught.names.index(name) for name in self._task.names]
+        return self.regret(wants[order], estimate.mean[order])
+
+    def _hand_along(self, plan: Trajectory) -> Array:
+        times = np.linspace(plan.start_time, plan.end_time, 500)
+        return self._task.arm.poses(plan.position(times)).tool_position
+
+
+def effort_row(effort: InteractionEffort) -> Row:
+    """The person's totals, by the names of their columns."""
+    return {key: getattr(effort, key) for key in ("pushes", "stops", "interaction_time", "effort")}
