@@ -30,6 +30,8 @@ SHORTEST_STEP, LONGEST_STEP = 5e-5, 0.25
 """A log whose usual step is not between these [s] is in another unit."""
 LONGEST_PLAN = 900.0
 """Nor is a plan that lasts longer [s]."""
+MOST_TURNS = 5
+"""Of a continuous joint in a log, either way. Beyond that, it is taken to be in degrees."""
 LIMIT_MARGIN = 1.0
 """An angle this far past its joint's limit [rad] is not in radians."""
 
@@ -172,6 +174,7 @@ class _Table:
         arm = self._arm
         q = self.columns(numbered("q", arm.dof))
         beyond = (q < arm.lower - LIMIT_MARGIN) | (q > arm.upper + LIMIT_MARGIN)
+        beyond &= ~(arm.continuous & (np.abs(q) <= 2 * np.pi * MOST_TURNS))
         for joint, rows in enumerate(beyond.T, start=1):
             self._refuse(
                 rows,

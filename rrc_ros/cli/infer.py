@@ -175,10 +175,10 @@ def _save(
     if table:
         write_table(table, rows)
     if report:
-        from rrc_ros.records.comparison import Comparison
+        from rrc_ros.records.comparison import ConditionComparison
         from rrc_ros.records.report import write_report
 
-        comparison = Comparison(rows)
+        comparison = ConditionComparison(rows)
         write_report(report, study, comparison if comparison.conditions[1:] else None, figures)
 
 

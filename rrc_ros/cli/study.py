@@ -15,7 +15,7 @@ from rrc_ros.cli.options import JsonOption, print_json, printable, terminal
 from rrc_ros.errors import InputError, RrcError
 
 if TYPE_CHECKING:
-    from rrc_ros.records.comparison import Comparison
+    from rrc_ros.records.comparison import ConditionComparison
     from rrc_ros.study.design import Design
 
 _MARK = ".rrc-study"
@@ -34,7 +34,7 @@ def study(
     as_json: JsonOption = False,
 ) -> None:
     """Compare learners on simulated people. Run it again to resume, or after a change."""
-    from rrc_ros.records.comparison import Comparison
+    from rrc_ros.records.comparison import ConditionComparison
     from rrc_ros.records.inference import Study
     from rrc_ros.records.report import write_report
     from rrc_ros.records.results import LESSONS, write_table
@@ -64,7 +64,9 @@ def study(
             bags,
             lambda: progress.update(bar, advance=1, refresh=True),
         )
-    comparison = Comparison(results.trial_rows, results.lesson_rows, list(design.conditions))
+    comparison = ConditionComparison(
+        results.trial_rows, results.lesson_rows, list(design.conditions)
+    )
     halted = {
         tuple(r[key] for key in ("participant", "condition", "note")) for r in results.trial_rows
     }
@@ -106,7 +108,7 @@ def _claim(folder: Path) -> None:
     (folder / _MARK).touch()
 
 
-def _summary(comparison: Comparison) -> Table:
+def _summary(comparison: ConditionComparison) -> Table:
     from rrc_ros.records.comparison import MEASURES
 
     first = comparison.conditions[0]

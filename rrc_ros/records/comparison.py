@@ -61,7 +61,7 @@ class Summary(NamedTuple):
         return mean * bool(len(self.values)), f"{low} to {high}" * (len(self.values) > 1)
 
 
-class Comparison:
+class ConditionComparison:
     """A study's tidy rows, by condition. A case is one person's trials in one task, with one seed.
 
     Args:

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from rrc_ros.records.comparison import MEASURES, Comparison
+from rrc_ros.records.comparison import MEASURES, ConditionComparison
 
 WIDTH = 7.0
 """Both columns of a page [in]."""
@@ -27,10 +27,11 @@ STYLE: Any = {
 # Okabe and Ito's colours, which the colour-blind can tell apart; the markers do so in grey.
 _COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "osD^vPX*"
+_MAIN = ["regret", "effort", "pushes"]
 _CURVES = {"regret": "Regret", "regret_unseen": "Regret in unseen tasks"}
 
 
-def figures(comparison: Comparison) -> Iterator[tuple[str, str, Figure]]:
+def figures(comparison: ConditionComparison) -> Iterator[tuple[str, str, Figure]]:
     """Each one's name, its caption and itself. Draw and save them under `STYLE`."""
     measures, first = comparison.measures, comparison.conditions[0]
     people = f"{len(comparison.people)} people"
@@ -39,7 +40,7 @@ def figures(comparison: Comparison) -> Iterator[tuple[str, str, Figure]]:
         "and the mean with its 95% interval."
     )
     spread = f"The mean of {people}, and its standard error."
-    main: list[str] = [key for key in ("regret", "effort", "pushes") if key in measures][:2]
+    main = [key for key in _MAIN if key in measures][:2]
     if not main:
         return
     several = len(comparison.conditions) > 1
@@ -50,7 +51,7 @@ def figures(comparison: Comparison) -> Iterator[tuple[str, str, Figure]]:
     caption = f"(a) {spread}" + f" ({', '.join('bc'[: len(main)])}) {paired}" * several
     yield "summary", caption, _finished(figure, plots, legend=True)
 
-    curves: list[tuple[str, bool]] = [(key, False) for key in ("regret", "pushes", "effort") if key in measures]
+    curves = [(key, False) for key in _MAIN if key in measures]
     curves += [(key, True) for key in _CURVES if key in measures and comparison.lessons]
     figure, plots = _panels(len(curves), 2 if len(curves) == 4 else 3)
     for plot, (key, by_lesson) in zip(plots, curves, strict=True):
@@ -92,12 +93,12 @@ def _finished(figure: Figure, plots: list[Any], legend: bool = False) -> Figure:
     return figure
 
 
-def _look(comparison: Comparison, condition: str) -> dict[str, Any]:
+def _look(comparison: ConditionComparison, condition: str) -> dict[str, Any]:
     index = comparison.conditions.index(condition)
     return {"color": _COLORS[index % len(_COLORS)], "marker": _MARKERS[index % len(_MARKERS)]}
 
 
-def _curve(plot: Any, comparison: Comparison, key: str, by_lesson: bool = False) -> None:
+def _curve(plot: Any, comparison: ConditionComparison, key: str, by_lesson: bool = False) -> None:
     for condition in comparison.conditions:
         people, look = comparison.curve(key, condition, by_lesson), _look(comparison, condition)
         if not len(people):
@@ -113,7 +114,7 @@ def _curve(plot: Any, comparison: Comparison, key: str, by_lesson: bool = False)
     plot.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
 
 
-def _differences(plot: Any, comparison: Comparison, key: str, labelled: bool) -> None:
+def _differences(plot: Any, comparison: ConditionComparison, key: str, labelled: bool) -> None:
     first, *others = comparison.conditions
     plot.axvline(0, color="0.4", lw=0.6)
     for row, condition in enumerate(others):
@@ -130,7 +131,7 @@ def _differences(plot: Any, comparison: Comparison, key: str, labelled: bool) ->
     plot.set_title(MEASURES[key].title, loc="left")
 
 
-def _weights(plot: Any, comparison: Comparison, condition: str) -> None:
+def _weights(plot: Any, comparison: ConditionComparison, condition: str) -> None:
     keys = "participant", "task", "seed", "feature"
     last = {tuple(map(r.get, keys)): r for r in comparison.rows if r["condition"] == condition}
     columns = ("true_weight", "weight", "low", "high")

@@ -11,14 +11,14 @@ import matplotlib
 
 from rrc_ros.files import replacing
 from rrc_ros.records import figures, plots
-from rrc_ros.records.comparison import MEASURES, Comparison
+from rrc_ros.records.comparison import MEASURES, ConditionComparison
 from rrc_ros.records.inference import Study
 
 
 def write_report(
     path: Path,
     study: Study,
-    comparison: Comparison | None = None,
+    comparison: ConditionComparison | None = None,
     folder: Path | None = None,
     notes: Sequence[str] = (),
 ) -> None:

@@ -23,7 +23,7 @@ from rrc_ros.teaching.own_rules import FAILED, reference
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class StudyCase:
     """Who teaches which learner, in which task.
 
     Attributes:
@@ -67,7 +67,7 @@ class Outcome(NamedTuple):
     learner: Learner
 
 
-def run_case(case: Case, bag: Path | None = None) -> Outcome:
+def run_case(case: StudyCase, bag: Path | None = None) -> Outcome:
     """Simulate it, and record it in the new folder `bag`.
 
     If the arm cannot go on, the case ends with what it has learned, and its last trial's `note`
@@ -87,7 +87,7 @@ def run_case(case: Case, bag: Path | None = None) -> Outcome:
 class _Observer:
     """Watches a case's simulation. Only it and the person know the true weights."""
 
-    def __init__(self, case: Case, recorder: BagRecorder | None) -> None:
+    def __init__(self, case: StudyCase, recorder: BagRecorder | None) -> None:
         luck = case.seed if case.person_seed is None else case.person_seed
         self._case, self._recorder = case, recorder
         self._learner = Learner(case.task, case.rule, case.seed)

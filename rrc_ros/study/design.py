@@ -20,7 +20,7 @@ from rrc_ros.teaching.rule_names import is_own, rule_text, split_rule
 
 if TYPE_CHECKING:
     from rrc_ros.reward.task import Task
-    from rrc_ros.study.cases import Case
+    from rrc_ros.study.cases import StudyCase
 
 MAX_CASES = 100_000
 CARED, STRENGTH = (1, 3), (3.0, 14.0)
@@ -117,11 +117,11 @@ class Design(Settings):
         """Those of the participant of that `index`, from 0, in their counterbalanced order."""
         return self._blocks(index, self._scenes())
 
-    def cases(self) -> list[Case]:
+    def cases(self) -> list[StudyCase]:
         """Every simulated person's blocks, with each seed. It refuses what could not run."""
         from rrc_ros.arm.model import load_arm
         from rrc_ros.reward.task import Task
-        from rrc_ros.study.cases import Case
+        from rrc_ros.study.cases import StudyCase
 
         people, arm, scenes = self.people, load_arm(self.robot), self._scenes()
         total = people.count * len(self.seeds) * len(self.conditions) * len(scenes)
@@ -147,7 +147,11 @@ class Design(Settings):
             }
             for order, (condition, rule, scene) in enumerate(self._blocks(index, scenes), start=1):
                 task = tasks[scene.name]
-                cases.append(Case(name, condition, rule, task, task.weights(wants), order=order, **shared))
+                cases.append(
+                    StudyCase(
+                        name, condition, rule, task, task.weights(wants), order=order, **shared
+                    )
+                )
         return cases
 
     def _scenes(self) -> list[Scene]:

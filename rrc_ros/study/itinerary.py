@@ -8,7 +8,7 @@ from rrc_ros.errors import InputError
 from rrc_ros.study.design import Block, Design, participant_index
 
 
-class Step(NamedTuple):
+class PlannedTrial(NamedTuple):
     """One trial: the `run`th, from 1, of its `block`, which is the `number`th."""
 
     number: int
@@ -35,8 +35,10 @@ class Itinerary:
                 f"The study has the rounds 1 to {len(self._blocks)}, not {first_round}."
             )
         rounds = list(enumerate(self._blocks, start=1))[first_round - 1 :]
-        self.ahead = [Step(*each, run) for each in rounds for run in range(1, design.runs + 1)]
-        self.step: Step | None = None
+        self.ahead = [
+            PlannedTrial(*each, run) for each in rounds for run in range(1, design.runs + 1)
+        ]
+        self.step: PlannedTrial | None = None
 
     def page(self, marked: bool, finished: bool, simulated: bool) -> dict[str, Any]:
         """What `Page.show_trial` takes. Nothing in it tells the condition.

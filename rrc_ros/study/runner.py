@@ -31,7 +31,7 @@ from rrc_ros.files import replacing
 from rrc_ros.records.measures import Row
 from rrc_ros.records.results import LESSONS, TRIALS, as_table
 from rrc_ros.reward.task import Task
-from rrc_ros.study.cases import Case, run_case
+from rrc_ros.study.cases import StudyCase, run_case
 from rrc_ros.teaching.rule_names import split_rule
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Results:
 
 
 def run_study(
-    cases: Sequence[Case],
+    cases: Sequence[StudyCase],
     folder: Path | None = None,
     jobs: int = 1,
     bags: bool = True,
@@ -103,7 +103,7 @@ def run_study(
 class _Store:
     """A case's files: its rows, which are written last and whole, and its bag."""
 
-    def __init__(self, folder: Path | None, name: str, case: Case, bags: bool) -> None:
+    def __init__(self, folder: Path | None, name: str, case: StudyCase, bags: bool) -> None:
         self.name, self._case = name, case
         self._file = folder and folder / "cases" / f"{name}.json"
         self._bag = folder / "bags" / name if folder and bags else None
@@ -123,7 +123,10 @@ class _Store:
                 shutil.rmtree(self._bag, ignore_errors=True)
             return {"error": str(error)}
         bag = {"file": f"bags/{self.name}" if self._bag else ""}
-        outcome: dict[str, Any] = {"trials": [row | bag for row in trials], "lessons": [r | bag for r in lessons]}
+        outcome: dict[str, Any] = {
+            "trials": [row | bag for row in trials],
+            "lessons": [r | bag for r in lessons],
+        }
         if not self._file:
             return outcome | {"feedback": learner.feedback}
         self._file.parent.mkdir(parents=True, exist_ok=True)
@@ -162,7 +165,7 @@ def _run(index: int) -> dict[str, Any]:
     return _inherited[index].run()
 
 
-def _name(case: Case) -> str:
+def _name(case: StudyCase) -> str:
     labels = (quote(str(label), safe="", errors="replace") for label in case.labels.values())
     name = "_".join(labels)
     digest = hashlib.sha256(name.encode()).hexdigest()[:8]
@@ -180,7 +183,7 @@ def _set_aside(folder: Path, kept: set[str]) -> None:
             path.rename(place / path.name)
 
 
-def _fingerprint(case: Case) -> str:
+def _fingerprint(case: StudyCase) -> str:
     """Of all that the case's result depends on: its fields, the user's code, and rrc's."""
     parts = [_described(getattr(case, each.name)) for each in fields(case) if each.name != "order"]
     return hashlib.sha256(repr([_own_source(), parts]).encode(errors="replace")).hexdigest()

@@ -29,7 +29,7 @@ FAILED = "Your learner failed"
 
 
 @dataclass(frozen=True, eq=False)
-class Observation:
+class ObservedFeedback:
     """One piece of feedback, measured in the learner's features.
 
     Attributes:
@@ -92,7 +92,7 @@ class LearningRule(Plugin):
     def start(self) -> None:
         """Set up anything else that you keep. `task`, `random` and `weights` are there."""
 
-    def learn(self, observation: Observation) -> None:
+    def learn(self, observation: ObservedFeedback) -> None:
         """Change `weights`."""
         raise NotImplementedError("write its `learn` method")
 
@@ -127,7 +127,7 @@ class OwnRule:
         task = self.learner.task
         with blaming(FAILED):
             learner = deepcopy(self.learner, {id(each): each for each in (task, task.arm)})
-            learner.learn(Observation(feedback, world, task.names, evidence, self.rationality))
+            learner.learn(ObservedFeedback(feedback, world, task.names, evidence, self.rationality))
             return replace(self, learner=_checked(learner))
 
     def estimate(self, names: tuple[str, ...]) -> Estimate:

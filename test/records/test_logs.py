@@ -120,3 +120,14 @@ def test_a_demonstration_goes_the_short_way_across_half_a_turn(saved):
     q[:, 0] = 3.1, -3.1
     shown = read_trajectory(saved(text(TIME[:2], q=q)), load_arm("gen3"))
     assert shown.positions[1, 0] == pytest.approx(2 * np.pi - 3.1)
+
+
+def test_a_continuous_joint_may_have_turned_a_few_times(tmp_path):
+    def read(angle):
+        rows = "".join(f"{time},{angle},0,0,0,0,0,0\n" for time in (0, 0.1, 0.2))
+        (tmp_path / "shown.csv").write_text(f"time,q1,q2,q3,q4,q5,q6,q7\n{rows}")
+        return read_trajectory(tmp_path / "shown.csv", load_arm("gen3"))
+
+    assert np.cos(read(13.5).positions[:, 0]) == pytest.approx(np.cos(13.5))
+    with pytest.raises(InputError, match="not degrees"):
+        read(90)

@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import ttest_rel
 
 from rrc_ros.errors import InputError
-from rrc_ros.records.comparison import Comparison
+from rrc_ros.records.comparison import ConditionComparison
 from rrc_ros.study.design import balanced_orders, load_study
 from rrc_ros.study.itinerary import Itinerary
 
@@ -80,7 +80,7 @@ def test_differences_are_paired_by_person():
         for feature in "xy"
         if (c, p) != (0, 6)
     ]
-    comparison, finals = Comparison(rows), regret[..., -1].mean(axis=2)
+    comparison, finals = ConditionComparison(rows), regret[..., -1].mean(axis=2)
     expected = ttest_rel(finals[1, :6], finals[0, :6]).confidence_interval()
     assert comparison.difference("regret", "b")[2:] == pytest.approx(expected)
     assert comparison.level("regret", "b").mean == pytest.approx(finals[1].mean())

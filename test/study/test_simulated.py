@@ -13,7 +13,7 @@ import yaml
 from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
-from rrc_ros.study.cases import Case
+from rrc_ros.study.cases import StudyCase
 from rrc_ros.study.runner import run_study
 
 
@@ -73,7 +73,7 @@ def test_a_study_runs_resumes_and_agrees_with_its_bags(small, rrc, panda, blocks
 
 def test_a_broken_learner_fails_its_case_and_does_not_pass_for_a_poor_one(desk, tabletop):
     Path("adagrad.py").write_text(Path("adagrad.py").read_text().replace("np.sqrt", "np.sqr"))
-    case = Case("p1", "a", "adagrad.py:AdaGrad", tabletop, tabletop.weights({"table": 12}))
+    case = StudyCase("p1", "a", "adagrad.py:AdaGrad", tabletop, tabletop.weights({"table": 12}))
     results = run_study([case], desk / "out")
     assert not results.trial_rows and not list(desk.glob("out/*/*"))
     assert re.search(r"adagrad.py, line \d+: AttributeError", results.failures[0])
