@@ -118,10 +118,10 @@ class _Store:
     def run(self) -> dict[str, Any]:
         try:
             trials, lessons, learner = run_case(self._case, self._bag)
-        except RrcError as error:
+        except Exception as error:  # Whatever one case does, the others' results are wanted.
             if self._bag:
                 shutil.rmtree(self._bag, ignore_errors=True)
-            return {"error": str(error)}
+            return {"error": str(error) if isinstance(error, RrcError | OSError) else repr(error)}
         bag = {"file": f"bags/{self.name}" if self._bag else ""}
         outcome: dict[str, Any] = {
             "trials": [row | bag for row in trials],

@@ -132,16 +132,14 @@ class OwnRule:
 
     def estimate(self, names: tuple[str, ...]) -> Estimate:
         mean = self.learner.weights
-        sd = 0 * mean if self.learner.sd is None else self.learner.sd
+        sd = np.zeros_like(mean) if self.learner.sd is None else self.learner.sd
         ends = (_allowed(self.learner.task, mean + z * sd) for z in ndtri([0.05, 0.95]))
         return Estimate(names, mean, sd, *ends)
 
     def samples(self, count: int) -> Array:
         estimate = self.estimate(())
-        draws = np.random.default_rng(0).normal(
-            estimate.mean, estimate.sd, (count, len(estimate.sd))
-        )
-        return _allowed(self.learner.task, draws)
+        noise = np.random.default_rng(0).standard_normal((count, len(estimate.mean)))
+        return _allowed(self.learner.task, estimate.mean + estimate.sd * noise)
 
 
 def own_rule(

@@ -97,6 +97,14 @@ def test_a_fault_in_it_is_named_and_changes_nothing(desk, tabletop, push, line, 
     assert learner.samples(1)[0] == pytest.approx(tabletop.prior_weights)
 
 
+def test_a_negative_weight_without_an_interval_can_be_published(tabletop):
+    class Lofty(LearningRule):
+        def start(self):
+            self.weights[0] = -3
+
+    assert list(Learner(tabletop, Lofty).samples(2)[:, 0]) == [-3, -3]
+
+
 def test_options_are_literals_and_must_exist(desk, tabletop):
     options = {"step": 0.5, "name": "a:b (c)", "weights": [1, 2]}
     assert split_rule(rule_text("lab (old)/a.py:B", options)) == ("lab (old)/a.py:B", options)
