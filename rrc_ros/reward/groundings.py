@@ -23,6 +23,7 @@ from rrc_ros.errors import InputError
 from rrc_ros.plugins import load_class
 from rrc_ros.reward.deformation import Deformation, whole
 from rrc_ros.reward.guided import retimed
+from rrc_ros.reward.language.evidence import ArmLanguage
 from rrc_ros.reward.past.feedback import ArmInitialState
 from rrc_ros.reward.push import FIRMNESS, PushLikelihood
 from rrc_ros.reward.task import Task
@@ -92,9 +93,8 @@ class ArmImprovement(Improvement):
 def arm_catalogue(task: Task) -> Catalogue:
     """Every feedback type of an arm, with those that the scene adds."""
     own = [load_class(reference, FeedbackType)() for reference in task.reward_model.feedback]
-    return Catalogue(
-        [ArmCorrection(), ArmOff(), ArmDemonstration(), ArmImprovement(), ArmInitialState(), *own]
-    )
+    grounded = ArmCorrection(), ArmOff(), ArmDemonstration(), ArmImprovement(), ArmLanguage()
+    return Catalogue([*grounded, ArmInitialState(), *own])
 
 
 def fitted(task: Task, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:

@@ -68,6 +68,7 @@ class Learner(FeedbackLog):
         updates: All that has been learned from, in order.
     """
 
+    _scores = True
     _state: Rule
 
     def __init__(

@@ -36,9 +36,9 @@ def earlier_world(task: Task, then: Scene) -> ArmWorld:
     meaning["features"] = {
         name: entry
         for name, entry in task.scene.features.items()
-        if getattr(entry, "object", None) in (None, *then.objects)
+        if entry.objects <= then.objects.keys()
     }
-    if not meaning["features"]:
+    if task.names and not meaning["features"]:
         raise InputError(f"No feature of {task.scene.name!r} can be measured in {then.name!r}.")
     return arm_world(Task(task.arm, then.model_copy(update=meaning)))
 
