@@ -74,7 +74,9 @@ class Update:
 
 def describe(task: Task, kind: str, change: Array, confidence: float) -> str:
     """One sentence for a `change` of the mean weights, shape (features,). See also `restate`."""
-    what = {"correction": "push", "off": "stop", "language": "sentence", "reward": "verdict"}
+    if kind == "language":
+        return ""
+    what = {"correction": "push", "off": "stop", "reward": "verdict"}
     subject = f"That {what.get(kind, kind.replace('_', ' '))}"
     if confidence < 0.5:
         return f"{subject} fits none of the known features; a feature may be missing."

@@ -143,6 +143,8 @@ def _read(clause: _Clause, named: tuple[Word, ...]) -> Iterator[Request]:
     """`named` is what "it" may stand for."""
     words = clause.words
     things = tuple(word for word in words if word.part in THINGS)
+    if words[-1].text == "it" and not things and clause.has("care"):
+        things = named
     stray = _strays(words)
     ends = _ends(words)
     permits = (
@@ -168,10 +170,13 @@ def _read(clause: _Clause, named: tuple[Word, ...]) -> Iterator[Request]:
                 continue  # In "slow down near me", it says where.
         turn, doubtful = _attitude(words, index)
         judged = clause.has("too", "enough", "dislike", "approve", "want", "care", "ignore")
-        complaint = clause.has("is") and not judged
+        complaint = (clause.has("is") or _describes(words[: index + 1])) and not judged
         # In "going near it irks me", a word that is not known holds the judgement.
         told = any(w.gerund and w.part in ("verb", *_ENDS) for w in words[: index + 1])
-        doubtful |= told and not judged and (words[0].gerund or clause.has(""))
+        doubtful |= told and not judged and turn > 0 and (words[0].gerund or clause.has(""))
+        # Two turns that cancel are more often misread than meant.
+        cancel = word.part in ("around", *_MEASURES) or clause.has("less")
+        doubtful |= cancel and turn < 0 > sign and not (lenient or clause.has("too"))
         # One negation may or may not reach a second scale, unless "or" carries it there.
         several = scale != ends[0][1] and ends[0][1] != "near" and not _says(clause, "or")
         doubtful |= several and turn < 0
@@ -192,15 +197,32 @@ def _read(clause: _Clause, named: tuple[Word, ...]) -> Iterator[Request]:
         )
 
 
+def _describes(words: Sequence[Word]) -> bool:
+    """Whether they begin with a subject and its verb, as "you passed over" does."""
+    rest = [word for word in words if word.part != "plain"]
+    if len(rest) < 2 or not (rest[0].part in THINGS or rest[0].text in ("you", "it")):
+        return bool(rest) and rest[0].part in ("verb", *_ENDS) and rest[0].text.endswith("ed")
+    # "Cup lower" and "laptop further away" are orders.
+    return rest[1].part in ("verb", "", "near", "tilt", "over") and rest[1].text[-2:] != "er"
+
+
 def _ends(words: Sequence[Word]) -> list[tuple[int, str, int]]:
     """Where each scale is spoken of, and its end after any amount: 0 if none is given."""
     parts = [word.part for word in words]
     holds = any(word.part in ("carried", "name") or word.text in ("hold", "it") for word in words)
     spoken = {}
     for index, word in enumerate(words):
-        placed = word.part in ("over", "around") and not _landmarks(words[index:], 0)
+        pronoun = [each.text for each in words[index + 1 :]] == ["it"]
+        placed = word.part in ("over", "around") and not (pronoun or _landmarks(words[index:], 0))
         measures = word.part in ("up", "down") and any(
             part in _MEASURES and part != "height" for part in parts[max(index - 2, 0) : index + 4]
+        )
+        # In "a faster laptop" it says nothing of the arm.
+        placed |= (
+            word.part in _ENDS
+            and parts[index + 1 : index + 2] == ["name"]
+            and index > 0
+            and words[index - 1].text in ("a", "an", "the", "my")
         )
         if word.part in _SCALED and not (
             placed or measures or (word.part == "steady" and not holds)

@@ -3,7 +3,7 @@
 
 # The two ends of each scale.
 near: near nearby close approach toward towards beside alongside adjacent hug skim touch hit bump
-  brush graze crowd collide crash knock strike smash loom invade
+  brush graze scrape crowd collide crash knock strike smash loom invade
 far: far farther further away distant clear retreat withdraw recede apart wide
 up: up upward upwards high raise lift rise climb ascend ascent elevate hoist tall aloft
 down: down downward downwards low lower descend descent sink dip drop duck
@@ -12,14 +12,14 @@ fast: fast quick rapid swift speedy brisk hurry rush haste hasty accelerate acce
 slow: slow leisurely unhurried decelerate sluggish crawl brake dawdle
 # These speak of speed only where nothing else is asked.
 mild: gentle gently gradual calm relaxed
-tilt: tilt tip lean slant spill pour slosh splash drip crooked askew lopsided skewed wobble wobbly
+tilt: tilt tip lean slant spill slop pour slosh splash drip crooked askew lopsided skewed wobble wobbly
   dump incline
 level: level upright vertical flat horizontal straighten
 # These speak of tilt only when the thing that is carried is named, or held.
 steady: straight steady stable balanced sideways
 # These speak of distance only before an object.
-over: over above across atop onto into
-around: around off past
+over: over above across atop onto into past
+around: around round off
 
 # What is measured on a scale.
 distance: distance gap space room clearance separation margin berth buffer
@@ -52,7 +52,7 @@ is: is are was were am been being will almost nearly why seem look feel went cam
 
 # Who and what.
 person: me us myself person human people user operator man woman guy lady face
-table: table desk desktop tabletop surface ground floor counter countertop bench worktop
+table: table desk tabletop surface ground floor counter countertop bench worktop
 carried: cup mug glass drink coffee tea water liquid juice contents beverage
 verb: go move stay keep hold carry come get be remain bring take put pass fly travel steer make
   pull swing hover maintain use follow run proceed
@@ -63,7 +63,7 @@ plain: a an the this that these those there here my our his her their its i we t
   on in at by for with as so very really just quite even still also again always ever all any some
   somewhat slightly now next when while if whenever between during through about do does did have has
   had possible well right thanks thank hey hi oh whoa wow yes out back and or but than then what how
-  instead along one where which anywhere whole entire no stop kind sort pretty
+  kindly maybe um instead along one where which anywhere everywhere whole entire no stop kind sort pretty
 
 # What the arm is told nothing about. A wish about one of these is no wish about the arm.
 other: head chin neck shoulder chest hip knee leg foot feet toe finger thumb fist arms hands elbows

@@ -37,6 +37,8 @@ _PHRASES = {
     r"\b(youre|theyre|im|thats|youll|itll)\b": "it is",
     r"(^|, |\b(when|if|because|think|but|and|no) )its\b": r"\1it is",
     r"\bi (need|want) (some |more )*(room|space)$": "away from me",
+    r"\b(nope|nah)\b": "no",
+    r"\bcut\w* (across|over|through)\b": "going over",
     r"\bfine tun\w+": "adjust",
     r"\bid\b": "i would",
     r"\b(you|it) (keeps?|kept) (\w+ing)\b": r"\1 is \3",
@@ -111,10 +113,13 @@ def tagged(text: str, names: Mapping[str, Word], encoder: Encoder | None) -> lis
         spelled = re.sub(rf"\b({longest_first})s?\b", hold, spelled)
     for pattern, replacement in _PHRASES.items():
         spelled = re.sub(pattern, replacement, spelled)
-    return [
+    words = [
         held[int(word[1:])] if word[0] == "#" else _word(word, names, encoder)
         for word in spelled.split()
     ]
+    # In "my work computer", the first noun only qualifies the second.
+    pairs = zip(words, [*words[1:], Word("", "")], strict=True)
+    return [w for w, then in pairs if not (w.part in THINGS and not w.sure and then.part in THINGS)]
 
 
 def part_of(word: str) -> str:
@@ -131,7 +136,8 @@ def _word(text: str, names: Mapping[str, Word], encoder: Encoder | None) -> Word
     likeness = encoder([each.text for each in anchors]) @ encoder([text])[0]
     best = anchors[int(np.argmax(likeness))]
     alike = float(likeness.max())
-    if alike < (_RELATED if best.part in THINGS else _SYNONYM):
+    least = _RELATED if best.part in THINGS else _SAME if best.part == "not" else _SYNONYM
+    if alike < least or best.part in ("approve", "want"):  # No guess may license anything.
         return Word(text, "")
     if best.part in (*THINGS, "other", "self", "verb"):
         return best._replace(text=text, sure=alike >= _SYNONYM)

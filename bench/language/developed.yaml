@@ -1,0 +1,267 @@
+# Sentences about the scene `tabletop`, model-written and model-labelled. The reader was developed
+# on these. A key is the weights that must rise (+) and fall (-); `nothing` must teach nothing.
+laptop+:
+- don't go over my laptop
+- Watch out for the computer!
+- go around the laptop
+- mind the laptop
+- keep the cup away from the laptop
+- you're going over the laptop
+- I don't like it when you're above the laptop
+- the laptop is expensive
+- stay off the laptop
+- not over the laptop
+- keep away from the labtop now
+- way to close to the laptop
+- avoid the laptop
+- steer clear of my macbook
+- give the laptop a wide berth
+- you are not far enough from the laptop
+- when you pass over the laptop, I get nervous
+- no stay away from the laptop
+- please dont carry that coffee across my notebook computer
+- the laptop is fragile, stay away from it
+- could you leave more room around the laptop
+- never ever get near the laptop
+- going over the laptop is a terrible idea
+- over the laptop is not okay
+- I'd prefer if you didn't fly above the computer
+- stop hovering over my laptop
+- dnot go near the laptop
+- that's too near the laptop for my liking
+- careful around the laptop
+- can't you stay further from the laptop?
+- Oi, that's my work computer you're dangling it over!
+- Kindly refrain from passing above the laptop.
+- laptop!! watch it
+- um could you maybe not fly right over the laptop thanks
+- I really don't want that anywhere near my MacBook
+- Take a route that skirts the laptop.
+- If that lands on my laptop I'm in trouble, so go round it.
+- detour around the pc
+- The electronics must not get wet, stay clear of the laptop.
+- more clearance from laptop pls
+- You passed right above the laptop again.
+- keep the drink well away from the keyboard
+- Please maintain a safe distance from the laptop.
+- nope not above the laptop
+- Stop cutting across the laptop
+laptop-:
+- I don't care about the laptop
+- it's fine to go over the laptop
+- no need to avoid the laptop
+- ignore the laptop
+- you can get closer to the computer
+- the laptop doesn't matter
+- don't stay so far from the laptop
+- I don't mind if you go over the laptop
+- you don't have to go around the laptop
+- never mind the laptop
+- The laptop's broken anyway, don't bother avoiding it.
+- you needn't worry about the computer
+- Going above the laptop is totally fine.
+- quit dodging the laptop
+person+:
+- give me some space
+- not so close to me
+- get away from me
+- get out of my face
+- you're too close to me
+- you're making me nervous, stay back from me
+- don't come near me
+- please keep your distance from me
+- I need more room
+- it scares me when you come that close to me
+- stay clear of people
+- you almost hit me
+- leave me alone
+- don't crowd me
+- keep awya from me
+- why are you so close to my head
+- Whoa, personal space!
+- I'd feel safer if you stayed further from me.
+- dont get so close to me its scary
+- Please increase the separation between the arm and myself.
+- You're awfully near my face.
+- go away from me robot
+- I don't want it swinging past my head.
+- keep clear of the human
+- A little more room between us, please.
+- stop coming at me
+- that was way too near me for comfort
+person-:
+- you can come closer to me
+- don't be so far from me
+- bring it nearer to me
+- come here, closer to me
+- you're too far away from me
+- don't worry about me
+- I'm not scared, come nearer to me.
+- You don't need to keep away from me.
+- bring the cup over to me
+cup+:
+- you're going to spill it
+- keep it level
+- careful with the coffee
+- don't tip the mug
+- hold the cup straight
+- stop tilting
+- the cup is tilting
+- less tilt
+- no spilling please
+- the cup isn't level
+- keep the mug vertical
+- you're tilting it too much
+- keep it level or you'll spill
+- don't let the drink slosh
+- straighten the cup
+- keep teh cup uprigth
+- try not to spill my tea
+- be careful not to spill
+- hold it steady
+- the glass is crooked
+- Careful, it's full to the brim, don't spill!
+- The vessel should remain upright throughout.
+- mug's gonna tip over
+- hey keep my coffee level would you
+- no tipping
+- Less leaning, please.
+- Don't slop the tea everywhere.
+- you are holding the cup at a weird angle
+- Try keeping the glass straighter.
+- It's spilling!
+- the cup should not be tilted
+- dont pour it out
+cup-:
+- don't worry about the cup
+- it's ok to tilt the cup
+- tilt it more
+- the cup doesn't need to be upright
+- spilling is fine
+- The cup's empty so tilting is fine.
+- It doesn't matter if the mug tips.
+table+:
+- that's too high
+- stay low
+- lower please
+- hug the table
+- keep the cup low
+- keep the cup close to the table
+- too far from the table
+- I'd rather you stayed low
+- not too high
+- not low enough
+- why don't you go lower
+- no, lower
+- come down a bit
+- don't lift it so high
+- stay just above the desk
+- instead of going high, go low
+- lower is better
+- closer to the table, not the laptop
+- not so high up
+- bring it down
+- fly closer to the surface
+- Way too high up.
+- Could you carry it a bit lower?
+- stay down near the desk
+- Please reduce the carrying height.
+- down down down
+- I'd like it nearer the tabletop.
+- no need to go up that high
+- keep it low so it doesn't fall far
+- don't raise it so much
+- skim the table
+table-:
+- higher than that
+- don't hit the table
+- lift it up
+- too low
+- you're too close to the table
+- raise the cup
+- go up a little
+- not high enough
+- don't drag it along so low
+- keep well clear of the desk
+- more height
+- You're practically scraping the table.
+- up a bit
+- Please carry it higher.
+- get it off the table more
+- Gain some altitude.
+- don't go that low
+speed+:
+- slow down
+- too fast
+- not so fast
+- take it easy
+- slow down near me
+- lower your speed
+- don't rush
+- Easy, easy, slower!
+- You're going much too quickly.
+- please reduce your speed
+speed-:
+- hurry up
+- speed up
+- you're too slow
+- faster
+- Come on, quicker.
+- don't be so slow
+person+ cup+:
+- stay away from me and keep the cup upright
+- dont tilt it stay away from me
+- not so close to me, and don't spill
+laptop+ person+:
+- avoid the laptop and me
+- don't go near the laptop or me
+table+ laptop+:
+- stay low but not over the laptop
+- too high and too close to the laptop
+nothing:
+- too close
+- back off
+- sing
+- what's the weather like
+- bleib weg vom laptop
+- no pases sobre el portátil
+- 远离笔记本
+- keep away from the stove
+- turn the volume down
+- I don't want coffee
+- give me more coffee
+- good job
+- no lower
+- the cup is level
+- lower your voice
+- open the laptop
+- my laptop is slow
+- raise the blinds
+- what time is it
+- the coffee is too hot
+- close the laptop
+- higher and lower
+- over the laptop? never
+- is the table high?
+- going near the laptop irks me
+- prices are going up
+- I love this song
+- Can you order me a pizza?
+- thanks, that's great
+- Put the book on the shelf.
+- my back hurts
+- The meeting moved up to three.
+- Is it going to rain?
+- ne passe pas au-dessus de l'ordinateur
+- tieni la tazza dritta
+- hmm
+- I need a faster laptop
+- Turn up the heating.
+- that was close
+- Stay away from the window.
+laptop+ cup+:
+- Keep it upright and stay clear of the laptop.
+- don't tip it and don't go over the computer
+person+ table+:
+- Lower, and further from me.
+- stay low keep away from me
