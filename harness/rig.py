@@ -28,9 +28,11 @@ from rrc_ros.interface.topics import Service, Topic
 from rrc_ros.nodes.bringup.graph import NodeSpec, Parameter, SimulationGraph
 from rrc_ros.nodes.bringup.network import private_network
 from rrc_ros.nodes.bringup.supervisor import Supervisor
+from rrc_ros.nodes.support.grips import grip_fields
 from rrc_ros.nodes.support.inbox import Inbox
 from rrc_ros.nodes.support.interfaces import QOS, fill, interface
 from rrc_ros.reward.task import Task
+from rrc_ros.sim.hands import Grip
 
 CORE = ("sim_arm", "detector", "learner", "planner", "executor")
 
@@ -257,12 +259,8 @@ class Rig:
         """Pull the tool toward `offset` [m] from where it is, with up to `force` [N]."""
         arm = self.task.arm
         target = arm.poses(self.position).tool_position[0] + np.array([*offset])
-        point, target = (
-            dict(zip("xyz", p.tolist(), strict=True)) for p in (arm.chain.tool[:3, 3], target)
-        )
-        limits = {"max_force": float(force), "speed": float(speed)}
         self.send(topics.HANDS)
-        self.grips = [{"body": arm.dof - 1, "point": point, "target": target, **limits}]
+        self.grips = [grip_fields(Grip(arm.dof - 1, arm.chain.tool[:3, 3], target, force, speed))]
 
     def let_go(self) -> None:
         """End the grip."""

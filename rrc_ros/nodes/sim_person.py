@@ -10,8 +10,8 @@ from rrc_ros.execution.progress import State
 from rrc_ros.interface import topics
 from rrc_ros.interface.messages import read_progress, read_time
 from rrc_ros.nodes.support.base import RrcNode, run
-from rrc_ros.sim.hands import Grip
-from rrc_ros.sim.person import Person
+from rrc_ros.nodes.support.grips import grip_fields
+from rrc_ros.sim.own_people import make_person
 from rrc_ros.sim.routine import WANTS, hidden_weights
 from rrc_ros.sim.styles import DEFAULT_STYLE, STYLES
 
@@ -22,9 +22,9 @@ class SimPersonNode(RrcNode):
     def __init__(self) -> None:
         super().__init__("sim_person")
         wants = self.parameter("wants", WANTS, "Hidden weights; the rest are zero.")
-        style = self.parameter("style", DEFAULT_STYLE, f"One of {', '.join(STYLES)}.")
+        style = self.parameter("style", DEFAULT_STYLE, f"{', '.join(STYLES)}, or file.py:Class.")
         seed = self.parameter("seed", 0, "Of how long and how well they push.")
-        self._person = Person(self.task, hidden_weights(self.task, wants), style, seed)
+        self._person = make_person(self.task, hidden_weights(self.task, wants), style, seed)
         self._send_hands = self.sender(topics.HANDS)
         self._buttons = {"stop": self.client(topics.STOP), "resume": self.client(topics.RESUME)}
         self._state: State = "idle"
@@ -40,7 +40,7 @@ class SimPersonNode(RrcNode):
             read_time(beat.header.stamp), np.array(beat.position), self._see()
         )
         if action.grips or self._holding:
-            self._send_hands({"grips": list(map(_grip_fields, action.grips))})
+            self._send_hands({"grips": list(map(grip_fields, action.grips))})
         self._holding = bool(action.grips)
         if action.button:
             self._pressed = action.button == "stop"
@@ -57,14 +57,6 @@ class SimPersonNode(RrcNode):
         for _ in self._stops:
             self._overruled, self._pressed = self._overruled or not self._pressed, False
         return "paused" if self._overruled and self._state == "stopped" else self._state
-
-
-def _grip_fields(grip: Grip) -> dict[str, Any]:
-    point, target = (
-        dict(zip("xyz", map(float, p), strict=True)) for p in (grip.point, grip.target)
-    )
-    strength = {"max_force": grip.max_force, "speed": grip.speed}
-    return {"body": grip.body, "point": point, "target": target, **strength}
 
 
 def main() -> None:
