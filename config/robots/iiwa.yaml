@@ -1,5 +1,6 @@
 # KUKA LBR iiwa 14 without a tool, under lbr_fri_ros2_stack in position control. To use the arm's
-# own joint impedance instead, set the driver's `open_loop: false`, and `yields: true` below.
+# own joint impedance instead, set the driver's `open_loop: false`; below, set `yields: true` and
+# the stiffness of the pendant's application, which as shipped is 200 on every joint.
 name: iiwa
 urdf: ../../urdf/iiwa.urdf
 joints: [lbr_A1, lbr_A2, lbr_A3, lbr_A4, lbr_A5, lbr_A6, lbr_A7]
@@ -10,8 +11,12 @@ driver:
   joint_states: lbr/joint_states
   rate: 100
   controller: lbr/joint_trajectory_controller
+  command_lag: 0.04  # The driver's `joint_position_tau`.
   robot_description: lbr/robot_description
-effort: {kind: torque, sign: -1, lag: 0.016}  # FRI reports the reaction, through a 10 Hz low-pass.
+effort:
+  kind: torque
+  sign: -1  # FRI reports the reaction.
+  lag: 0.1  # The driver's `measured_torque_tau`. Its 10 Hz cutoff of 2024 is 0.016.
 stops:
   # Which button gives which stop depends on the cabinet's safety configuration: check yours.
   - topic: lbr/lbr_state  # Before the driver's version 2.4.0: lbr/state.

@@ -79,6 +79,16 @@ class DriverSettings(Settings):
     controller: str = Field(
         default="joint_trajectory_controller", description="The name of the trajectory controller."
     )
+    command_lag: Annotated[NonNegativeFloat, units.DELAY] = Field(
+        default=0.0, description="Of the driver's low-pass on position commands [s]."
+    )
+    ros2_control: bool = Field(
+        default=True, description="False for a controller whose parameters cannot be read."
+    )
+    speed_scaling: str | None = Field(
+        default=None,
+        description="A `Float64` topic: the percentage of its speed that the arm allows.",
+    )
     robot_description: str = Field(
         default="robot_description",
         description="The latched URDF, used when the profile names no file.",
@@ -131,6 +141,7 @@ class StopSignal(Settings):
     latched: bool = Field(
         default=False, description="Whether it is transient local and sent on change."
     )
+    optional: bool = Field(default=False, description="Whether the driver may run without it.")
 
     @model_validator(mode="after")
     def _values_have_one_meaning(self) -> StopSignal:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rrc_ros.arm.model import Arm
+from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.arrays import Array
 from rrc_ros.contact.dynamics import Dynamics, require_masses
 from rrc_ros.contact.events import Sample
@@ -27,6 +28,8 @@ CREEPING = 1e-3
 """A slower change of angle [rad/s] is an encoder's flicker."""
 INERTIAL_ERROR = 0.2
 """The share of the inertial torque that the model may have wrong."""
+DRIVER_LAG = 0.016
+"""A driver's slower low-pass on the torques is undone down to this time constant [s]."""
 RINGING_LAG = 0.15
 """The swing of elastic joints dies away with this time constant [s]."""
 
@@ -59,6 +62,12 @@ def blend(step: float, lag: float) -> float:
     return -math.expm1(-step / lag)
 
 
+def torque_lag(profile: RobotProfile) -> float:
+    """What the observer leaves of the driver's low-pass [s]."""
+    effort = profile.effort
+    return min(effort.lag, DRIVER_LAG) if effort.kind == "torque" else effort.lag
+
+
 class Observer:
     """A second-order momentum observer (De Luca and Mattone, 2003).
 
@@ -87,6 +96,7 @@ class Observer:
         self._velocity: Array | None = None
         self._momentum: Array | None = None
         self._needed: Array | None = None
+        self._filtered: tuple[Array, Array] | None = None
         self._stages: tuple[Array, Array] | None = None
         self._inertial = self._zero
         self._peaks = np.array([self._zero, self._zero])
@@ -155,4 +165,11 @@ class Observer:
         if self._lag and self._needed is not None:  # Or every jerk would look like a touch.
             needed = self._needed + blend(step, self._lag) * (needed - self._needed)
         self._needed = needed
-        return needed - effort
+        return self._quickened(needed - effort, step) if self._lag > DRIVER_LAG else needed - effort
+
+    def _quickened(self, slow: Array, step: float) -> Array:
+        """`slow` [N m], as if the driver had filtered it over `DRIVER_LAG` only."""
+        before, quick = self._filtered or (slow, slow)
+        source = before + (slow - before) / blend(step, self._lag)
+        self._filtered = slow, quick + blend(step, DRIVER_LAG) * (source - quick)
+        return self._filtered[1]

@@ -13,7 +13,7 @@ import numpy as np
 
 from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.arrays import Array
-from rrc_ros.contact.observer import LAG, Observation, blend
+from rrc_ros.contact.observer import LAG, Observation, blend, torque_lag
 
 TRAVEL_LAG, VELOCITY_LAG = 2.0, 0.3
 """How far back the untouched arm's travel, and its velocity, are remembered [s]."""
@@ -44,7 +44,7 @@ class Approach:
     """
 
     def __init__(self, profile: RobotProfile) -> None:
-        self._lag = 2 * LAG + profile.effort.lag
+        self._lag = 2 * LAG + torque_lag(profile)
         self.moved = self.travel = self.velocity = np.zeros(len(profile.joints))
         self._position: Array | None = None
 

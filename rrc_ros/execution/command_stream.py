@@ -71,6 +71,7 @@ class CommandStream:
         self._sent = self._moved_until = self._stirred = self._touched = -np.inf
         self._retreat: Retreat | None = None
         self._command: Command | None = None
+        self._lag = _LAG + self.arm.profile.driver.command_lag
         self._untouched = deque([self.beat], maxlen=round(_LAG / (STEP / 2)))
 
     def feel(self, beat: Heartbeat) -> None:
@@ -195,7 +196,7 @@ class CommandStream:
         if retreat is None or not self._due(now):
             return
         here = self.set_point(now)
-        lag = np.abs(here.position - self.beat.position) - _LAG * np.abs(here.velocity)
+        lag = np.abs(here.position - self.beat.position) - self._lag * np.abs(here.velocity)
         if not self._yields and lag.max() > _OVERPOWERED:
             self.end_release()  # Its controller may have given up, and would leap to a new piece.
             return

@@ -24,6 +24,7 @@ LETTING_GO = 0.6
 
 _SLACK = 2.5  # What a spring that has been let go may go on pulling with [N m].
 _CHASE = 15.0  # The gain with which a set point makes for the arm [1/s].
+_ANSWER = 0.1  # How late an arm answers a torque, before any filter on its commands [s].
 _CREEP = 0.02  # How fast an admittance first gives way to something unknown [rad/s].
 _TRUST = 0.25  # It may cover, in this long, as much again as a force has let it move [s].
 _UNDIMINISHED, _LED = 0.85, 4.0  # Where it keeps this share, the way counts so many times more.
@@ -166,6 +167,7 @@ class Admittance(ComplianceLaw):
     def __init__(self, arm: Arm) -> None:
         super().__init__(arm)
         self._damping = arm.profile.per_joint(arm.profile.compliance.damping)
+        self._caution = _ANSWER / (_ANSWER + arm.profile.driver.command_lag)
         self._bound = arm.profile.compliance.max_deflection
         self._direction = np.zeros(arm.dof)
         self._set_point: Array | None = None
@@ -227,5 +229,5 @@ class Admittance(ComplianceLaw):
     def _earned(self, velocity: Array) -> Array:
         """`velocity`, scaled down until its part along the force is one that has been earned."""
         earned = self._behind + self._ahead + _LED * max(self._unrelieved - _OVERRUN / 2, 0.0)
-        fastest = _CREEP / 2**self._swings + earned / _TRUST
+        fastest = self._caution * _CREEP / 2**self._swings + earned / _TRUST
         return velocity / max(abs(float(velocity @ self._direction)) / fastest, 1.0)

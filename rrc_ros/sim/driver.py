@@ -7,13 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pinocchio as pin
+from pydantic import Field
 
 from rrc_ros.arm.profile import Status, StopSignal
 from rrc_ros.arrays import Array
 from rrc_ros.contact.dynamics import require_masses
+from rrc_ros.contact.observer import blend
 from rrc_ros.contact.wrench import WrenchFrames
 from rrc_ros.errors import InputError
-from rrc_ros.sim.controller import JointTrajectory
+from rrc_ros.settings import Settings
+from rrc_ros.sim.controller import Distribution, JointTrajectory
 from rrc_ros.sim.hands import Force
 from rrc_ros.sim.makers import maker_of
 from rrc_ros.sim.robot import SimulatedRobot
@@ -23,14 +26,26 @@ FAULTS = ("none", "silent", "frozen", "nan", "clock_jump", "deaf")
 CLOCK_JUMP = -5.0
 """[s]"""
 
-ESTIMATE_CUTOFF = 30.0
-"""Of the low-pass on a driver's own estimate of external torque [Hz]."""
+ESTIMATE_LAG = 1 / (2 * math.pi * 30)
+"""The least of the low-pass on a driver's own estimate of external torque [s]."""
 
 AMPERES_PER_TORQUE = 0.1
 """Where `effort` is motor current [A / N m]."""
 
 WRENCH_NOISE = np.repeat([0.3, 0.01], 3)
 """Of a wrist sensor's force [N] and torque [N m]."""
+
+
+class SimulatorSettings(Settings):
+    """The simulator node's parameters."""
+
+    seed: int = Field(default=0, ge=0, description="Of the model error and the sensor noise.")
+    distribution: Distribution = Field(
+        default="jazzy", description="Whose trajectory controller it has: humble, jazzy or rolling."
+    )
+    deliver_stops: bool = Field(
+        default=False, description="Let Franka's or KUKA's driver report a stop before it fails."
+    )
 
 
 class Report(NamedTuple):
@@ -122,7 +137,7 @@ class SimulatedDriver:
 
     def _measure(self) -> Report:
         robot, maker, source = self.robot, self._maker, self._profile.effort
-        self._torque = self._low_pass(self._torque, robot.torque, maker.torque_cutoff)
+        self._torque = self._low_pass(self._torque, robot.torque, source.lag)
         self._acceleration = (robot.world.velocity - self._velocity) / robot.period
         self._velocity = robot.world.velocity
         if self._sensor:
@@ -144,8 +159,8 @@ class SimulatedDriver:
         robot = self.robot
         needed = robot.dynamics.torque(robot.position, self._velocity, self._acceleration)
         missing = needed - robot.torque
-        cutoff = min(self._maker.torque_cutoff, ESTIMATE_CUTOFF)
-        self._external = self._low_pass(self._external, missing, cutoff)
+        lag = max(self._profile.effort.lag, ESTIMATE_LAG)
+        self._external = self._low_pass(self._external, missing, lag)
         return self._external
 
     def _wrench(self, sensor: WrenchFrames) -> Array:
@@ -172,5 +187,5 @@ class SimulatedDriver:
             Force(arm.dof - 1, tool, robot.world.load * (self._profile.gravity - moving.linear))
         ]
 
-    def _low_pass(self, old: Array, new: Array, cutoff: float) -> Array:
-        return new + math.exp(-2 * math.pi * cutoff * self.robot.period) * (old - new)
+    def _low_pass(self, old: Array, new: Array, lag: float) -> Array:
+        return old + blend(self.robot.period, lag) * (new - old) if lag else new

@@ -14,7 +14,6 @@ class Maker:
         loses_stops: Whether a stop makes it fail before it can report the stop. Its messages then
             freeze on Humble, and cease on later distributions.
         wraps: Whether it gives angles within ±π, and takes the nearest turn of a command.
-        torque_cutoff: Of the low-pass on its torques [Hz].
         path_tolerance: Of its trajectory controller [rad].
         merged_states: Where another node repeats its joint states at 30 Hz, with new stamps.
         gripper: Joints that share its joint states, and have no effort.
@@ -23,7 +22,6 @@ class Maker:
 
     loses_stops: bool = False
     wraps: bool = False
-    torque_cutoff: float = inf
     path_tolerance: float = inf
     merged_states: str | None = None
     gripper: tuple[str, ...] = ()
@@ -41,12 +39,13 @@ class Maker:
 
 MAKERS = {
     "franka_msgs": Maker(
-        loses_stops=True, merged_states="joint_states", running={"FrankaRobotState.robot_mode": 2}
+        loses_stops=True,
+        merged_states="joint_states",
+        running={"FrankaRobotState.robot_mode": 2, "FrankaState.robot_mode": 2},
     ),
     "example_interfaces": Maker(wraps=True, gripper=("robotiq_85_left_knuckle_joint",)),
     "lbr_fri_idl": Maker(
         loses_stops=True,
-        torque_cutoff=10,
         running={"LBRState.session_state": 4, "LBRState.drive_state": 2},
     ),
     "ur_dashboard_msgs": Maker(

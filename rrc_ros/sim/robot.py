@@ -83,8 +83,8 @@ class SimulatedRobot:
         self.world = PhysicsWorld(arm, inertias, task.start, self._step)
         self.world.furnish(task.layout)
         self.hands = Hands(arm)
-        maker, self._lag = maker_of(profile), imperfections.servo_lag
-        self._wraps = maker.wraps
+        maker = maker_of(profile)
+        self._wraps, self._lag = maker.wraps, imperfections.servo_lag + profile.driver.command_lag
         self.controller = TrajectoryController(
             arm, task.start, distribution, profile.compliance.yields, maker.path_tolerance
         )

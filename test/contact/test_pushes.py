@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.signal import lfilter
 
 from rrc_ros.contact.detector import Detector, detect
 from rrc_ros.contact.dynamics import Dynamics, with_payload
@@ -143,6 +144,22 @@ def test_a_drivers_low_pass_is_allowed_for(panda, record, changed):
         return max(abs(r.residual).max() for r in readings if r.time > 0.3)
 
     assert worst(changed(panda, effort={"lag": 0.03})) < 0.2 * worst(panda)
+
+
+def test_a_slow_low_pass_in_the_driver_does_not_delay_a_push(
+    panda, record, changed, press, released
+):
+    log = record(panda, 2.5, 100, force=press(15 * DOWN, 1.5, 2.0))
+
+    def detected(lag):
+        smooth = lfilter(
+            [1 - (kept := np.exp(-0.01 / lag))], [1, -kept], log.effort - log.effort[0], 0
+        )
+        arm = changed(panda, effort={"lag": lag})
+        (event,) = released(arm, replace(log, effort=log.effort[0] + smooth))
+        return event.detected, event.end
+
+    assert detected(0.1) == pytest.approx(detected(0.016), abs=0.011)
 
 
 def test_a_payload_replaces_the_tools_mass(panda):
