@@ -67,12 +67,13 @@ class _Knot(NamedTuple):
 
 
 class TrajectoryController:
-    """Turns commands into a set point, with the default parameters of a distribution.
+    """Turns commands into a set point, as a distribution does with `config/controllers`.
 
     Args:
         position: The set point until the first command [rad].
         takes_effort: Whether it commands torques, which lets Rolling accept `effort`.
         path_tolerance: The error at which it gives a trajectory up [rad].
+        blends: Rolling's `allow_trajectory_replacement`, which is on unless it is turned off.
 
     Positions are as the driver reports them. Humble knows no joint to be continuous, so it takes
     the long way between two angles that a whole turn separates.
@@ -85,7 +86,9 @@ class TrajectoryController:
         distribution: Distribution = "jazzy",
         takes_effort: bool = False,
         path_tolerance: float = np.inf,
+        blends: bool = False,
     ) -> None:
+        self._blends = blends
         self._arm, self.distribution, self._tolerance = arm, distribution, path_tolerance
         self._takes_effort = takes_effort and distribution == "rolling"
         self._rest, self.aborts = np.zeros(arm.dof), 0
@@ -126,14 +129,14 @@ class TrajectoryController:
         if objection := self.objection(command, now):
             return objection
         order = [list(command.joint_names).index(name) for name in self._arm.joint_names]
-        start = command.stamp or now
+        blending = self._blends and len(self._knots) > 2
+        start = max(command.stamp, now) if blending else command.stamp or now
         knots = [_Knot(start + point.time, _state(point)[:, order]) for point in command.points]
         lead_in = [_Knot(now, np.array([position, velocity]))]
-        if self.distribution == "rolling" and now < self._times[-1] and len(self._knots) > 2:
+        if blending:
             # The old trajectory runs on to the new one's start, and is left at its set point.
-            splice = max(start, now)
-            lead_in = [knot for knot in self._knots if knot.time < splice]
-            lead_in.append(_Knot(splice, np.array(self.set_point(splice))))
+            lead_in = [knot for knot in self._knots if knot.time < start]
+            lead_in.append(_Knot(start, np.array(self.set_point(start))))
         turns = self._turns(lead_in[-1].state[0], knots[0].state[0])
         for knot in lead_in:
             knot.state[0] += turns

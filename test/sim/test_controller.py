@@ -76,13 +76,19 @@ def test_a_later_first_point_starts_from_the_measured_state_and_one_at_zero_jump
     assert_allclose(commanded(panda, Point(0, ONE), measured=0.2 * ONE).set_point(NOW)[0], 1)
 
 
-@pytest.mark.parametrize(("distribution", "expected"), [("jazzy", 0.9 / 2), ("rolling", 0.5)])
-def test_only_rolling_keeps_the_old_trajectory_until_the_new_one_starts(
-    panda, distribution, expected
-):
-    controller = commanded(panda, Point(1, ONE), Point(2, ONE), distribution=distribution)
+@pytest.mark.parametrize(("blends", "expected"), [(False, 0.9 / 2), (True, 0.5)])
+def test_only_blending_keeps_the_old_trajectory_until_the_new_one_starts(panda, blends, expected):
+    controller = commanded(panda, Point(1, ONE), Point(2, ONE), blends=blends)
     later = JointTrajectory(panda.joint_names, [Point(0.5, 0.9 * ONE)], stamp=NOW + 0.5)
     controller.receive(later, NOW, ZERO, ZERO)
+    assert_allclose(controller.set_point(NOW + 0.5)[0], expected)
+
+
+@pytest.mark.parametrize(("blends", "expected"), [(False, 0.5), (True, 0.3)])
+def test_blending_takes_a_past_stamp_for_the_present(panda, blends, expected):
+    controller = commanded(panda, Point(1, ONE), Point(2, ONE), blends=blends)
+    points = [Point(0, 0.3 * ONE), Point(0.7, ONE)]
+    controller.receive(JointTrajectory(panda.joint_names, points, NOW + 0.3), NOW + 0.5, ZERO, ZERO)
     assert_allclose(controller.set_point(NOW + 0.5)[0], expected)
 
 
