@@ -7,4 +7,4 @@ from rrc_ros.nodes.bringup.replay import ReplayGraph
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe(ReplayGraph)
+    return describe(ReplayGraph, __file__)

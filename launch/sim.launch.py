@@ -7,4 +7,4 @@ from rrc_ros.nodes.bringup.launching import describe
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe(SimulationGraph)
+    return describe(SimulationGraph, __file__)

@@ -18,7 +18,7 @@ stops:
     collision: [4]  # reflex
     fault: [6]      # automatic error recovery
 
-# Give the controller these as its P and D gains.
+# The controller's P and D gains: load it with config/controllers/fr3.yaml.
 compliance:
   yields: true
   stiffness: [80, 80, 80, 80, 30, 20, 10]

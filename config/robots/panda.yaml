@@ -1,4 +1,5 @@
-# Franka Emika Panda with its hand, under franka_ros2 and an effort trajectory controller.
+# Franka Emika Panda with its hand, under multipanda_ros2 (github.com/tenfoldpaper), since
+# Franka's own franka_ros2 no longer runs a Panda.
 name: panda
 urdf: ../../urdf/panda.urdf
 joints: [panda_joint1, panda_joint2, panda_joint3, panda_joint4, panda_joint5, panda_joint6, panda_joint7]
@@ -12,13 +13,13 @@ driver:
 effort: {kind: torque, sign: 1}
 stops:
   - topic: franka_robot_state_broadcaster/robot_state
-    type: franka_msgs/msg/FrankaRobotState
+    type: franka_msgs/msg/FrankaState
     field: robot_mode
     person: [5]     # user stopped
     collision: [4]  # reflex
     fault: [6]      # automatic error recovery
 
-# Give the controller these as its P and D gains.
+# The controller's P and D gains: load it with config/controllers/panda.yaml.
 compliance:
   yields: true
   stiffness: [80, 80, 80, 80, 30, 20, 10]

@@ -8,7 +8,9 @@ home: [0, -1.57, 1.57, -1.57, -1.57, 0]
 driver:
   joint_states: joint_states
   rate: 500
-  controller: scaled_joint_trajectory_controller  # After Jazzy: joint_trajectory_controller.
+  # The scaled controller would fall behind rrc's commands, so rrc follows the scaling itself.
+  controller: joint_trajectory_controller
+  speed_scaling: speed_scaling_state_broadcaster/speed_scaling
 effort:  # The joint states' efforts are motor currents.
   kind: wrench
   topic: force_torque_sensor_broadcaster/wrench

@@ -28,7 +28,7 @@ def check(
     use_sim_time: Annotated[bool, typer.Option("--use-sim-time", help="Follow /clock.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Test an untouched arm's topics, QoS, rate, joint names, clock, sign and residual."""
+    """Test an untouched arm's topics, controller, rate, joint names, clock, sign and residual."""
     require_ros("check")
     from rrc_ros.nodes.bringup.graph import HardwareGraph
     from rrc_ros.nodes.tools.check import CheckNode

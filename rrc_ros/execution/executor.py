@@ -23,7 +23,7 @@ from rrc_ros.execution.tracking import TrackingMonitor
 from rrc_ros.geometry.layout import Layout
 from rrc_ros.planning.guard import Guard
 from rrc_ros.planning.requests import NEAR_START, Plan, PlanRequest
-from rrc_ros.settings import Settings
+from rrc_ros.settings import Settings, validate
 
 Hold = Literal["stopped", "paused", "fault"]
 Mode = Literal[State, "disabled", "planning", "guiding"]
@@ -70,7 +70,7 @@ class ExecutorSettings(Settings):
 class Executor:
     """Follows plans while all is well. A hold lasts until `resume`, whatever caused it.
 
-    Times are on the joint states' clock [s]. After any call, send `take_command()` to the
+    Times are on the joint states' clock [s]. After any call, send `take_command(now)` to the
     controller. A request that cannot be met raises `RrcError` and changes nothing.
 
     Args:
@@ -83,6 +83,8 @@ class Executor:
         runs: How often it has reached a goal other than by returning.
         orders: How often it has been given a goal, or told to forget one.
         watched: Set it while a person is known to be watching.
+        unfit: Set it to why the controller must not be commanded, while that is so.
+        scaling: Set it to the share of its speed that the arm itself allows.
     """
 
     def __init__(
@@ -98,6 +100,7 @@ class Executor:
         self.reason = "" if settings.enabled else "Nothing moves until `enable` is called."
         self.plan: Plan | None = None
         self.runs, self.orders, self.watched = 0, 0, False
+        self.unfit, self.scaling = "", 1.0
         self.stream: CommandStream | None = None
         self._beat: Heartbeat | None = None
         self._legs: list[Array | Literal["start", "goal"]] = []
@@ -216,8 +219,18 @@ class Executor:
             if self.state in HOLDS:
                 self._set_aside = self.state, self.reason
             self._enter(now, "disabled", "Nothing moves until `enable` is called.")
+        elif self.unfit:
+            raise RrcError(self.unfit)
         elif self.state == "disabled":
             self._come_to_rest(now)
+
+    def set_speed(self, speed: float) -> None:
+        """Change the share of the planned speed. A moving arm takes it up gradually."""
+        self.settings = validate(
+            ExecutorSettings, self.settings.model_dump() | {"speed": speed}, "The executor"
+        )
+        if self.stream is not None:
+            self.stream.speed = self.settings.speed
 
     def start(self, now: float) -> None:
         """Run the task, after going to its start if the arm is elsewhere."""
@@ -300,7 +313,7 @@ class Executor:
 
     # What it says.
 
-    def take_command(self, now: float = -np.inf) -> Command | None:
+    def take_command(self, now: float) -> Command | None:
         """What must be sent to the controller, once; unless a stall has outdated it by `now`."""
         command = self.stream.take_command() if self.stream else None
         if command and now > command.start + STEP + self.settings.heartbeat_timeout:
@@ -327,6 +340,8 @@ class Executor:
             return "The detector has not been heard; see whether it is running."
         if abs(now - self._beat.stamp) > self.settings.heartbeat_timeout:
             return "The detector has gone silent."
+        if self.unfit or self.scaling <= 0:
+            return self.unfit or "The arm allows no speed; see whether its program is paused."
         usable = self.stream is not None and self.stream.beat.stamp == self._beat.stamp
         return self._beat.trouble or ("" if usable else "The arm's state is not known.")
 
@@ -340,7 +355,7 @@ class Executor:
         elif stream.path is not None or beat.touching:
             if stream.path is None:
                 stream.stay(now)
-            stream.follow(now, self.settings.contact_rate if beat.touching else 1.0)
+            stream.follow(now, self.scaling * (self.settings.contact_rate if beat.touching else 1))
         else:
             return
         if beat.touching or not stream.refusal:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from rcl_interfaces.msg import SetParametersResult
 
 from rrc_ros.errors import RrcError
 from rrc_ros.execution.executor import HOLDS, TICK, Executor, ExecutorSettings
 from rrc_ros.interface import messages, topics
 from rrc_ros.nodes.support.base import Health, RrcNode, run
+from rrc_ros.nodes.support.controller_probe import ControllerProbe
 from rrc_ros.nodes.support.driver_clock import DriverClock
 from rrc_ros.nodes.support.go_to import GoToServer
 from rrc_ros.nodes.support.inbox import Inbox
@@ -21,6 +23,8 @@ from rrc_ros.planning.requests import NEAR_START
 
 _STATUS_PERIOD = 1.5 * TICK  # Every second heartbeat [s].
 _SETTLING = 0.5  # For latched messages to arrive, once the nodes have found each other [s].
+_FLOAT = "std_msgs/msg/Float64"
+_RECHECK = 1.0  # Between readings of the controller's parameters [s].
 
 
 class ExecutorNode(RrcNode):
@@ -38,7 +42,7 @@ class ExecutorNode(RrcNode):
             self.arm,
             self.task.layout,
             self.task.motion_goal,
-            self.settings(defaults),
+            self.settings(defaults, changeable=("speed",)),
             first_id=time.time_ns(),
         )
         awaited = self.parameter(
@@ -64,13 +68,22 @@ class ExecutorNode(RrcNode):
             lambda task: self._act(lambda now: core.set_scene(task.layout, task.motion_goal, now))
         )
         self._watchdog = self.create_timer(2 * TICK, self._tick)
+        self.add_on_set_parameters_callback(self._on_parameters)
+        scaling = topics.Topic(self.arm.profile.driver.speed_scaling or "", _FLOAT, "stream")
+        self._scalings: Iterable[Any] = self.inbox(scaling) if scaling.name else ()
+        self._switches = 0  # Calls of `enable`.
+        self._probe = None if self._simulated else ControllerProbe(self)
+        if self._probe:
+            core.unfit, self._was_read = "The controller's parameters are being read.", False
+            self._reading: Any = None
+            self.create_timer(_RECHECK, self._recheck)
 
         self.serve(topics.STOP, self._stop)
         self._offer(topics.PAUSE, lambda now, _: core.hold(now, "paused", "the pause service"))
         self._offer(topics.RESUME, lambda now, _: core.resume(now))
         self._offer(topics.START, lambda now, _: core.start(now))
         self._offer(topics.RETURN_TO_START, lambda now, _: core.return_to_start(now))
-        self._offer(topics.ENABLE, lambda now, request: core.enable(now, request.data))
+        self.serve(topics.ENABLE, self._enable)
         self._offer(topics.GUIDE, lambda now, request: core.guide(now, request.data))
         self._offer(topics.WATCH, lambda _, request: setattr(core, "watched", request.data))
 
@@ -89,6 +102,41 @@ class ExecutorNode(RrcNode):
 
     def _offer(self, service: topics.Service, method: Callable[[float, Any], None]) -> None:
         self.serve(service, lambda request: self._act(lambda now: method(now, request)))
+
+    async def _enable(self, request: Any) -> str:
+        """Allow motion only under a controller that fits the profile now."""
+        self._switches = mine = self._switches + 1
+        if request.data and self._probe:
+            self._judge(await self._probe.read())
+            if mine != self._switches:
+                raise RrcError("A later call of `enable` has replaced this one.")
+        return self._act(lambda now: self._core.enable(now, request.data))
+
+    def _recheck(self) -> None:
+        """Gains can be changed, and a controller loaded anew, at any time."""
+
+        def take(reading: Any) -> None:
+            if reading.result() or not self._was_read:  # A late answer changes no verdict.
+                self._judge(reading.result())
+
+        if self._probe and (self._reading is None or self._reading.done()):
+            self._reading = self._probe.read()
+            self._reading.add_done_callback(take)
+
+    def _judge(self, parameters: dict[str, Any] | None) -> None:
+        assert self._probe is not None
+        finding, self._was_read = self._probe.judge(parameters), bool(parameters)
+        words = f"The controller is unfit: {finding.detail}. {finding.remedy}"
+        self._core.unfit = words if finding.verdict == "failed" else ""
+
+    def _on_parameters(self, parameters: list[Any]) -> Any:
+        try:
+            for parameter in parameters:
+                if parameter.name == "speed":
+                    self._core.set_speed(parameter.value)
+        except RrcError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
 
     def _stop(self, _: object) -> str:
         """Hold without waiting for the detector, which reports it in order with what it felt."""
@@ -112,10 +160,12 @@ class ExecutorNode(RrcNode):
         self._act(lambda now: self._core.on_event(messages.read_event(message), now))
 
     def _on_plan(self, message: Any) -> None:
-        self._awaited = set()  # Before our first request, it means that we are a restart.
         plan = messages.read_plan(message, self.joints)
         now = self._catch_up()
         self._core.on_plan(plan, now)
+        # A plan before our first request means that we are a restart.
+        if self._core.plan is plan or plan.error or not self._core.orders:
+            self._awaited = set()
         if self._core.plan is plan:
             message.header = fill(message.header, messages.header_fields(now))
             self._send_active_plan(message)
@@ -123,12 +173,15 @@ class ExecutorNode(RrcNode):
 
     def _tick(self) -> None:
         now = self._catch_up()
+        for percentage in self._scalings:
+            self._core.scaling = min(percentage.data / 100, 1.0) if percentage.data > 0 else 0.0
         self._core.tick(now)
         if self._awaited:
             self._autostart(now)
         self._publish(now, report=not 0 <= now - self._reported < _STATUS_PERIOD)
 
     def _autostart(self, now: float) -> None:
+        """Until the first plan is followed, a fault is taken for a stall of the start-up."""
         listeners = self.get_subscriptions_info_by_topic(
             self.resolve_topic_name(topics.STATUS.name)
         )
@@ -138,10 +191,16 @@ class ExecutorNode(RrcNode):
             return
         self._complete_since = min(self._complete_since, self.steady())
         if self.steady() - self._complete_since > _SETTLING:
-            self._awaited = set()
-            if np.abs(self._core.stream.beat.position - self.task.start).max() <= NEAR_START:
-                with suppress(RrcError):  # It has been stopped meanwhile.
-                    self._core.start(now)
+            core, here = self._core, self._core.stream.beat.position
+            if np.abs(here - self.task.start).max() > NEAR_START:
+                self._awaited = set()
+                return
+            with suppress(RrcError):  # It is tried again.
+                if core.state == "fault":
+                    self._complete_since = np.inf
+                    core.resume(now)
+                elif core.state == "idle" and not core.orders:
+                    core.start(now)
 
     def _act(self, deed: Callable[[float], None]) -> str:
         """Do it now, and say what state that leaves."""

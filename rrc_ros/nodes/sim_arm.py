@@ -5,19 +5,17 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from pydantic import Field
 from rclpy.executors import SingleThreadedExecutor
 
 from rrc_ros.errors import RrcError
 from rrc_ros.interface import topics
 from rrc_ros.interface.messages import read_time, time_fields
 from rrc_ros.nodes.support.base import Health, RrcNode, run
+from rrc_ros.nodes.support.grips import read_grip
 from rrc_ros.nodes.support.interfaces import CLOCK
-from rrc_ros.nodes.support.sim_outlets import Outlets
-from rrc_ros.settings import Settings, Vector3
-from rrc_ros.sim.controller import Distribution, JointTrajectory, Point
-from rrc_ros.sim.driver import SimulatedDriver
-from rrc_ros.sim.hands import Grip
+from rrc_ros.nodes.support.sim_outlets import Outlets, offer_controller_parameters
+from rrc_ros.sim.controller import JointTrajectory, Point
+from rrc_ros.sim.driver import SimulatedDriver, SimulatorSettings
 from rrc_ros.sim.robot import SimulatedRobot
 
 _CLOCK_START, _CLOCK_PERIOD = 100.0, 0.01  # [s]
@@ -27,27 +25,16 @@ _BURST = 0.05  # The most simulated time between two looks at commands [s].
 _LONGEST_STALL = 1.0  # Time lost beyond this is skipped, as a real arm's samples would be [s].
 
 
-class ArmSettings(Settings):
-    """The node's own parameters."""
-
-    seed: int = Field(default=0, ge=0, description="Of the model error and the sensor noise.")
-    distribution: Distribution = Field(
-        default="jazzy", description="Whose trajectory controller it has: humble, jazzy or rolling."
-    )
-    deliver_stops: bool = Field(
-        default=False, description="Let Franka's or KUKA's driver report a stop before it fails."
-    )
-
-
 class SimArmNode(RrcNode):
     """Keeps PyBullet in step with the wall clock. With `use_sim_time` it is the `/clock`."""
 
     def __init__(self) -> None:
         super().__init__("sim_arm")
-        settings = self.settings(ArmSettings())
+        settings = self.settings(SimulatorSettings())
         self._robot = SimulatedRobot(self.task, settings.seed, settings.distribution)
         self._driver = driver = SimulatedDriver(self._robot, deliver_stops=settings.deliver_stops)
         self._outlets = Outlets(self)
+        offer_controller_parameters(self)
         self._commands = self.inbox(topics.command(self.arm.profile.driver))
         self._hands, self._drags = self.inbox(topics.HANDS), self.inbox(topics.DRAG)
         self._faults = self.inbox(topics.FAULT)
@@ -115,9 +102,9 @@ class SimArmNode(RrcNode):
             self._objection = objection
         hands, now = self._robot.hands, self._robot.time
         for message in self._hands:
-            hands.hold([_grip(g, max_force=g.max_force, speed=g.speed) for g in message.grips], now)
+            hands.hold(list(map(read_grip, message.grips)), now)
         for message in self._drags:
-            hands.hold([_grip(message)] if message.active else [], now)
+            hands.hold([read_grip(message)] if message.active else [], now)
         for message in self._faults:
             self._driver.inject(message.data)
 
@@ -132,14 +119,6 @@ def _command(message: Any) -> JointTrajectory:
         for p in message.points
     ]
     return JointTrajectory(message.joint_names, points, read_time(message.header.stamp))
-
-
-def _grip(message: Any, **strength: float) -> Grip:
-    return Grip(message.body, _xyz(message.point), _xyz(message.target), **strength)
-
-
-def _xyz(point: Any) -> Vector3:
-    return point.x, point.y, point.z
 
 
 def main() -> None:

@@ -79,7 +79,7 @@ class Bench:
             self.executor.on_plan(plan, self.now)
 
     def deliver(self):
-        if (command := self.executor.take_command()) is None:
+        if (command := self.executor.take_command(self.now)) is None:
             return
         self.commands.append((self.now, command))
         if not self.deaf:

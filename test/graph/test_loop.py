@@ -169,7 +169,7 @@ def test_bad_feedback_is_refused_with_the_reason_and_repeats_count_once(rig):
     line = {"points": [point, point | {"time_from_start": {"sec": 1}}]}
     for fields, words in (
         ({"kind": "wink"}, "choose from"),
-        ({"kind": "language", "text": "keep away from the labtop now"}, "laptop"),
+        ({"kind": "language", "text": "sing me a song"}, "nothing that I can change"),
         ({"kind": "demonstration", "paths": [line]}, "NaN"),
         ({"kind": "demonstration", "paths": [line | {"joint_names": ["elbow"]}]}, "elbow"),
         ({"kind": "proxy", "values": [1.0]}, "value_names"),

@@ -46,6 +46,15 @@ def test_a_sound_driver_passes(findings):
     found = findings()
     for name in ("joint states", "controller", "stop signal", "joint names", "sign", "residual"):
         assert found[name].verdict == "ok", found[name]
+    assert found["controller settings"].verdict == "ok"
+
+
+def test_other_gains_fail_and_an_optional_stop_signal_may_be_absent(findings):
+    absent = STOP | {"topic": "absent", "optional": True}
+    found = findings(compliance={"yields": True, "stiffness": 12, "damping": 4}, stops=[absent])
+    assert found["controller settings"].verdict == "failed"
+    assert "`p` gains are 80 80 80 80 30 20 10" in found["controller settings"].detail
+    assert found["stop signal"].verdict == "warning"
 
 
 def test_mistakes_in_the_profile_get_their_remedies(findings):

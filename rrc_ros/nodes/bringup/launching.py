@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 import os
+import shlex
+import sys
+from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 from ament_index_python.packages import get_packages_with_prefixes
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch.logging import get_logger
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from rrc_ros.arm.model import Arm
+from rrc_ros.arm.profile import load_profile
+from rrc_ros.errors import InputError
 from rrc_ros.nodes.bringup.graph import NODE_ENVIRONMENT, GraphOptions, NodeSpec
 from rrc_ros.nodes.bringup.network import loopback
 from rrc_ros.resources import SHARE
@@ -20,9 +27,14 @@ from rrc_ros.settings import validate
 RESTART_DELAY = 2.0
 """[s]"""
 
+_OF_LAUNCH = {
+    *("sigterm_timeout", "sigkill_timeout", "emulate_tty", "launch-prefix", "launch-prefix-filter"),
+    *("ros_namespace", "ros_remaps", "global_params"),
+}
 
-def describe(graph: type[GraphOptions]) -> LaunchDescription:
-    """A launch file's content: one argument for each of `graph`'s fields, and its nodes."""
+
+def describe(graph: type[GraphOptions], file: str) -> LaunchDescription:
+    """The launch `file`'s content: an argument for each of `graph`'s fields, and its nodes."""
     arguments = [
         DeclareLaunchArgument(
             name,
@@ -33,10 +45,25 @@ def describe(graph: type[GraphOptions]) -> LaunchDescription:
     ]
 
     def start(context: LaunchContext) -> list[Any]:
+        _notice_strangers(graph, set(context.launch_configurations), Path(file).name)
         given = {name: context.launch_configurations[name] for name in graph.model_fields}
         return _actions(validate(graph, given, "The launch arguments"))
 
     return LaunchDescription([*arguments, OpaqueFunction(function=start)])
+
+
+def _notice_strangers(graph: type[GraphOptions], given: set[str], file: str) -> None:
+    """`launch` ignores unknown arguments. Under another file they may be that one's own."""
+    phrases = []
+    for name in sorted(given - graph.model_fields.keys() - _OF_LAUNCH):
+        close = get_close_matches(name.lower(), graph.model_fields, 1)
+        phrases.append(f"`{name}`" + "".join(f" (did you mean `{each}`?)" for each in close))
+    if not phrases:
+        return
+    complaint = f"{file} has no argument {', '.join(phrases)}; --show-args lists its own."
+    if file in (Path(word).name for word in sys.argv):
+        raise InputError(complaint)
+    get_logger("rrc").warning(complaint)
 
 
 def _text(default: object) -> str:
@@ -83,22 +110,29 @@ def _views(options: GraphOptions, arm: Arm | None, shared: dict[str, Any]) -> li
             )
         )
     if options.rviz and "rviz2" in installed:
-        arguments = ["-d", str(SHARE / "config" / "rviz" / "rrc.rviz")]
-        arguments += ["-f", arm.base_link] if arm else []
-        views.append(
-            Node(
-                package="rviz2",
-                executable="rviz2",
-                arguments=arguments,
-                parameters=[clock],
-                **shared,
-            )
-        )
+        views.append(_rviz(options, arm, shared))
     elif options.rviz:
         views.append(
             LogInfo(msg="RViz is not installed; console:=true shows the arm in a browser.")
         )
     return views
+
+
+def _rviz(options: GraphOptions, arm: Arm | None, shared: dict[str, Any]) -> Node:
+    """With the arm's root link as its fixed frame, and the description that has that link."""
+    driver = (arm.profile if arm else load_profile(options.robot)).driver
+    description = driver.robot_description if options.has_driver else "robot_description"
+    config = str(SHARE / "config" / "rviz" / "rrc.rviz")
+    waiting = [sys.executable, "-m", "rrc_ros.nodes.rviz.fixed_frame"]
+    return Node(
+        package="rviz2",
+        executable="rviz2",
+        prefix=None if arm else shlex.join([*waiting, options.robot, f"/{options.namespace}"]),
+        arguments=["-d", config, *(["-f", arm.base_link] if arm else [])],
+        remappings=[("robot_description", description)],
+        parameters=[{"use_sim_time": options.use_sim_time}],
+        **shared,
+    )
 
 
 def _typed(parameters: dict[str, Any]) -> dict[str, ParameterValue]:

@@ -22,6 +22,7 @@ from rrc_ros.errors import InputError
 from rrc_ros.interface import topics
 from rrc_ros.nodes.bringup.graph import GraphOptions, NodeSpec
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching.rule_names import is_own
 from rrc_ros.units import STORED
 
 NAMESPACE = "rrc_replay"
@@ -40,6 +41,7 @@ class ReplayGraph(GraphOptions):
     rate: float = Field(1.0, gt=0, le=10, description="Times as fast as it was recorded.")
     player: Literal["rrc", "ros2"] = Field("rrc", description="ros2 plays with `ros2 bag play`.")
     namespace: str = Field(NAMESPACE, description=f"It always ends in {NAMESPACE}.")
+    rejoin: bool = Field(False, description="A replay has no session to carry on.")
     use_sim_time: bool = Field(True, description="Follow the player's /clock.")
 
     @field_validator("namespace")
@@ -70,9 +72,7 @@ class ReplayGraph(GraphOptions):
         original = str(Path(options.robot).with_name(f"recorded{STORED}"))
         # It makes the clock, so it cannot follow it.
         player.parameters.update(robot=original, use_sim_time=False)
-        nodes = options.learning_nodes()
-        next(node for node in nodes if node.module == "learner").parameters["rejoin"] = False
-        return [*nodes, player]
+        return [*options.learning_nodes(), player]
 
 
 @cache
@@ -98,7 +98,8 @@ def _completed(options: ReplayGraph) -> ReplayGraph:
     found = {
         "robot": str(folder / f"replayed{STORED}"),
         "scene": scene,
-        "rule": options.rule or (belief.rule if belief else "bayes"),
+        # A bag must not make us load code.
+        "rule": options.rule or (belief.rule if belief and not is_own(belief.rule) else "bayes"),
         "seed": options.seed if options.seed >= 0 else belief.seed if belief else 0,
     }
     return options.model_copy(update=found)

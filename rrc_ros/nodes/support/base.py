@@ -8,7 +8,8 @@ import signal
 import sys
 import time
 import traceback
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Container, Mapping
+from itertools import filterfalse
 from typing import Any, NamedTuple, TypeVar
 
 import rclpy
@@ -67,10 +68,10 @@ class RrcNode(Node):  # type: ignore[misc]
         self._diagnose = self.sender(topics.DIAGNOSTICS)
         self.create_timer(1.0, self._report)
 
-    def parameter(self, name: str, default: V, description: str) -> V:
-        """Declare a read-only parameter and return its value."""
+    def parameter(self, name: str, default: V, description: str, read_only: bool = True) -> V:
+        """Declare a parameter and return its value."""
         descriptor = ParameterDescriptor(
-            description=description, read_only=True, dynamic_typing=True
+            description=description, read_only=read_only, dynamic_typing=True
         )
         value = self.declare_parameter(name, default, descriptor).value
         # A command line reads `speed:=1` and `profile:=7` as integers.
@@ -80,10 +81,12 @@ class RrcNode(Node):  # type: ignore[misc]
             raise InputError(f"The parameter {name} must be a {type(default).__name__}: {value!r}.")
         return value
 
-    def settings(self, defaults: S) -> S:
+    def settings(self, defaults: S, changeable: Container[str] = ()) -> S:
         """Declare each field of `defaults` as a parameter, and validate their values."""
         values = {
-            name: self.parameter(name, getattr(defaults, name), field.description or "")
+            name: self.parameter(
+                name, getattr(defaults, name), field.description or "", name not in changeable
+            )
             for name, field in type(defaults).model_fields.items()
         }
         return validate(type(defaults), values, f"The parameters of {self.get_name()}")
@@ -221,6 +224,8 @@ def run(make_node: Callable[[], RrcNode], background: bool = False) -> None:
             signal.signal(ending, lambda *_: setattr(node, "running", False))
         executor = SingleThreadedExecutor()
         executor.add_node(node)
+        if unused := sorted(filterfalse(node.has_parameter, node._parameter_overrides)):
+            node.get_logger().warning(f"Ignoring {', '.join(unused)}: it has no such parameter.")
         node.get_logger().info("Ready.")  # rclpy's first log call is slow: it reads every module.
         gc.freeze()  # A full collection of all that was imported would stall it for 100 ms.
         try:

@@ -6,18 +6,39 @@ from array import array
 from operator import attrgetter
 from typing import Any
 
+from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from rrc_ros.arm.profile import Status, StopSignal
 from rrc_ros.errors import InputError
+from rrc_ros.execution.controller_check import controller_parameters
 from rrc_ros.interface.messages import read_field, time_fields
 from rrc_ros.interface.topics import JOINT_STATE
 from rrc_ros.nodes.support.base import RrcNode
+from rrc_ros.nodes.support.controller_probe import parameter_services
 from rrc_ros.nodes.support.interfaces import fill, interface
 from rrc_ros.sim.driver import Report
 from rrc_ros.sim.makers import maker_of
 
 _SLOW_PERIOD = 1 / 30  # Of the stop signals and of the merged joint states [s].
+
+
+def offer_controller_parameters(node: RrcNode) -> None:
+    """Answer for the simulated controller's parameters, as a real one's node does."""
+    known = controller_parameters(node.arm.profile)
+
+    def names(_: object, response: Any) -> Any:
+        response.result.names = list(known)
+        return response
+
+    def values(request: Any, response: Any) -> Any:
+        parameters = (Parameter(name, value=known.get(name)) for name in request.names)
+        response.values = [parameter.get_parameter_value() for parameter in parameters]
+        return response
+
+    services = parameter_services(node.arm.profile.driver.controller)
+    for service, answer in zip(services, (names, values), strict=True):
+        node.create_service(interface(service.type), service.name, answer)
 
 
 class _Outlet:

@@ -14,6 +14,7 @@ from rrc_ros.contact.checkup import Finding, examine, judge
 from rrc_ros.contact.events import Sample
 from rrc_ros.interface.topics import JOINT_STATE, TRAJECTORY, joint_states
 from rrc_ros.nodes.support.base import RrcNode
+from rrc_ros.nodes.support.controller_probe import ControllerProbe
 from rrc_ros.nodes.support.driver_feed import DriverFeed
 from rrc_ros.nodes.support.interfaces import QOS, SAMPLES
 
@@ -40,7 +41,9 @@ class CheckNode(RrcNode):
         yield (states := self._source("joint states", self._driver.joint_states, JOINT_STATE))
         if profile.effort.topic:
             yield self._source("effort", profile.effort.topic, profile.effort.type)
-        yield from self._controller()
+        yield from (controller := list(self._controller()))
+        if controller[0].verdict == "ok":
+            yield self._controller_settings()
         yield from map(self._stop_signal, profile.stops)
         if states.verdict == "ok":
             yield self._joint_names()
@@ -83,7 +86,17 @@ class CheckNode(RrcNode):
             detail = f"{', '.join(sorted(rivals))} can command the arm too"
             yield Finding("controller", "warning", detail, "End them: rrc guards only its own.")
 
+    def _controller_settings(self) -> Finding:
+        probe = ControllerProbe(self)
+        reading = probe.read()
+        while not reading.done():
+            rclpy.spin_once(self, timeout_sec=0.05)
+        return probe.judge(reading.result())
+
     def _stop_signal(self, signal: StopSignal) -> Finding:
+        if signal.optional and not self.count_publishers(self.resolve_topic_name(signal.topic)):
+            remedy = "Without it, rrc knows the arm's own stops only by how its joint states fail."
+            return Finding("stop signal", "warning", f"nobody publishes {signal.topic}", remedy)
         check = "stop signal"
         if unheard := [why for why in self._feed.unheard if f" {signal.topic} " in why]:
             return Finding(check, "failed", f"{signal.type} is not installed", unheard[0])
