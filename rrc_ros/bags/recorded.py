@@ -14,6 +14,7 @@ from rrc_ros.bags.bag import Bag, is_bag
 from rrc_ros.bags.wire import deserialize
 from rrc_ros.errors import InputError
 from rrc_ros.interface import topics
+from rrc_ros.reward.meaning import as_written
 from rrc_ros.reward.scene import Scene
 from rrc_ros.settings import Settings
 
@@ -53,7 +54,7 @@ def recorded_arm(source: Path | Bag) -> Arm | None:
 def recorded_scene(bag: Bag) -> Scene | None:
     """The first scene of a bag that rrc recorded."""
     message = first_message(bag, topics.SCENE)
-    return message and shipped_only(Scene.from_json(message.json))
+    return message and shipped_only(as_written(Scene.from_json(message.json)))
 
 
 def first_message(bag: Bag, topic: topics.Topic) -> Any:

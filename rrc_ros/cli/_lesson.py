@@ -12,7 +12,7 @@ from rrc_ros.settings import parse_weights
 
 if TYPE_CHECKING:
     from rrc_ros.arrays import Array
-    from rrc_ros.planning.planner import Planner
+    from rrc_ros.reward.task import Task
 
 WantsOption = Annotated[
     str,
@@ -33,25 +33,38 @@ def introduce(wants: str, as_json: bool) -> None:
 
 
 def conclude(
-    planner: Planner, lesson: dict[str, Any], wants: Array | None, record: str, as_json: bool
+    task: Task,
+    taught: Task,
+    lesson: dict[str, Any],
+    wants: Array | None,
+    record: str,
+    as_json: bool,
 ) -> None:
-    """Show a `lesson` (its JSON form), and its regret if a simulated person had `wants`."""
+    """Show a `lesson` (its JSON form), and its regret if a simulated person had `wants`.
+
+    Args:
+        taught: The `task` as it ended, with any features that feedback added.
+    """
     import numpy as np
 
-    from rrc_ros.teaching.lesson import regret
+    from rrc_ros.planning.planner import Planner
+    from rrc_ros.records.measures import Measures
 
-    task, weights = planner.task, lesson["weights"]
-    learned = np.array([weights[name]["mean"] for name in task.names])
-    before, after = (task.costs(planner.plan(w))[1:] for w in (task.prior_weights, learned))
+    names, weights, planner = taught.names, lesson["weights"], Planner(taught)
+    learned = np.array([weights[name]["mean"] for name in names])
+    prior, wanted = (
+        taught.weights(dict(zip(task.names, each, strict=False)))
+        for each in (task.prior_weights, () if wants is None else wants)
+    )
+    before, after = (taught.costs(planner.plan(w))[1:] for w in (prior, learned))
     columns = {
-        "feature": list(map(printable, task.names)),
-        "prior": list(map(_tenths, task.prior_weights)),
+        "feature": list(map(printable, names)),
+        "prior": list(map(_tenths, prior)),
         "learned": list(map(_tenths, learned)),
         "90% interval": [
-            " to ".join(_tenths(weights[name][end]) for end in ("low", "high"))
-            for name in task.names
+            " to ".join(_tenths(weights[name][end]) for end in ("low", "high")) for name in names
         ],
-        **({} if wants is None else {"wanted": [f"{weight:g}" for weight in wants]}),
+        **({} if wants is None else {"wanted": [f"{weight:g}" for weight in wanted]}),
         "its mean along the plan": [
             f"{old:.2f} -> {new:.2f}" for old, new in zip(before, after, strict=True)
         ],
@@ -64,7 +77,8 @@ def conclude(
     console = terminal(as_json)
     console.print("", table, "")
     if wants is not None:
-        first, last = (regret(planner, wants, w) for w in (task.prior_weights, learned))
+        measures = Measures(task)
+        first, last = (measures.regret(wants, w, taught) for w in (prior, learned))
         lesson = lesson | {"regret_before": first, "regret_after": last}
         console.print(
             f"Regret, the plan's cost to the person above their best: {first:.3f} -> {last:.3f}"

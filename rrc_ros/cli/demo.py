@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from rrc_ros.nodes.bringup.graph import SimulationGraph
+    from rrc_ros.reward.task import Task
 
 
 def demo(
@@ -50,13 +51,13 @@ def demo(
     planner.plan(task.prior_weights)  # If there is no safe plan, say so before anything starts.
     if not interactive:
         _lesson.introduce(wants, as_json)
-    lesson = perform(options, console)
+    taught, lesson = perform(options, console)
     hidden = None if interactive else hidden_weights(task, wants)
-    _lesson.conclude(planner, lesson, hidden, record, as_json)
+    _lesson.conclude(task, taught, lesson, hidden, record, as_json)
 
 
-def perform(options: SimulationGraph, console: Console) -> dict[str, Any]:
-    """Run the graph, tell its story, and return its lesson."""
+def perform(options: SimulationGraph, console: Console) -> tuple[Task, dict[str, Any]]:
+    """Run the graph and tell its story. Returns its task as it ended, and its lesson."""
     from rrc_ros.nodes.bringup.network import private_network
     from rrc_ros.nodes.bringup.supervisor import Supervisor
     from rrc_ros.nodes.tools.demo_operator import DemoOperator
@@ -89,9 +90,11 @@ def perform(options: SimulationGraph, console: Console) -> dict[str, Any]:
             f"with ROS_DOMAIN_ID={network['ROS_DOMAIN_ID']}, on this machine only."
         )
         operator.check = check
+        operator.follow_scene(lambda _: None)
         if options.repeat:
             with suppress(KeyboardInterrupt):
                 operator.watch()
         else:
             operator.teach()
-        return operator.lesson()
+        lesson = operator.lesson()
+        return operator.task, lesson

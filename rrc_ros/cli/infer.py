@@ -218,7 +218,7 @@ def _tell(lesson: Lesson, console: Console) -> None:
     ]
     console.print(printable("\n".join([*lines, *lesson.notes])), soft_wrap=True)
     weights = Table(
-        *("feature", "before", "after", "90% interval")[: len(lesson.weights[0])], box=None
+        "feature", "before", "after", *["90% interval"] * bool(lesson.estimate.sd.any()), box=None
     )
     for row in lesson.weights:
         weights.add_row(*map(printable, row))

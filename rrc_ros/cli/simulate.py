@@ -50,7 +50,7 @@ def simulate(
 
     def tell(time: float, news: Update | str) -> None:
         if isinstance(news, Update):
-            weights = zip(task.names, news.estimate.mean, strict=True)
+            weights = news.estimate.items()
             news = f"{news.sentence} ({', '.join(f'{name} {w:.1f}' for name, w in weights)})"
         console.print(printable(f"{time:5.1f} s  {news}"), soft_wrap=True)
 
@@ -62,4 +62,4 @@ def simulate(
         simulation.teach(runs)
     effort = simulation.loop.interpreter.effort
     totals = {"runs": simulation.loop.executor.runs, "pushes": effort.pushes, "stops": effort.stops}
-    _lesson.conclude(planner, learner.lesson() | totals, hidden, record, as_json)
+    _lesson.conclude(task, learner.task, learner.lesson() | totals, hidden, record, as_json)

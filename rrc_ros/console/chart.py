@@ -58,6 +58,19 @@ def lessons_html(sentences: Sequence[str]) -> str:
     return f'<ol class="lessons" reversed start="{len(sentences)}">{items}</ol>'
 
 
+SAY_HTML = (
+    '<form class="say"><label>Say<input name="sentence" maxlength="1000" autocomplete="off" '
+    'placeholder="your own words, then Enter" required></label></form>'
+)
+"""`frame.html` sends what is entered in a form of this class, or the button that is pressed."""
+
+
+def choices_html(prompt: str, sentences: Sequence[str]) -> str:
+    """A button that says each of the `sentences`, under any `prompt`."""
+    buttons = "".join(f"<button>{escape(each)}</button>" for each in sentences)
+    return f'<form class="say">{escape(prompt)}<div>{buttons}</div></form>' * bool(sentences)
+
+
 def note_html(text: str) -> str:
     """A line of plain text."""
     return f'<p class="note">{escape(text)}</p>'

@@ -11,7 +11,7 @@ import viser
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.queries import Question
-from rrc_ros.console.chart import heading_html
+from rrc_ros.console.chart import SAY_HTML, choices_html, heading_html
 from rrc_ros.console.drawing import draw_path
 from rrc_ros.console.link import Relay, Robot
 from rrc_ros.console.rehearsal import OPTIONS, Rehearsal
@@ -51,8 +51,10 @@ class Controls:
         ]
         self._thumbs = gui.add_button_group("Last run", list(VERDICTS))
         self._thumbs.on_click(relay.handler(lambda _: self._judge(self._thumbs.value)))
-        self._sentence: viser.GuiDropdownHandle[str] = gui.add_dropdown("Say", [UNSAID])
-        self._sentence.on_update(relay.handler(lambda _: self._say(self._sentence.value)))
+        words, self._choices = gui.add_html(SAY_HTML), gui.add_html("")
+        self._sentence: viser.GuiDropdownHandle[str] = gui.add_dropdown("Or pick", [UNSAID])
+        self._sentence.on_update(relay.handler(lambda _: self._pick_sentence()))
+        self._rejections = gui.add_html("")
         self._part = gui.add_slider("Part from (%)", 0, round(100 * (1 - SEGMENT)), 10, 0)
         self._part.on_update(relay.handler(lambda _: self._mark_part()))
         self._credit = button("This part was best", self._pick_part)
@@ -63,7 +65,7 @@ class Controls:
         self._controls: dict[str, Sequence[Any]] = {
             "comparison": prefer,
             "reward": [self._thumbs],
-            "language": [self._sentence],
+            "language": [words, self._choices, self._sentence, self._rejections],
             "credit": [self._part, self._credit],
             "demonstration": [self._guide],
         }
@@ -73,7 +75,20 @@ class Controls:
         """Offer the sentences of `task`. A question about another layout is void."""
         self._task = task
         self._sentence.options = [UNSAID, *dict.fromkeys(arm_world(task).sentences())]
+        learned = [name for name, entry in task.scene.features.items() if entry.learned]
+        self._rejections.content = choices_html("", [f"reject {name}" for name in learned])
         self.pose(None)
+
+    def offer(self, prompt: str, sentences: Sequence[str]) -> None:
+        """Ask which of the `sentences` the person meant."""
+        self._choices.content = choices_html(prompt, sentences)
+
+    def say(self, sentence: str) -> None:
+        """Pass on the person's own words. They are about the run of an open question, if any."""
+        question = self._question
+        if sentence.strip() and self._sentence.visible:
+            self.offer("", ())
+            self._give("language", text=sentence, plan=question and question.plan)
 
     def set_run(self, run: Trajectory | None) -> None:
         """Offer the run that has just ended for judging."""
@@ -120,7 +135,7 @@ class Controls:
 
     def _give(self, kind: str, **content: Any) -> None:
         # Objects may have been moved since the run that is judged.
-        scene = self._run_scene if "plan" in content and self._question is None else ""
+        scene = self._run_scene if content.get("plan") and self._question is None else ""
         self._robot.teach(Feedback(kind, source="console", scene=scene, **content))
         self.pose(None)
 
@@ -131,10 +146,10 @@ class Controls:
     def _judge(self, verdict: str) -> None:
         self._give("reward", plan=self._subject, text=VERDICTS[verdict])
 
-    def _say(self, sentence: str) -> None:
-        if sentence != UNSAID:
+    def _pick_sentence(self) -> None:
+        if (sentence := self._sentence.value) != UNSAID:
             self._sentence.value = UNSAID  # type: ignore[misc]  # viser has the setter.
-            self._give("language", text=sentence)
+            self.say(sentence)
 
     def _mark_part(self) -> None:
         if self._subject is not None:

@@ -20,6 +20,7 @@ from rrc_ros.console.server import PrivateServer
 from rrc_ros.console.shapes import Shape
 from rrc_ros.console.stage import Stage
 from rrc_ros.execution.executor import HOLDS
+from rrc_ros.records.measures import widened
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.lesson import Estimate
 
@@ -51,6 +52,7 @@ class Page:
                 "stop": lambda _: robot.stop(),
                 "resume": relayed(lambda _: self._move(robot.resume)),
                 "start": relayed(lambda _: self._move(robot.start)),
+                "say": relayed(lambda sentence: self.controls.say(sentence)),
                 "profile": relayed(partial(self._name, keep=False)),
                 "keep": relayed(partial(self._name, keep=True)),
             }
@@ -79,7 +81,7 @@ class Page:
         """Take the scene in force. It is drawn by `show_layer`."""
         self._dragging.scene, self._names = task.scene, task.names
         ends = np.array([prior.from_normal(ndtri([0.05, 0.95])) for prior in task.priors])
-        self._prior = np.vstack([task.prior_weights, ends.T])
+        self._prior = np.vstack([task.prior_weights, ends.reshape(-1, 2).T])
         self.controls.set_task(task)
 
     def show_layer(self, layer: str, shapes: Sequence[Shape]) -> None:
@@ -102,9 +104,8 @@ class Page:
         """Show the weights after each lesson, behind the prior, and the lessons in words."""
         if self._blind:
             return
-        history = [
-            [each.mean, each.low, each.high] for each in estimates if each.names == self._names
-        ]
+        steps = [widened(each, self._names) for each in estimates]
+        history = [[each.mean, each.low, each.high] for each in steps]
         self._weights.content = weights_svg(self._names, np.array([self._prior, *history]))
         self._lessons.content = lessons_html(sentences)
         self._undo.disabled = not sentences

@@ -200,9 +200,12 @@ class ConsoleNode(RrcNode):
         self.page.show_layer(layer, shapes_of(markers))
 
     def _on_update(self, update: Any) -> None:
-        if update.status not in ("learned", "ignored") or update.feedback.source == "console":
+        if update.status == "asked" and not self._blind:
+            self.page.controls.offer(update.sentence, update.choices)
+        told = update.status in ("learned", "ignored", "asked")
+        if not told or update.feedback.source == "console":
             return
-        taught = update.status == "learned"
+        taught = update.status != "ignored"
         if not taught and update.feedback.id.startswith("guided") and self._errand != "guide":
             self._notice.answer(update.sentence)  # Why a finished demonstration is of no use.
         elif not self._blind:

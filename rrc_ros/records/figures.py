@@ -45,13 +45,14 @@ def figures(comparison: ConditionComparison) -> Iterator[tuple[str, str, Figure]
         return
     several = len(comparison.conditions) > 1
     figure, plots = _panels(1 + len(main) * several, 3)
-    _curve(plots[0], comparison, main[0])
+    _curve(plots[0], comparison, main[0], main[0] == "regret" and bool(comparison.lessons))
     for plot, key in zip(plots[1:], main, strict=False):
         _differences(plot, comparison, key, labelled=plot is plots[1])
     caption = f"(a) {spread}" + f" ({', '.join('bc'[: len(main)])}) {paired}" * several
     yield "summary", caption, _finished(figure, plots, legend=True)
 
-    curves = [(key, False) for key in _MAIN if key in measures]
+    repeated = any(len(trials) > 1 for trials in comparison.trials.values())
+    curves = [(key, False) for key in _MAIN if key in measures and (repeated or key == main[0])]
     curves += [(key, True) for key in _CURVES if key in measures and comparison.lessons]
     figure, plots = _panels(len(curves), 2 if len(curves) == 4 else 3)
     for plot, (key, by_lesson) in zip(plots, curves, strict=True):
@@ -120,7 +121,7 @@ def _differences(plot: Any, comparison: ConditionComparison, key: str, labelled:
     for row, condition in enumerate(others):
         values, mean, low, high = comparison.difference(key, condition)
         look, jitter = _look(comparison, condition), np.linspace(0.12, 0.34, len(values))
-        plot.plot(values, row + jitter, ".", color=look["color"], ms=3.5, alpha=0.5, mew=0)
+        plot.plot(values, row + jitter, ".", color=look["color"], ms=4, alpha=0.55, mew=0)
         plot.plot([low, high], [row - 0.05] * 2, color=look["color"], lw=1.5)
         plot.plot(mean, row - 0.05, ms=4.5, **look)
     plot.set_yticks(np.arange(len(others)) + 0.05, others if labelled else [""] * len(others))

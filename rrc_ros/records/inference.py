@@ -17,6 +17,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.planning.planner import NoSafePlan, Planner
+from rrc_ros.records.measures import widened
 from rrc_ros.records.run import Run, Setup, code_wanted, read_demonstration, read_run
 from rrc_ros.records.trials import Trial
 from rrc_ros.reward.task import Task
@@ -175,7 +176,7 @@ def learn(runs: list[Run]) -> Lesson:
         untaught = student.taught(last.whole.rule, []).estimate
         learner = student.taught(last.whole.rule, feedback)
         estimate, updates, then = learner.estimate, learner.updates, last.whole.learned
-        notes += dict.fromkeys(student.refusals)
+        task, notes = learner.task, list(dict.fromkeys(student.refusals))
         if then and len(runs) == 1 and not _alike(then, estimate):
             ended = ", ".join(f"{name} {round(weight, 2) + 0.0}" for name, weight in then.items())
             notes.append(f"Its feedback is learned anew here. The run itself ended with {ended}.")
@@ -183,9 +184,10 @@ def learn(runs: list[Run]) -> Lesson:
     plans: tuple[Trajectory, ...] = ()
     try:
         planner = Planner(task)
-        plans = (planner.plan(untaught.mean), planner.plan(estimate.mean))
+        plans = (planner.plan(untaught), planner.plan(estimate.mean))
     except NoSafePlan as error:
         notes.append(str(error))
+    untaught = widened(untaught, estimate.names)
     json = lesson_json(task, estimate, updates)
     return Lesson(runs, json, untaught, estimate, updates, trials, plans, withdrawn, notes)
 
@@ -237,14 +239,15 @@ class _Student:
     """A learner that starts afresh only when its rule changes or feedback is withdrawn."""
 
     def __init__(self, run: Run) -> None:
-        self._learner = Learner(Task(run.arm, run.scene), seed=run.seed)
+        self._task = Task(run.arm, run.scene)
+        self._learner = Learner(self._task, seed=run.seed)
         self._given: list[str] = []
         self.refusals: list[str] = []
 
     def taught(self, rule: str, feedback: list[Feedback[Trajectory]]) -> Learner:
         names, learner = [each.id for each in feedback], self._learner
         if rule != learner.rule or names[: len(self._given)] != self._given:
-            self._learner, self._given = Learner(learner.task, rule, learner.seed), []
+            self._learner, self._given = Learner(self._task, rule, learner.seed), []
         self.refusals += teach(
             self._learner, [Entry(f) for f in feedback[len(self._given) :]], False
         )

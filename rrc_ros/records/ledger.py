@@ -17,6 +17,7 @@ from rrc_ros.interface.messages import read_estimate, read_event, read_plan, rea
 from rrc_ros.interface.operations import Operation, OperationReader
 from rrc_ros.records.measures import WAY_PERIOD
 from rrc_ros.records.trials import Trial, joined, parts
+from rrc_ros.reward.meaning import as_written
 from rrc_ros.reward.model import FeatureEntry
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
@@ -176,7 +177,7 @@ class Ledger(Listener):
             for each_id in in_force.intersection(each.id for each in self._stand_ins(value)):
                 pipeline.undo(each_id)
         elif name == "set_scene":
-            self.scene = Scene.from_json(value)
+            self.scene = as_written(Scene.from_json(value))
             # A bag runs none of the code that its scene names.
             plain = {"features": {"height": FeatureEntry(type="height")}, "feedback": ()}
             safe = self.scene.model_copy(update=plain) if self.scene.classes else self.scene

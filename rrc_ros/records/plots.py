@@ -12,6 +12,7 @@ from matplotlib.patches import Ellipse, Patch, Rectangle
 from rrc_ros.arrays import Array
 from rrc_ros.geometry.layout import SceneObject
 from rrc_ros.records.inference import Lesson
+from rrc_ros.records.measures import widened
 from rrc_ros.teaching.summary import COLOR, draw_weights
 
 STYLE: Any = {
@@ -40,10 +41,11 @@ def timeline(lesson: Lesson) -> Figure:
     names, offsets = lesson.estimate.names, lesson.offsets
     figure = Figure((_WIDTH, 2.9 + 1.05 * len(names)), layout="constrained")
     heights = [3] + [1] * len(names)
-    axes = figure.subplots(1 + len(names), sharex=True, height_ratios=heights)
+    axes = figure.subplots(1 + len(names), sharex=True, height_ratios=heights, squeeze=False)[:, 0]
     _torques(axes[0], lesson)
     times = [0.0, *lesson.moments, offsets[-1]]
-    estimates = [lesson.untaught, *(each.estimate for each in lesson.updates), lesson.estimate]
+    steps = [widened(each.estimate, names) for each in lesson.updates]
+    estimates = [lesson.untaught, *steps, lesson.estimate]
     draw_weights(list(axes[1:]), times, estimates)
     for plot in axes:
         for offset in offsets[1:-1]:

@@ -107,7 +107,9 @@ class _Observer:
         """Run one, and note its rows. Returns whether the arm cannot go on."""
         simulation, self._labels["trial"], self._way = self.simulation, name, []
         began, effort = simulation.robot.time, simulation.loop.interpreter.effort
-        regret = self._measures.regret(self.person.weights, self._learner.estimate.mean)
+        regret = self._measures.regret(
+            self.person.weights, self._learner.estimate.mean, self._learner.task
+        )
         before, note = effort_row(effort), ""
         if self._recorder:
             self._recorder.trial(self._case.participant, self._case.condition, name)
@@ -122,8 +124,7 @@ class _Observer:
         row = self._labels | {key: value - before[key] for key, value in effort_row(effort).items()}
         row |= {"duration": simulation.robot.time - began, "order": self._case.order}
         row |= {"regret_before": regret, "note": note}
-        measured = self._measures.rows(self._learner.estimate, self.person.weights, self._way)
-        self.trials += (row | each for each in measured)
+        self.trials += self._measured(row, self._way)
         return bool(note)
 
     def _probe(self) -> None:
@@ -144,5 +145,10 @@ class _Observer:
 
     def _note_lesson(self, row: Row) -> None:
         row |= self._labels | {"lesson": self._count, "person_pushes": self.person.pushes}
-        measured = self._measures.rows(self._learner.estimate, self.person.weights)
-        self.lessons += (row | each for each in measured)
+        self.lessons += self._measured(row)
+
+    def _measured(self, row: Row, way: Sequence[Array] = ()) -> list[Row]:
+        learner, wants = self._learner, self.person.weights
+        return [
+            row | each for each in self._measures.rows(learner.estimate, wants, way, learner.task)
+        ]

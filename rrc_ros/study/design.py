@@ -78,6 +78,7 @@ class Design(Settings):
     runs: int = Field(default=3, ge=1, le=100)
     pushes: int | None = Field(default=None, ge=1)
     robot: str = "panda"
+    new_features: bool = False
     instructions: str = Field(default="Correct the arm as it moves.", max_length=2000)
     feedback: tuple[Literal["reward", "language", "credit", "demonstration"], ...] = ()
 
@@ -156,6 +157,8 @@ class Design(Settings):
 
     def _scenes(self) -> list[Scene]:
         scenes = [load_scene(name) for name in self.tasks]
+        # Conditions are compared on the same features, unless the study is about adding them.
+        scenes = [s.model_copy(update={"new_features": self.new_features}) for s in scenes]
         if len({scene.name for scene in scenes}) < len(scenes):
             raise InputError("Two of the study's tasks have the same `name`; give each its own.")
         return scenes

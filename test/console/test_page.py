@@ -188,6 +188,12 @@ def test_each_control_asks_for_what_it_says(rig, tab, on_screen, tabletop):
     (said,) = rig.after(robot.teach, tab.get_by_role("option", name="tilt the cup").click)
     assert (said.kind, said.text) == ("language", "tilt the cup")
 
+    tab.get_by_label("Say").fill("not so close")
+    (said,) = rig.after(robot.teach, lambda: tab.keyboard.press("Enter"))
+    assert (said.kind, said.text, said.plan) == ("language", "not so close", None)
+    page.controls.offer("Close to what?", ["the laptop", MARKUP])
+    assert rig.after(robot.teach, click(MARKUP))[0].text == MARKUP
+
     tab.get_by_role("slider").press("End")
     rig.until(lambda: page.controls._part.value == 80)
     (part,) = rig.after(robot.teach, click("This part was best"))

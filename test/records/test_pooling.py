@@ -141,3 +141,17 @@ def test_plain_logs_are_apart_and_a_script_still_gets_their_one_lesson(lesson, r
         np.savetxt(tmp_path / f"{late}.csv", rows, delimiter=",", header=header, comments="")
     found = rrc_infer(tmp_path / "0.csv", tmp_path / "100.csv").json
     assert [len(each["feedback"]) for each in (found, *found["lessons"])] == [2, 1, 1]
+
+
+def test_a_feature_that_a_sentence_added_is_in_the_table_and_the_report(
+    session, rrc_infer, tmp_path
+):
+    with session("grown") as run:
+        run.push()
+        run.pipeline.give(Feedback.language("keep the elbow down"))
+        run.push()
+    assert len(run.learner.estimate) == 5
+    report, table = tmp_path / "r.html", tmp_path / "t.csv"
+    found = rrc_infer(tmp_path / "grown", "--report", report, "--table", table, "--wants", "cup=1")
+    assert found.error is None and means(found.json) == pytest.approx(run.learner.estimate.mean)
+    assert all(run.learner.task.names[-1] in path.read_text() for path in (report, table))

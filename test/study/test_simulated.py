@@ -25,7 +25,7 @@ def small(desk, tabletop):
     )
     study = yaml.safe_load(Path("study.yaml").read_text())
     study["conditions"] = dict(list(study["conditions"].items())[:2])
-    study |= {"people": {"count": 2, "wants": {"laptop": [8, 12]}}, "pushes": 1}
+    study |= {"people": {"count": 2, "wants": {"laptop": [8, 12]}}, "pushes": 1, "runs": 2}
     study |= {"tasks": "short.yaml", "unseen": "tabletop"}
     Path("study.yaml").write_text(yaml.safe_dump(study))
 
