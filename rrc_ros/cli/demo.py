@@ -91,7 +91,7 @@ def perform(options: SimulationGraph, console: Console) -> tuple[Task, dict[str,
         )
         operator.check = check
         operator.follow_scene(lambda _: None)
-        if options.repeat:
+        if options.repeat or options.study:
             with suppress(KeyboardInterrupt):
                 operator.watch()
         else:

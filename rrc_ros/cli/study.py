@@ -139,4 +139,4 @@ def _host(file: Path, design: Design, participant: str, folder: Path) -> None:
     options.verify()
     _claim(folder)
     perform(options, terminal())
-    terminal().print(printable(f"The session is recorded in {bag}; `rrc infer` reads it."))
+    terminal().print(printable(f"It is recorded in {bag}; `rrc infer` reads it."), soft_wrap=True)

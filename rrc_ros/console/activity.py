@@ -89,7 +89,7 @@ class Activity:
             return "This is a real arm: the page can stop it and teach it, but never moves it."
         if self.awaited:
             return "Your demonstration begins when the arm is at the start."
-        return "Drag the moving arm to correct it, or an object to move it."
+        return "Drag the moving arm to correct it."
 
 
 class Notice:

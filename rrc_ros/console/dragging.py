@@ -38,7 +38,7 @@ class Dragging:
         guiding: Whether a demonstration is being given. A pull is then level, unless Shift is
             held, because the goal seldom lies in the plane that faces the camera.
         q: The arm's configuration [rad].
-        scene: The scene in force.
+        scene: The scene in force; None if its objects must stay.
     """
 
     def __init__(

@@ -79,7 +79,7 @@ class Page:
 
     def show_task(self, task: Task) -> None:
         """Take the scene in force. It is drawn by `show_layer`."""
-        self._dragging.scene, self._names = task.scene, task.names
+        self._dragging.scene, self._names = None if self._blind else task.scene, task.names
         ends = np.array([prior.from_normal(ndtri([0.05, 0.95])) for prior in task.priors])
         self._prior = np.vstack([task.prior_weights, ends.reshape(-1, 2).T])
         self.controls.set_task(task)
@@ -127,6 +127,7 @@ class Page:
             running: Whether the arm has a trial's run to finish.
         """
         self._blind, self._in_trial = True, running
+        self._dragging.scene = None  # Every participant has the same.
         self._bar.show(blind=True, profile="", saved=[])
         self._stage.show("fan", ())
         self._weights.content = self._lessons.content = self._heading.content = ""

@@ -191,8 +191,8 @@ def test_each_control_asks_for_what_it_says(rig, tab, on_screen, tabletop):
     tab.get_by_label("Say").fill("not so close")
     (said,) = rig.after(robot.teach, lambda: tab.keyboard.press("Enter"))
     assert (said.kind, said.text, said.plan) == ("language", "not so close", None)
-    page.controls.offer("Close to what?", ["the laptop", MARKUP])
-    assert rig.after(robot.teach, click(MARKUP))[0].text == MARKUP
+    page.controls.offer("Close to what?", ["the laptop", f"the {MARKUP}"])
+    assert rig.after(robot.teach, click(f"the {MARKUP}"))[0].text == f"the {MARKUP}"
 
     tab.get_by_role("slider").press("End")
     rig.until(lambda: page.controls._part.value == 80)
