@@ -24,7 +24,6 @@ from rrc_ros.reward.task import Task
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.lesson import Estimate, Update, lesson_json
 from rrc_ros.teaching.profiles import Entry, teach
-from rrc_ros.teaching.rule_names import is_own
 
 T = TypeVar("T")
 Pooling = Literal["known", "none", "all"]
@@ -126,7 +125,7 @@ def infer(
     with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as processes:
         work: Any = partial(_gather, processes if jobs > 1 else None, study.failures)
         runs = work([(path, partial(read_run, path, setup)) for path in recordings], advance)
-        setup = _like(runs[-1], setup) if runs else setup
+        setup = _like(runs[-1], setup) if runs and demonstrations else setup
         shown = work([(p, partial(read_demonstration, p, setup)) for p in demonstrations])
         study.runs, groups = [*runs, *shown], _pools(runs, pooling)
         if pooling == "none":
@@ -147,7 +146,7 @@ def _pools(runs: list[Run], pooling: Pooling) -> list[list[Run]]:
         whole = part.whole
         person = whole.participant or (whole.profile and ("profile", whole.profile))
         # Without its code, an own rule cannot learn from two recordings together.
-        known = person and pooling == "known" and not (is_own(whole.rule) and part.told)
+        known = person and pooling == "known" and not part.lacks_code
         key = (person, whole.condition, whole.rule) if known else pooling == "all" or (index,)
         pools.setdefault((key, part.arm.joint_names), []).append(part)
     # A shell puts run10 before run2, and it matters which of them undid what.
@@ -160,6 +159,8 @@ def _pools(runs: list[Run], pooling: Pooling) -> list[list[Run]]:
 
 def _like(run: Run, setup: Setup) -> Setup:
     """A demonstration says nothing of its robot, scene or learner, so it takes those of `run`."""
+    if run.lacks_code:
+        raise InputError(code_wanted(run.whole.rule))
     return replace(setup, arm=run.arm, scene=run.scene, rule=run.whole.rule, seed=run.seed)
 
 
@@ -168,7 +169,7 @@ def learn(runs: list[Run]) -> Lesson:
     last = runs[-1]
     task, (feedback, withdrawn) = Task(last.arm, last.scene), _pooled(runs)
     notes: list[str] = []
-    if any(is_own(run.whole.rule) and run.told for run in runs):
+    if any(run.lacks_code for run in runs):
         untaught, estimate, updates = _as_recorded(runs, task)
         notes.append(f"These are the recorded weights of {last.whole.rule}, which was not run.")
     else:
@@ -224,7 +225,7 @@ def _as_recorded(runs: list[Run], task: Task) -> tuple[Estimate, Estimate, list[
     """The weights before and after, and the updates, of a learner whose code is not at hand."""
     *earlier, run = runs
     if earlier or run.whole.learned is None or run.whole.learned.names != task.names:
-        raise InputError(code_wanted(next(r.whole.rule for r in runs if is_own(r.whole.rule))))
+        raise InputError(code_wanted(next(r.whole.rule for r in runs if r.lacks_code)))
     updates = [Update(each, *run.told[each.id]) for each in run.feedback if each.id in run.told]
     updates = [each for each in updates if each.estimate.names == task.names]
     untaught = run.told.get("", (run.whole.learned,))[0]

@@ -71,7 +71,8 @@ class Run:
         notes: What people should know about it.
         parts: Each stretch that is one person's under one condition, as a run of its own.
         revision: Rises from one recording of rrc's learner to the next; 0 for any other.
-        told: What that learner said of each piece, by its id; empty if it is to be learned anew.
+        told: What that learner said of each piece, by its id.
+        rule_given: Whether its rule is the user's choice, and not only named by the recording.
     """
 
     path: Path
@@ -87,6 +88,7 @@ class Run:
     parts: list[Run] = field(default_factory=list)
     revision: int = 0
     told: dict[str, tuple[Estimate, float, str]] = field(default_factory=dict)
+    rule_given: bool = False
 
     def __repr__(self) -> str:
         return f"Run({self.summary})"
@@ -95,6 +97,11 @@ class Run:
     def feedback(self) -> list[Feedback[Trajectory]]:
         """What was in force at its end, in order."""
         return self.whole.feedback
+
+    @property
+    def lacks_code(self) -> bool:
+        """Whether its learner is somebody's own, which rrc runs only if the user names it."""
+        return is_own(self.whole.rule) and not self.rule_given
 
     @property
     def summary(self) -> str:
@@ -156,7 +163,8 @@ def read_run(path: str | Path, setup: Setup | None = None) -> Run:
         trace=trace,
         notes=recording.notes + ledger.notes(whole),
         revision=ledger.revision,
-        told={} if anew else ledger.told,
+        told=ledger.told,
+        rule_given=bool(setup.rule),
     )
     if len(parts) == 1:
         return replace(run, parts=[replace(run, whole=parts[0])])
@@ -205,7 +213,7 @@ def read_demonstration(path: Path, setup: Setup) -> Run:
     )
     fitted(Task(arm, scene), feedback)
     whole = Trial(shown.start_time, shown.end_time, setup.rule or "bayes", feedback=[feedback])
-    return Run(path, arm, scene, "demonstration", setup.seed or 0, whole, [whole])
+    return Run(path, arm, scene, "demonstration", setup.seed or 0, whole, [whole], rule_given=True)
 
 
 def _source(bag: Bag | None, setup: Setup) -> Source:

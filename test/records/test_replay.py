@@ -16,6 +16,8 @@ from rrc_ros.nodes.bringup.replay import ReplayGraph
 from rrc_ros.nodes.bringup.supervisor import Supervisor
 from rrc_ros.records.run import Setup, read_run
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching.learner import Learner
+from rrc_ros.teaching.pipeline import Pipeline
 
 
 @pytest.fixture
@@ -80,3 +82,16 @@ def test_a_bags_model_runs_no_code(lesson, tabletop, tmp_path):
     robot = ReplayGraph(bag=str(tmp_path / "bag")).nodes()[0].parameters["robot"]
     urdf = load_arm(Path(robot)).urdf
     assert "{6 * 7}" in urdf and "included" not in urdf
+
+
+def test_an_own_learner_is_replayed_only_if_the_user_names_it(lesson, tabletop, tmp_path):
+    (tmp_path / "own.py").write_text(
+        "from rrc_ros import LearningRule\nclass Own(LearningRule): ..."
+    )
+    learner = Learner(tabletop, rule := f"{tmp_path}/own.py:Own")
+    with BagRecorder(tmp_path / "bag", tabletop) as recorder:
+        recorder.follow(Pipeline(learner), learner)
+        recorder.sample(lesson.samples[0])
+    for given, used in (("", "bayes"), (rule, rule)):
+        nodes = ReplayGraph(bag=str(tmp_path / "bag"), rule=given).nodes()
+        assert [n.parameters["rule"] for n in nodes if n.module == "learner"] == [used]

@@ -53,6 +53,8 @@ def test_the_page_runs_and_its_bag_opens_without_the_code(desk, blocks, rrc, mon
     assert opened.error is None and opened.json["feedback"] == simulated["feedback"]
     assert not any(word in Path("r.html").read_text() for word in ("interval", "Confidence"))
     assert "Give --rule" in str(rrc("infer", "run1", "--from", "torques").error)
+    shown = rrc("infer", "run1", "--demonstration", "t.csv", "--separately")
+    assert "Give --rule" in str(shown.error)
     assert rrc("infer", "run1", "--rule", "bayes").error is None
     assert not Path("ran").exists()
 
