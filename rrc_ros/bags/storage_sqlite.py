@@ -11,12 +11,7 @@ from collections.abc import Container, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from rrc_ros.bags.storage import (
-    BagTopic,
-    CutShort,
-    Record,
-    Storage,
-)
+from rrc_ros.bags.storage import BagTopic, CutShort, Record, Storage
 
 _SQLITE = struct.Struct(">16xH10xI")  # Page size, pages.
 

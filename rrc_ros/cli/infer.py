@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import Console
-from rich.progress import Progress
 from rich.table import Table
 
+from rrc_ros.cli._progress import progress_bar
 from rrc_ros.cli.options import JsonOption, print_json, printable, terminal
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.settings import parse_weights
 
 if TYPE_CHECKING:
-    from rrc_ros.records.inference import Lesson, Study
+    from rrc_ros.records.inference import Lesson, Pooling, Study
 
 
 class _Source(str, Enum):
@@ -96,19 +96,10 @@ def infer(
         seed=seed,
         trace=report is not None,
     )
-    errors = terminal(True)
-    quiet = not errors.is_terminal
-    # It has no thread of its own, since the workers are forked.
-    with Progress(console=errors, transient=True, auto_refresh=False, disable=quiet) as progress:
-        bar = progress.add_task("Reading and learning", total=1.0)
-        study = inference.infer(
-            recordings,
-            setup,
-            demonstrations=demonstration or [],
-            pooling="none" if separately else "all" if together else "known",
-            jobs=jobs or os.cpu_count() or 1,
-            advance=lambda share: progress.update(bar, advance=share, refresh=True),
-        )
+    pooling: Pooling = "none" if separately else "all" if together else "known"
+    jobs = jobs or os.cpu_count() or 1
+    with progress_bar("Reading and learning") as advance:
+        study = inference.infer(recordings, setup, demonstration or [], pooling, jobs, advance)
     if study.lessons:
         for lesson in study.lessons:
             _tell(lesson, terminal(as_json))

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
+from rrc_ros.cli._progress import progress_bar
 from rrc_ros.cli.options import JsonOption, print_json, printable, terminal
 from rrc_ros.errors import InputError, RrcError
 
@@ -49,21 +49,8 @@ def study(
     cases = design.cases()
     _try_out(design)
     _claim(folder)
-    # It has no thread of its own, since the workers are forked.
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    errors = terminal(True)
-    with Progress(
-        *columns, console=errors, transient=True, auto_refresh=False, disable=not errors.is_terminal
-    ) as progress:
-        bar = progress.add_task("Simulating", total=len(cases))
-        progress.refresh()
-        results = run_study(
-            cases,
-            folder,
-            jobs or os.cpu_count() or 1,
-            bags,
-            lambda: progress.update(bar, advance=1, refresh=True),
-        )
+    with progress_bar(f"Simulating {len(cases)} cases") as advance:
+        results = run_study(cases, folder, jobs or os.cpu_count() or 1, bags, advance)
     comparison = ConditionComparison(
         results.trial_rows, results.lesson_rows, list(design.conditions)
     )

@@ -39,9 +39,9 @@ class Relay:
     def __init__(self) -> None:
         self._calls: SimpleQueue[Callable[[], None]] = SimpleQueue()
 
-    def put(self, call: Callable[[], None]) -> None:
-        """Have `call` made by the next `drain`."""
-        self._calls.put(call)
+    def later(self, call: Callable[[Event], None]) -> Callable[[Event], None]:
+        """A callback that has `call` made by the next `drain`."""
+        return lambda event: self._calls.put(partial(call, event))
 
     def handler(
         self, call: Callable[[Event], None]
@@ -49,7 +49,7 @@ class Relay:
         """A callback for viser. It is a coroutine, because viser keeps only those in order."""
 
         async def enqueue(event: Event) -> None:
-            self.put(partial(call, event))
+            self.later(call)(event)
 
         return enqueue
 

@@ -43,10 +43,7 @@ class Page:
         self._activity, self._reported, self._now = Activity(), -np.inf, 0.0
         self.notice, self._busy = Notice(), 0.0
         self._blind = self._in_trial = False
-
-        def relayed(call: Callable[[str], None]) -> Callable[[str], None]:
-            return lambda text: self._relay.put(partial(call, text))
-
+        relayed = self._relay.later
         self._bar = Bar(
             {
                 "stop": lambda _: robot.stop(),
@@ -74,7 +71,7 @@ class Page:
         self._weights, self._lessons = gui.add_html(""), gui.add_html(lessons_html([]))
         self._undo = gui.add_button("Undo the last lesson", color="gray", disabled=True)
         self._undo.on_click(self._relay.handler(lambda _: robot.undo()))
-        self.controls = Controls(server, task, robot, self._relay, self._stage)
+        self.controls: Controls = Controls(server, task, robot, self._relay, self._stage)
         self.show_task(task)
 
     def show_task(self, task: Task) -> None:

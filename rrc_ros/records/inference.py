@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import multiprocessing
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
@@ -15,9 +13,10 @@ import numpy as np
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
-from rrc_ros.errors import InputError, RrcError
+from rrc_ros.errors import InputError
 from rrc_ros.planning.planner import NoSafePlan, Planner
 from rrc_ros.records.measures import widened
+from rrc_ros.records.parallel import Failure, gather
 from rrc_ros.records.run import Run, Setup, code_wanted, read_demonstration, read_run
 from rrc_ros.records.trials import Trial
 from rrc_ros.reward.task import Task
@@ -120,22 +119,29 @@ def infer(
         advance: Called with each further share of the work that is done.
     """
     study = Study()
-    jobs = max(1, min(jobs, len(recordings)))
-    # Importing the libraries afresh would take each process longer than most files do.
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as processes:
-        work: Any = partial(_gather, processes if jobs > 1 else None, study.failures)
-        runs = work([(path, partial(read_run, path, setup)) for path in recordings], advance)
-        setup = _like(runs[-1], setup) if runs and demonstrations else setup
-        shown = work([(p, partial(read_demonstration, p, setup)) for p in demonstrations])
-        study.runs, groups = [*runs, *shown], _pools(runs, pooling)
-        if pooling == "none":
-            groups += [[each] for each in shown]
-        elif shown:
-            latest = runs[-1].parts[-1] if runs else None
-            theirs = next((group for group in groups if any(r is latest for r in group)), [])
-            groups += [] if theirs else [theirs]
-            theirs += shown
-        study.lessons = work([(group[-1].path, partial(learn, group)) for group in groups], advance)
+
+    def work(pieces: list[tuple[Path, Callable[[], T]]], share: float) -> list[T]:
+        outcomes = gather(
+            [piece for _, piece in pieces], jobs, lambda: advance(share / len(pieces))
+        )
+        for (path, _), outcome in zip(pieces, outcomes, strict=True):
+            if isinstance(outcome, Failure):
+                study.failures.append(
+                    f"{path}: " * (str(path) not in outcome.reason) + outcome.reason
+                )
+        return [outcome for outcome in outcomes if not isinstance(outcome, Failure)]
+
+    runs = work([(path, partial(read_run, path, setup)) for path in recordings], 0.5)
+    setup = _like(runs[-1], setup) if runs and demonstrations else setup
+    shown = work([(path, partial(read_demonstration, path, setup)) for path in demonstrations], 0)
+    study.runs, groups = [*runs, *shown], _pools(runs, pooling)
+    if pooling == "none":
+        groups += [[each] for each in shown]
+    elif runs:
+        next(group for group in groups if any(r is runs[-1].parts[-1] for r in group)).extend(shown)
+    elif shown:
+        groups = [shown]
+    study.lessons = work([(group[-1].path, partial(learn, group)) for group in groups], 0.5)
     return study
 
 
@@ -254,22 +260,3 @@ class _Student:
         )
         self._given = names
         return self._learner
-
-
-def _gather(
-    processes: ProcessPoolExecutor | None,
-    failures: list[str],
-    tasks: Sequence[tuple[Path, Callable[[], T]]],
-    advance: Callable[[float], object] = lambda share: None,
-) -> list[T]:
-    """The results of the tasks that succeed, in their order. They are half of the work."""
-    outcomes = [processes.submit(task).result if processes else task for _, task in tasks]
-    results = []
-    for (path, _), outcome in zip(tasks, outcomes, strict=True):
-        try:
-            results.append(outcome())
-        except Exception as error:  # Whatever one file does, the others' results are wanted.
-            text = str(error) if isinstance(error, RrcError | OSError) else repr(error)
-            failures.append(text if str(path) in text else f"{path}: {text}")
-        advance(0.5 / len(tasks))
-    return results

@@ -5,14 +5,10 @@ from __future__ import annotations
 import hashlib
 import importlib.util
 import json
-import multiprocessing
 import os
 import shutil
-import signal
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cache
@@ -26,9 +22,10 @@ import numpy as np
 import rrc_ros
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
-from rrc_ros.errors import InputError, RrcError
+from rrc_ros.errors import InputError
 from rrc_ros.files import replacing
 from rrc_ros.records.measures import Row
+from rrc_ros.records.parallel import Failure, gather
 from rrc_ros.records.results import LESSONS, TRIALS, as_table
 from rrc_ros.reward.task import Task
 from rrc_ros.study.cases import StudyCase, run_case
@@ -70,14 +67,14 @@ def run_study(
     folder: Path | None = None,
     jobs: int = 1,
     bags: bool = True,
-    advance: Callable[[], object] = lambda: None,
+    advance: Callable[[float], object] = lambda share: None,
 ) -> Results:
     """Run `cases` in `jobs` processes. One that fails does not stop the others.
 
     Args:
         folder: Where each finished case is kept, and its bag. A case that is there already is not
             run again, unless something that it depends on has changed. None writes nothing.
-        advance: Is called once for each case that is done.
+        advance: Is called with each further share of the work that is done.
     """
     names = [_name(case) for case in cases]
     if folder and len({name.casefold() for name in names}) < len(names):
@@ -85,18 +82,18 @@ def run_study(
     stores = [_Store(folder, *pair, bags) for pair in zip(names, cases, strict=True)]
     if folder:
         _set_aside(folder, {store.name for store in stores if store.kept})
-    done = {index: store.kept for index, store in enumerate(stores) if store.kept}
-    results = Results(kept=len(done))
-    for _ in done:
-        advance()
-    for index, outcome in _outcomes([i for i in range(len(cases)) if i not in done], stores, jobs):
-        done[index] = outcome
-        advance()
-    for index, name in enumerate(names):
-        results.trial_rows += done[index].get("trials", [])
-        results.lesson_rows += done[index].get("lessons", [])
-        results.feedback.append(done[index].get("feedback", []))
-        results.failures += [f"{name}: {done[index]['error']}"] if "error" in done[index] else []
+    due = [store for store in stores if not store.kept]
+    results = Results(kept=len(stores) - len(due))
+    advance(results.kept / max(len(stores), 1))
+    fresh = iter(gather([store.run for store in due], jobs, lambda: advance(1 / len(stores))))
+    for store in stores:
+        outcome = store.kept if store.kept else next(fresh)
+        if isinstance(outcome, Failure):
+            results.failures.append(f"{store.name}: {outcome.reason}")
+            outcome = {}
+        results.trial_rows += outcome.get("trials", [])
+        results.lesson_rows += outcome.get("lessons", [])
+        results.feedback.append(outcome.get("feedback", []))
     return results
 
 
@@ -118,10 +115,10 @@ class _Store:
     def run(self) -> dict[str, Any]:
         try:
             trials, lessons, learner = run_case(self._case, self._bag)
-        except Exception as error:  # Whatever one case does, the others' results are wanted.
+        except Exception:
             if self._bag:
                 shutil.rmtree(self._bag, ignore_errors=True)
-            return {"error": str(error) if isinstance(error, RrcError | OSError) else repr(error)}
+            raise
         bag = {"file": f"bags/{self.name}" if self._bag else ""}
         outcome: dict[str, Any] = {
             "trials": [row | bag for row in trials],
@@ -133,36 +130,6 @@ class _Store:
         with replacing(self._file) as draft:
             draft.write_text(json.dumps(outcome | {"inputs": self._inputs}))
         return outcome
-
-
-def _outcomes(
-    indices: list[int], stores: list[_Store], jobs: int
-) -> Iterator[tuple[int, dict[str, Any]]]:
-    if min(jobs, len(indices)) < 2:
-        yield from ((index, stores[index].run()) for index in indices)
-        return
-    # Forked workers inherit the cases, so a class from a notebook needs no pickling.
-    context = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(min(jobs, len(indices)), context, _inherit, (stores,))
-    try:
-        futures = {pool.submit(_run, index): index for index in indices}
-        yield from ((futures[future], future.result()) for future in as_completed(futures))
-    except BrokenProcessPool as error:
-        raise RrcError("A process of the study has died; the cases so far are kept.") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-_inherited: list[_Store] = []
-
-
-def _inherit(stores: list[_Store]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and quietly.
-    _inherited[:] = stores
-
-
-def _run(index: int) -> dict[str, Any]:
-    return _inherited[index].run()
 
 
 def _name(case: StudyCase) -> str:
