@@ -1,7 +1,7 @@
 """Real people's pushes on a Kinova Jaco2, none of which is an object or a load."""
 
 from bench.data import shared
-from bench.jaco import HERE
+from bench.jaco.recordings import HERE
 from rrc_ros.arm.model import load_arm
 from rrc_ros.bags.logs import read_log
 from rrc_ros.contact.detector import detect

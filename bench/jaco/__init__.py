@@ -1,74 +1,119 @@
-"""What rrc and the published learners make of real people's pushes on a Kinova Jaco2."""
+"""What rrc and the published learners make of real people's pushes and demonstrations."""
 
-from pathlib import Path
+from collections.abc import Callable
+from itertools import product
+from typing import Annotated
 
 import numpy as np
+import typer
 from rich.table import Table
 
-from bench.data import shared
-from rrc_ros.arm.model import load_arm
+from bench.jaco.recordings import Recorded, read_sets
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
-from rrc_ros.choice.feedback import Feedback
 from rrc_ros.cli.options import terminal
-from rrc_ros.records.run import Setup, read_run
-from rrc_ros.reward.scene import load_scene
-from rrc_ros.reward.task import Task
+from rrc_ros.reward.groundings import fitted
+from rrc_ros.reward.guided import retimed
+from rrc_ros.reward.push import ROW_PERIOD, PushModel
 from rrc_ros.teaching.learner import Learner
 
-HERE = Path(__file__).parent
-RULES = ("bayes", "all-at-once", "one-at-a-time", "confidence")
+RIVALS = ("all-at-once", "one-at-a-time", "confidence")
+TWISTS = (0.15, 0.2, 0.1, 0.3)
+"""Tried for `PushModel.twist` [m]. Of equally good ones, the first is taken."""
 
-Trials = dict[str, list[Feedback[Trajectory]]]
+Rise = Callable[[Recorded], Array]
+"""Of each weight in a trial, in prior standard deviations."""
 
 
-def run() -> dict[str, float]:
-    """Find the meant feature in `single/`, and learn no wrong one in `study/`."""
-    task = Task(load_arm(HERE / "robot.yaml"), load_scene(HERE / "scene.yaml"))
-    single, study = read_trials(task, "single"), read_trials(task, "study")
-    table = Table("learner", "meant feature found", "wrong weight over right", box=None)
-    figures = {}
-    for rule in RULES:
-        suffix = "" if rule == "bayes" else f"_{rule.replace('-', '_')}"
-        hits, ratio = found(task, rule, single), wrong_over_right(task, rule, study)
-        figures |= {f"meant_feature{suffix}": np.mean(hits), f"wrong_over_right{suffix}": ratio}
-        table.add_row(rule, f"{sum(hits)} of {len(hits)}", f"{ratio:.2f}")
+def run(
+    rule: Annotated[list[str] | None, typer.Option(help="Score your file.py:Class too.")] = None,
+) -> dict[str, float]:
+    """What rrc and the published learners make of real people's pushes and demonstrations."""
+    sets = read_sets()
+    learners = {"rrc": _held_out(sets)}
+    for name, each in product(RIVALS, (True, False)):
+        learners[name + ", once a push" * (not each)] = _rival(name, each)
+    learners |= {
+        name: lambda trial, name=name: _rise(Learner(trial.task, name), trial)
+        for name in rule or ()
+    }
+    table, figures = Table("figure", "trials", *learners, box=None), {}
+    for figure, trials in sets.items():
+        ratio = "_over_" in figure
+        scores = [(_ratio if ratio else _found)(trials, rise) for rise in learners.values()]
+        best = (min if ratio else max)(scores[1 : 1 + 2 * len(RIVALS)])
+        figures |= {figure: scores[0], f"{figure}_best_rival": best}
+        figures |= {
+            f"{figure}_{name}": score
+            for name, score in zip(rule or (), scores[1 + 2 * len(RIVALS) :], strict=True)
+        }
+        table.add_row(figure, str(len(trials)), *(f"{score:.2f}" for score in scores))
     terminal(True).print(table)
     return figures
 
 
-def read_trials(task: Task, folder: str) -> Trials:
-    """Each recording's pushes, detected from its torques, by the name of its file."""
-    setup = Setup(arm=task.arm, scene=task.scene)
-    logs = sorted((shared() / "data" / "jaco_pushes" / folder).glob("*.csv"))
-    return {log.stem: read_run(log, setup).feedback for log in logs if ".plan" not in log.name}
-
-
-def found(task: Task, rule: str, trials: Trials) -> list[bool]:
-    """For each trial, whether its first push raised the meant feature most."""
+def _found(trials: list[Recorded], rise: Rise) -> float:
+    """The share of `trials` in which every meant weight rises, and more than any other."""
     hits = []
-    for name, pushes in trials.items():
-        if (meant := name.split("_")[1]) in task.names:
-            rise = _rise(task, rule, pushes[:1])
-            hits.append(rise.max() > 0 and task.names[int(rise.argmax())] == meant)
-    return hits
+    for trial in trials:
+        meant, risen = np.isin(trial.task.names, trial.meant), rise(trial)
+        hits.append(risen[meant].min() > risen[~meant].max(initial=0))
+    return float(np.mean(hits))
 
 
-def wrong_over_right(task: Task, rule: str, trials: Trials) -> float:
-    """How far the one known weight moves, either way, when another was wanted and when it was."""
-    moved: dict[bool, list[float]] = {False: [], True: []}
-    for name, pushes in trials.items():
-        known, wanted = (part.partition("-")[2] for part in name.split("_")[1:3])
-        scene = task.scene.model_copy(update={"features": {known: task.scene.features[known]}})
-        moved[known == wanted].append(abs(_rise(Task(task.arm, scene), rule, pushes)[0]))
-    return float(np.mean(moved[False]) / np.mean(moved[True]))
+def _ratio(trials: list[Recorded], rise: Rise) -> float:
+    """How far the weights move, either way, when no feature was meant over when one was."""
+    moved = np.array([np.linalg.norm(rise(trial)) for trial in trials])
+    meant = np.array([bool(trial.meant) for trial in trials])
+    return float(moved[~meant].mean() / moved[meant].mean())
 
 
-def _rise(task: Task, rule: str, pushes: list[Feedback[Trajectory]]) -> Array:
-    """Of each weight, in prior standard deviations. Rivals start from zero, as in the study."""
-    start = {} if rule == "bayes" else {"weights": np.zeros(len(task.names))}
-    learner = Learner(task, rule, **start)
+def _held_out(sets: dict[str, list[Recorded]]) -> Rise:
+    """rrc, with the constants that come from these recordings fitted to the other people alone."""
+
+    def median(person: str, meant: bool) -> float:
+        trials = [t for t in sets["accident_over_push"] if bool(t.meant) == meant]
+        rows = [len(push.course) for t in trials if t.person != person for push in t.feedback]
+        return ROW_PERIOD * float(np.exp(np.log(np.maximum(rows, 1)).mean()))
+
+    def under(model: PushModel) -> Rise:
+        return lambda trial: _rise(Learner(trial.task, push=model), trial)
+
+    doubles = sets["both_features"]
+    hits = np.array([[_found([t], under(PushModel(twist=x))) for t in doubles] for x in TWISTS])
+
+    def rise(trial: Recorded) -> Array:
+        others = [each.person != trial.person for each in doubles]
+        model = PushModel(
+            twist=TWISTS[np.argmax(hits[:, others].sum(axis=1))],
+            seconds=median(trial.person, True),
+            accident_seconds=median(trial.person, False),
+        )
+        return under(model)(trial)
+
+    return rise
+
+
+def _rival(name: str, each_sample: bool) -> Rise:
+    """From zero, as in the authors' studies, where a weight that should fall simply stays."""
+
+    def rise(trial: Recorded) -> Array:
+        task = trial.task
+        if trial.feedback and trial.feedback[0].kind == "demonstration":
+            # They read only pushes. This is their step, from the straight way to the one shown.
+            shown = retimed(task, fitted(task, trial.feedback[0]).paths[0])
+            straight = retimed(task, Trajectory(shown.times[[0, -1]], shown.positions[[0, -1]]))
+            saved = np.maximum(task.costs(straight) - task.costs(shown), 0)[1:]
+            return saved * (saved == saved.max()) if name == "one-at-a-time" else saved
+        return _rise(
+            Learner(task, name, weights=0 * task.prior_weights, each_sample=each_sample), trial
+        )
+
+    return rise
+
+
+def _rise(learner: Learner, trial: Recorded) -> Array:
     before = learner.estimate.mean
-    for push in pushes:
-        learner.learn(push)
-    return (learner.estimate.mean - before) / [prior.sd for prior in task.priors]
+    for each in trial.feedback:
+        learner.learn(each)
+    return (learner.estimate.mean - before) / [prior.sd for prior in trial.task.priors]

@@ -1,103 +1,115 @@
 """How much rrc learns from few pushes and questions, beside the published learners."""
 
-from concurrent.futures import Executor, ProcessPoolExecutor
-from functools import partial
+import os
+from concurrent.futures import ProcessPoolExecutor
+from enum import Enum
+from typing import Annotated
 
 import numpy as np
+import typer
 from rich.table import Table
 from scipy.stats import bootstrap
 
 from bench import claims
-from bench.learning import missing, questions
-from bench.learning.people import KINDS
-from bench.learning.pushes import Setting, outcome
+from bench.learning import pushes, questions
 from rrc_ros.arrays import Array
 from rrc_ros.cli.options import terminal
-from rrc_ros.sim.styles import STYLES
-
-RIVALS = ("all-at-once", "one-at-a-time", "confidence")
-TAUGHT, UNSEEN, WEIGHTS, COVERED, WIDTH = range(5)
+from rrc_ros.sim.styles import DEFAULT_STYLE, STYLES
 
 
-def run(tasks: int = 100, physical: int = 20, asked: int = 40, seed: int = 0) -> dict[str, float]:
-    """Push on `tasks` without physics and on `physical` more in PyBullet; question on `asked`."""
-    groups = {False: range(seed, seed + tasks), True: range(seed + tasks, seed + tasks + physical)}
-    table = Table("learner", "pushed", "best setting", "regret taught", "regret unseen", box=None)
-    with ProcessPoolExecutor(2) as pool:
-        claimed = pool.submit(claims.run, seed=seed)
-        ours = {kind: _outcomes(pool, Setting(), kind, seeds) for kind, seeds in groups.items()}
-        for kind, rows in ours.items():
-            table.add_row("rrc", _WHERE[kind], "shipped", *_means(rows))
-        rivals = [_tuned(pool, rule, groups, table) for rule in RIVALS]
-        answers = np.array(list(pool.map(questions.regrets, range(seed, seed + asked))))
-        doubts = np.nanmean(list(pool.map(missing.pushes, groups[False], chunksize=5)), axis=0)
-    terminal(True).print(table, _by_person(ours, groups))
-    rows = np.vstack(list(ours.values()))
-    figures = {}
-    for name, column in (("taught", TAUGHT), ("unseen", UNSEEN)):
-        best = min((rival[:, column] for rival in rivals), key=np.mean)
-        figures |= _ratio(f"regret_ratio_{name}", rows[:, column], best)
-    return (
-        figures
-        | _ratio("coverage_90", rows[:, COVERED], rows[:, WEIGHTS])
-        | _ratio("interval_width", rows[:, WIDTH], rows[:, WEIGHTS])
-        | _ratio("active_over_random", answers[:, 0], answers[:, 1])
-        | _ratio("active_over_random_comparisons", answers[:, 0], answers[:, 2])
-        | dict(zip(_DOUBTS, doubts, strict=True))
-        | claimed.result()
-    )
+class Part(str, Enum):
+    kinds = "kinds"
+    changes = "changes"
+    questions = "questions"
+    claims = "claims"
 
 
-_DOUBTS = ("doubted_missing", "moved_missing", "doubted_known", "moved_known")
-_WHERE = {False: "without physics", True: "in PyBullet"}
+def run(
+    part: Annotated[list[Part] | None, typer.Option(help="Run only this; may be repeated.")] = None,
+    cases: Annotated[int, typer.Option(min=2, max=100, help="For each kind of person.")] = 30,
+    rounds: Annotated[int, typer.Option(min=1, help="Of fitting each kind's rival.")] = 2,
+    seed: Annotated[int, typer.Option(min=0, help="Of the first case.")] = 0,
+    jobs: Annotated[int, typer.Option(min=1, help="Processes.")] = os.cpu_count() or 1,
+) -> dict[str, float]:
+    """How much rrc learns from few pushes and questions, beside the published learners."""
+    parts, seeds = part or list(Part), range(seed, seed + cases)
+    figures = _kinds(seeds, rounds, jobs) if Part.kinds in parts else {}
+    figures |= _changes(seeds, jobs) if Part.changes in parts else {}
+    figures |= _questions(seeds, jobs) if Part.questions in parts else {}
+    return figures | (claims.run(seed=seed) if Part.claims in parts else {})
 
 
-def _outcomes(pool: Executor, setting: Setting, physical: bool, seeds: range) -> Array:
-    """One `Outcome` in each row."""
-    rows = list(pool.map(partial(outcome, setting, physical), seeds, chunksize=5))
-    return np.array(rows, dtype=float).reshape(-1, 5)
-
-
-def _tuned(pool: Executor, rule: str, groups: dict[bool, range], table: Table) -> Array:
-    """A rival's regrets, taught and unseen, each at the best setting found on these very cases."""
-    setting, parts = Setting(rule), []
-    for physical, seeds in groups.items():
-        tried = {setting: _outcomes(pool, setting, physical, seeds)}
-        while fresh := [near for near in setting.neighbours() if not _among(near, list(tried))]:
-            tried |= {near: _outcomes(pool, near, physical, seeds) for near in fresh}
-            setting = min(tried, key=lambda each: tried[each][:, TAUGHT].sum())
-        columns = [min((rows[:, c] for rows in tried.values()), key=np.sum) for c in (0, 1)]
-        parts.append(np.column_stack(columns))
-        doubt = f", doubt {setting.doubt:g}" if rule == "confidence" else ""
-        best = f"step {setting.step:g}, from {setting.start}{doubt}"
-        table.add_row(rule, _WHERE[physical], best, *_means(parts[-1]))
-    return np.vstack(parts)
-
-
-def _among(setting: Setting, tried: list[Setting]) -> bool:
-    """Steps that differ only by rounding are the same."""
-    return any(
-        (setting.start, setting.doubt) == (other.start, other.doubt)
-        and abs(setting.step / other.step - 1) < 0.1
-        for other in tried
-    )
-
-
-def _by_person(ours: dict[bool, Array], groups: dict[bool, range]) -> Table:
+def _kinds(seeds: range, rounds: int, jobs: int) -> dict[str, float]:
+    """Each kind of person has cases of its own, and a rival that is fitted to those very cases."""
     table = Table(
-        "rrc, taught by", "pushed", "regret taught", "regret unseen", "coverage", box=None
+        "person",
+        "untaught",
+        "rrc",
+        "best rival",
+        "which",
+        "ratio",
+        "unseen",
+        "coverage",
+        "width",
+        box=None,
     )
-    for physical, kinds in ((False, KINDS), (True, tuple(STYLES))):
-        for index, kind in enumerate(kinds):
-            rows = ours[physical][np.array(groups[physical]) % len(kinds) == index]
-            if len(rows):
-                coverage = rows[:, COVERED].sum() / rows[:, WEIGHTS].sum()
-                table.add_row(kind, _WHERE[physical], *_means(rows), f"{coverage:.2f}")
-    return table
+    kinds = []
+    for index, kind in enumerate(STYLES):
+        own = range(seeds.start + 100 * index, seeds.stop + 100 * index)
+        ours = pushes.study(kind, own, jobs)
+        tried = pushes.rivals(kind, own, jobs, ours, rounds)
+        rule = min(tried, key=lambda each: tried[each].taught.sum())
+        unseen = min((each.unseen for each in tried.values()), key=np.sum)
+        kinds.append(rows := np.array([*ours[:5], tried[rule].taught, unseen]))
+        taught, far, weights, covered, width, rival, rival_far = rows.mean(axis=1)
+        untaught = np.mean([each[0][0]["regret"] for each in ours.lessons])
+        which = rule.partition("(")[0] + (", each sample" if "each_sample=True" in rule else "")
+        ratios = taught / rival, far / rival_far, covered / weights, width / weights
+        table.add_row(
+            kind,
+            *(f"{x:.2f}" for x in (untaught, taught, rival)),
+            which,
+            *(f"{x:.2f}" for x in ratios),
+        )
+    terminal(True).print(table)
+    taught, far, weights, covered, width, rival, rival_far = np.hstack(kinds)
+    worst = max(kinds, key=lambda rows: rows[0].sum() / rows[5].sum())
+    least = min(kinds, key=lambda rows: rows[3].sum() / rows[2].sum())
+    return (
+        _ratio("regret_ratio_taught", taught, rival)
+        | _ratio("regret_ratio_unseen", far, rival_far)
+        | _ratio("regret_ratio_worst_kind", worst[0], worst[5])
+        | _ratio("coverage_90", covered, weights)
+        | _ratio("coverage_90_worst_kind", least[3], least[2])
+        | _ratio("interval_width", width, weights)
+    )
 
 
-def _means(rows: Array) -> list[str]:
-    return [f"{rows[:, column].sum() / max(len(rows), 1):.3f}" for column in (TAUGHT, UNSEEN)]
+def _changes(seeds: range, jobs: int) -> dict[str, float]:
+    """The default person, with a bump, with a change of mind, and among many features."""
+    plain = pushes.study(DEFAULT_STYLE, seeds, jobs).taught
+    bumped = pushes.study(DEFAULT_STYLE, seeds, jobs, script=pushes.bumped).taught
+    many = pushes.study(DEFAULT_STYLE, seeds, jobs, features=16).taught
+    changed = pushes.study(DEFAULT_STYLE, seeds, jobs, script=pushes.mind_changed).lessons
+    needed = np.array(list(map(pushes.pushes_to_relearn, seeds, changed)))
+    low, high = bootstrap((needed,), np.median, method="percentile", rng=0).confidence_interval
+    return (
+        {"pushes_to_relearn": float(np.median(needed))}
+        | {"pushes_to_relearn_low": low, "pushes_to_relearn_high": high}
+        | {"never_relearned": float(np.mean(needed == pushes.NEVER))}
+        | _ratio("bump_regret_growth", bumped, plain)
+        | _ratio("regret_16_over_4", many, plain)
+    )
+
+
+def _questions(seeds: range, jobs: int) -> dict[str, float]:
+    with ProcessPoolExecutor(jobs) as pool:
+        chosen, random, comparisons = np.transpose(list(pool.map(questions.regrets, seeds)))
+    return (
+        _ratio("active_over_random", chosen, random)
+        | _ratio("active_over_random_comparisons", chosen, comparisons)
+        | {"repeat_10_over_1": questions.repetition(seeds.start)}
+    )
 
 
 def _ratio(name: str, above: Array, below: Array) -> dict[str, float]:

@@ -1,9 +1,10 @@
-"""Ten chosen questions, and ten random ones."""
+"""Feedback without a touch: ten chosen questions, ten random ones, and one sentence ten times."""
 
 import numpy as np
 
 from bench.learning.tasks import case
 from harness.advisor import Advisor
+from rrc_ros.choice.feedback import Feedback
 from rrc_ros.teaching.learner import Learner
 
 QUESTIONS = 10
@@ -29,3 +30,14 @@ def regrets(seed: int) -> tuple[float, float, float]:
             learner.learn(advisor.give(kind, first, pair))
         results.append(layout.regret(layout.planner.plan(learner.estimate.mean)))
     return results[0], results[1], results[2]
+
+
+def repetition(seed: int) -> float:
+    """A weight's move after ten times a sentence, over that after once; for the worst sentence."""
+    learner, ratios = Learner(case(seed)[0].task), []
+    for index, sentence in enumerate(learner.world.sentences()):
+        learner.reset()
+        before = learner.estimate.mean[index // 2]
+        means = [learner.learn(Feedback.language(sentence)).estimate.mean for _ in range(10)]
+        ratios.append((means[-1][index // 2] - before) / (means[0][index // 2] - before))
+    return float(max(ratios))

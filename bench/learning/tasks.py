@@ -13,6 +13,12 @@ from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.scene import Scene, load_scene
 from rrc_ros.reward.task import Task
 
+SMALLEST, LARGEST = 3.0, 14.0
+"""Of a true weight that is not zero."""
+
+POPULATION = np.array([2.1, 4.25, 4.25, 4.25])
+"""The true mean of the weights over all people."""
+
 
 @dataclass(frozen=True, eq=False)
 class Layout:
@@ -34,22 +40,51 @@ class Layout:
         """The true cost of a whole-task plan, less the ideal's."""
         return max(self.task.cost(plan, self.wants) - self.task.cost(self.ideal, self.wants), 0.0)
 
+    def rough_regret(self, weights: Array) -> float:
+        """Of the plan for `weights`, to second order: quick enough to fit a rival by."""
+        error = weights - self.wants
+        return float(error @ self._curvature @ error / 2)
+
+    @cached_property
+    def _curvature(self) -> Array:
+        """How much of each feature is saved for more of each weight."""
+        about, step = (self.wants + POPULATION) / 2, 2.0
+        plans = [
+            self.planner.plan(w) for w in np.vstack([about, about + step * np.eye(len(about))])
+        ]
+        here, *there = (self.task.costs(plan)[1:] for plan in plans)
+        saved = (here - np.array(there)) / step
+        values, axes = np.linalg.eigh(saved + saved.T)
+        return np.asarray(axes * np.maximum(values, 0) / 2 @ axes.T)
+
 
 @cache
-def case(seed: int) -> tuple[Layout, Layout]:
-    """The layout in which a person teaches, and another in which they want the same."""
+def case(seed: int, features: int = 4) -> tuple[Layout, Layout]:
+    """The layout in which a person teaches, and another in which they want the same.
+
+    Beyond four, the `features` are bells around papers on the table, which nobody minds.
+    """
     rng = np.random.default_rng(seed)
     # Not the learner's prior: one to three features matter, all of them noticeably.
-    wants = np.zeros(4)
+    wants = np.zeros(features)
     cared = rng.choice(4, rng.integers(1, 4), replace=False)
-    wants[cared] = rng.uniform(3, 14, len(cared))
+    wants[cared] = rng.uniform(SMALLEST, LARGEST, len(cared))
     wants[0] *= rng.choice([1, 1, 1, -1])
-    return _layout(rng, wants), _layout(rng, wants)
+    papers = np.random.default_rng([seed, 3]).uniform([0.2, -0.6], [0.8, 0.6], (features - 4, 2))
+    return _layout(rng, wants, papers), _layout(rng, wants, papers)
 
 
-def _layout(rng: np.random.Generator, wants: Array) -> Layout:
+def changed(wants: Array, seed: int) -> Array:
+    """What the same person wants after a change of mind: one feature in place of another."""
+    rng, new = np.random.default_rng([seed, 4]), wants.copy()
+    new[rng.choice(np.flatnonzero(wants))] = 0
+    new[rng.choice(np.flatnonzero(wants == 0))] = rng.uniform(SMALLEST, LARGEST)
+    return new
+
+
+def _layout(rng: np.random.Generator, wants: Array, papers: Array) -> Layout:
     while True:
-        scene = _tabletop().model_dump()
+        scene = _tabletop().model_dump(exclude_unset=True) | {"new_features": False}
         side = rng.choice([-1, 1])
         for end, sign in (("start", side), ("goal", -side)):
             hand = rng.uniform([0.25, 0.35, 0.25], [0.45, 0.5, 0.45]) * [1, sign, 1]
@@ -58,6 +93,10 @@ def _layout(rng: np.random.Generator, wants: Array) -> Layout:
         things["laptop"]["position"] = [*rng.uniform([0.45, -0.2], [0.7, 0.2]), 0.015]
         bearing, distance = rng.uniform(-0.8, 0.8), rng.uniform(1.05, 1.2)
         things["person"]["position"] = [distance * np.cos(bearing), distance * np.sin(bearing), 0.2]
+        for index, place in enumerate(papers):
+            name = f"paper_{index}"
+            things[name] = {"shape": "box", "position": [*place, 0.005], "size": [0.1, 0.1, 0.01]}
+            scene["features"][name] = {"type": "proximity", "object": name}
         try:
             layout = Layout(Task(_panda(), Scene.model_validate(scene)), wants)
             layout.regret(layout.ideal)

@@ -7,15 +7,24 @@ from copy import copy
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import ndtri, softmax
+from scipy.special import logsumexp, softmax
 
-from rrc_ros.arrays import Array, Indices
+from rrc_ros.arrays import Array
 from rrc_ros.choice.evidence import Evidence, Rationality
-from rrc_ros.choice.prior import WeightPrior
+from rrc_ros.choice.particles import Particles, spread_evenly, systematic
+from rrc_ros.choice.prior import LogNormal, Prior
 from rrc_ros.errors import InputError
 
 RATIONALITY_SPREAD = 1.0
 """The prior's standard deviation of log beta."""
+
+UNEXPLAINED = 0.1
+"""The prior chance that a piece of feedback is about none of the features."""
+
+DOUBT = "doubt"
+"""A trait that evidence may read. It makes that chance a habit: what is missing stays missing."""
+
+_DOUBT_ODDS, _DOUBT_SPREAD = 0.04, 2.0  # The median, and the deviation of the log.
 
 # The effective share of particles below which they are renewed: lower as renewal grows costly.
 _ENOUGH = {10: 0.4, 60: 0.1}
@@ -24,7 +33,7 @@ _MOVE_BUDGET = 160  # Likelihood evaluations for one update, which bound its tim
 _MAX_SWEEPS, _MAX_STAGES = 4, 5
 
 
-class Belief:
+class Belief(Particles):
     """A belief over the weights and over the rationality of each kind of feedback.
 
     It is immutable, and depends on the seed and the order of the evidence alone. A particle is a
@@ -33,65 +42,42 @@ class Belief:
 
     Args:
         priors: One for each weight.
-        rationality: The median of each kind's log-normal beta [1/cost].
+        rationality: The median of each kind's log-normal beta [1/cost], or another prior.
         unexplained: The prior chance that a piece of feedback is about none of the features.
+        correlation: Of the priors' normal scores, the weights' first. By default there is none.
 
     Attributes:
-        weights: Shape (particles, features).
-        mass: Sums to 1, shape (particles,).
         confidence: The chance that the features explain the latest evidence.
+        log_evidence: The log chance of all the evidence, before any was given.
     """
 
     def __init__(
         self,
-        priors: Sequence[WeightPrior],
-        rationality: Mapping[str, float],
+        priors: Sequence[Prior],
+        rationality: Mapping[str, float | Prior],
         seed: int = 0,
         particles: int = 4096,
-        unexplained: float = 0.1,
+        unexplained: float = UNEXPLAINED,
+        correlation: Array | None = None,
     ) -> None:
-        self.priors, self._medians = tuple(priors), dict(rationality)
-        self._seed, self._unexplained = seed, unexplained
+        self.priors, self._seed, self._unexplained = tuple(priors), seed, unexplained
+        self._betas = {
+            kind: LogNormal(beta, RATIONALITY_SPREAD) if isinstance(beta, float | int) else beta
+            for kind, beta in rationality.items()
+        }
+        self._mixing = None if correlation is None else np.linalg.cholesky(correlation).T
         self.evidence: tuple[Evidence, ...] = ()
-        self.confidence = 1.0
-        # A Latin hypercube: each marginal of the prior is exact.
-        strata = ndtri((np.arange(particles) + 0.5) / particles)
-        columns = np.tile(strata[:, None], len(self.priors) + len(self._medians))
-        self._points: Array = np.random.default_rng(seed).permuted(columns, axis=0)
+        self.confidence, self.log_evidence = 1.0, 0.0
+        self._points = spread_evenly(particles, len(self.priors) + len(self._betas), seed)
         self.weights, self.rationality = self._decode(self._points)
-        self._log_mass: Array = np.zeros(particles)
+        self.mass = np.full(particles, 1 / particles)
         self._log_likelihood: Array = np.zeros(particles)
         self._prepared: Belief | None = None
 
     @property
-    def mass(self) -> Array:
-        return np.asarray(softmax(self._log_mass))
-
-    @property
-    def mean(self) -> Array:
-        """Shape (features,). Cost is linear, so its plan has the least expected regret."""
-        return self.mass @ self.weights
-
-    @property
-    def sd(self) -> Array:
-        """Shape (features,)."""
-        return np.asarray(np.sqrt(self.mass @ (self.weights - self.mean) ** 2))
-
-    def interval(self, level: float = 0.9) -> Array:
-        """Central credible intervals as (low, high), shape (2, features)."""
-        order = np.argsort(self.weights, axis=0)
-        below = np.cumsum(self.mass[order], axis=0)
-        rows = [(below < share).sum(axis=0) for share in ((1 - level) / 2, (1 + level) / 2)]
-        return np.take_along_axis(self.weights, np.take_along_axis(order, np.array(rows), 0), 0)
-
-    def typical_rationality(self, kind: str) -> float:
-        """The posterior's geometric mean of beta [1/cost]."""
-        return float(np.exp(self.mass @ np.log(self.rationality[kind])))
-
-    def samples(self, count: int) -> tuple[Array, Rationality]:
-        """Equally likely weights (count, features) and rationalities; the same at every call."""
-        rows = _systematic(self.mass, count, 0.5)
-        return self.weights[rows], {kind: beta[rows] for kind, beta in self.rationality.items()}
+    def exhausted(self) -> bool:
+        """Whether too few particles count for its summaries to be trusted."""
+        return _effective(self.mass) < _URGENT
 
     def updated(self, evidence: Evidence) -> Belief:
         """The belief after one more piece of evidence.
@@ -99,6 +85,25 @@ class Belief:
         Evidence that would leave too few particles is taken in stages, with resampling and
         Metropolis moves after each.
         """
+        return self._after(evidence, _MAX_STAGES)
+
+    def reweighted(self, evidence: Evidence) -> Belief:
+        """The same in one stage: quick, but it may be `exhausted`."""
+        return self._after(evidence, 0)
+
+    def prepared(self) -> Belief:
+        """The same posterior, with its particles renewed if they are worn.
+
+        The next update begins with this. It is kept, so asking in an idle moment saves time then.
+        """
+        if self._prepared is None and _effective(self.mass) < self._enough:
+            new, rng = copy(self), np.random.default_rng([self._seed, len(self.evidence), 1])
+            latest = new._renew(0 * self.mass, 1.0, min(self._sweeps, _MAX_SWEEPS), rng)
+            new._log_likelihood += latest
+            self._prepared = new
+        return self._prepared or self
+
+    def _after(self, evidence: Evidence, stages: int) -> Belief:
         new = copy(self.prepared())
         new.evidence, new._prepared = (*self.evidence, evidence), None
         latest = self._score(evidence, new.weights, new.rationality)
@@ -106,30 +111,24 @@ class Belief:
             raise InputError(f"The {evidence.kinds[0]} feedback is too extreme to be scored.")
         rng = np.random.default_rng([self._seed, len(new.evidence)])
         taken, sweeps = 0.0, new._sweeps
-        for _ in range(_MAX_STAGES):
-            if not sweeps or _effective(new._log_mass + (1 - taken) * latest) >= _URGENT:
+        for _ in range(stages):
+            if not sweeps or _effective(_weighted(new.mass, (1 - taken) * latest)) >= _URGENT:
                 break
-            step = _largest_step(new._log_mass, latest, 1 - taken, new._enough / 2)
-            new._log_mass, taken = new._log_mass + step * latest, taken + step
+            step = _largest_step(new.mass, latest, 1 - taken, new._enough / 2)
+            new._weigh(step * latest)
+            taken += step
             latest = new._renew(latest, taken, min(sweeps, _MAX_SWEEPS), rng)
             sweeps -= min(sweeps, _MAX_SWEEPS)
-        new._log_mass = new._log_mass + (1 - taken) * latest
+        new._weigh((1 - taken) * latest)
         new._log_likelihood = new._log_likelihood + latest
-        by_chance = self._unexplained * np.exp(np.minimum(evidence.log_unexplained - latest, 700))
+        chance = self._doubt(evidence, new.rationality)
+        by_chance = chance * np.exp(np.minimum(evidence.log_unexplained - latest, 700))
         new.confidence = float(np.clip(1 - new.mass @ by_chance, 0, 1))
         return new
 
-    def prepared(self) -> Belief:
-        """The same posterior, with its particles renewed if they are worn.
-
-        The next update begins with this. It is kept, so asking in an idle moment saves time then.
-        """
-        if self._prepared is None and _effective(self._log_mass) < self._enough:
-            new, rng = copy(self), np.random.default_rng([self._seed, len(self.evidence), 1])
-            latest = new._renew(0 * self._log_mass, 1.0, min(self._sweeps, _MAX_SWEEPS), rng)
-            new._log_likelihood += latest
-            self._prepared = new
-        return self._prepared or self
+    def _weigh(self, scores: Array) -> None:
+        self.log_evidence += float(logsumexp(scores, b=self.mass))
+        self.mass = _weighted(self.mass, scores)
 
     @property
     def _enough(self) -> float:
@@ -140,21 +139,20 @@ class Belief:
         return max(1, _MOVE_BUDGET // len(self.evidence))
 
     def _decode(self, points: Array) -> tuple[Array, Rationality]:
-        count = len(self.priors)
-        weights = np.array([p.from_normal(z) for p, z in zip(self.priors, points.T, strict=False)])
-        betas = np.exp(RATIONALITY_SPREAD * np.ascontiguousarray(points.T[count:]))
-        medians = self._medians.items()
-        return weights.T, {kind: m * b for (kind, m), b in zip(medians, betas, strict=True)}
+        scores = np.ascontiguousarray((points if self._mixing is None else points @ self._mixing).T)
+        priors, count = (*self.priors, *self._betas.values()), len(self.priors)
+        values = np.array([prior.from_normal(z) for prior, z in zip(priors, scores, strict=True)])
+        return values[:count].T, dict(zip(self._betas, values[count:], strict=True))
 
     def _score(self, evidence: Evidence, weights: Array, rationality: Rationality) -> Array:
-        """The log-likelihood, allowing that no feature explains it; shape (n,)."""
         explained = evidence.log_likelihood(weights, rationality)
-        if not self._unexplained:
-            return explained
-        floor = evidence.log_unexplained + np.log(self._unexplained)
-        excess = explained + np.log1p(-self._unexplained) - floor
-        # logaddexp, in the form that NumPy vectorises.
-        return np.asarray(floor + np.maximum(excess, 0) + np.log(1 + np.exp(-np.abs(excess))))
+        return doubted(explained, evidence.log_unexplained, self._doubt(evidence, rationality))
+
+    def _doubt(self, evidence: Evidence, rationality: Rationality) -> Array | float:
+        if not self._unexplained or DOUBT not in evidence.kinds:
+            return self._unexplained
+        odds = _DOUBT_ODDS * rationality[DOUBT] ** _DOUBT_SPREAD
+        return odds / (1 + odds)
 
     def _renew(self, latest: Array, taken: float, sweeps: int, rng: np.random.Generator) -> Array:
         """Resample and move in place, with the `latest` scores tempered; return the new ones.
@@ -162,10 +160,11 @@ class Belief:
         They are what `_log_likelihood` lacks, of the last evidence.
         """
         count = len(latest)
-        rows = _systematic(self.mass, count, rng.random())
+        rows = systematic(self.mass, count, rng.random())
         points, earlier, latest = self._points[rows], self._log_likelihood[rows], latest[rows]
         used = {kind for evidence in self.evidence for kind in evidence.kinds}
-        live = np.array([True] * len(self.priors) + [kind in used for kind in self._medians])
+        live = np.array([True] * len(self.priors) + [kind in used for kind in self._betas])
+        live |= self._mixing is not None
         points[:, ~live] = rng.standard_normal((count, (~live).sum()))
         centre = points[:, live].mean(axis=0)
         spread = np.linalg.cholesky(np.cov(points[:, live].T) + 1e-8 * np.eye(live.sum()))
@@ -185,27 +184,36 @@ class Belief:
             accept = np.log(rng.random(count)) < gain
             points[accept], earlier[accept] = proposed[accept], before[accept]
             latest[accept] = last[accept]
-        self._points, self._log_likelihood, self._log_mass = points, earlier, np.zeros(count)
+        self._points, self._log_likelihood, self.mass = points, earlier, np.full(count, 1 / count)
         self.weights, self.rationality = self._decode(points)
         return latest
 
 
-def _effective(log_mass: Array) -> float:
+def doubted(explained: Array, unexplained: float, chance: Array | float) -> Array:
+    """The log-likelihood of feedback that has this `chance` of being about something else."""
+    if not np.any(chance):
+        return explained
+    floor = unexplained + np.log(chance)
+    excess = explained + np.log1p(-chance) - floor
+    # logaddexp, in the form that NumPy vectorises.
+    return np.asarray(floor + np.maximum(excess, 0) + np.log(1 + np.exp(-np.abs(excess))))
+
+
+def _weighted(mass: Array, scores: Array) -> Array:
+    return np.asarray(softmax(np.log(np.maximum(mass, 1e-300)) + scores))
+
+
+def _effective(mass: Array) -> float:
     """The effective sample size, as a share of the particles."""
-    return float(1 / (softmax(log_mass) ** 2).sum() / len(log_mass))
+    return float(1 / (mass @ mass) / len(mass))
 
 
-def _largest_step(log_mass: Array, scores: Array, left: float, least: float) -> float:
+def _largest_step(mass: Array, scores: Array, left: float, least: float) -> float:
     """How much of `scores`, up to `left`, can be taken while the `least` share stays effective."""
 
     def spare(step: float) -> float:
-        return _effective(log_mass + step * scores) - least
+        return _effective(_weighted(mass, step * scores)) - least
 
     if spare(left) >= 0 or spare(0) <= 0:
         return left
     return float(brentq(spare, 0, left, rtol=0.02))
-
-
-def _systematic(mass: Array, count: int, offset: float) -> Indices:
-    marks = (np.arange(count) + offset) / count
-    return np.minimum(np.searchsorted(np.cumsum(mass), marks), len(mass) - 1)

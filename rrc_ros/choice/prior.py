@@ -1,6 +1,7 @@
 """What is believed about a weight before any feedback."""
 
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from pydantic import Field, PositiveFloat
@@ -8,6 +9,13 @@ from scipy.special import ndtr, ndtri
 
 from rrc_ros.arrays import Array
 from rrc_ros.settings import Settings
+
+
+class Prior(Protocol):
+    """A distribution of one number."""
+
+    def from_normal(self, z: Array) -> Array:
+        """The rising map that takes a standard normal `z` to it."""
 
 
 class WeightPrior(Settings):
@@ -38,3 +46,30 @@ class WeightPrior(Settings):
         """The magnitude that is exceeded with this chance."""
         size: Array = np.abs(ndtri(np.clip(chance / (1 - self.zero), 1e-300, 1) / 2))
         return self.scale * size
+
+
+class LogNormal(NamedTuple):
+    """A positive number whose logarithm has the standard deviation `spread`."""
+
+    median: float
+    spread: float
+
+    def from_normal(self, z: Array) -> Array:
+        return self.median * np.exp(self.spread * z)
+
+
+class Quantiles:
+    """The distribution of equally likely `samples`, shape (n,)."""
+
+    def __init__(self, samples: Array) -> None:
+        self._sorted = np.sort(samples)
+
+    def from_normal(self, z: Array) -> Array:
+        last = len(self._sorted) - 1
+        return np.asarray(self._sorted[np.minimum(ndtr(z) * (last + 1), last).astype(int)])
+
+
+@lru_cache(8)
+def strata(count: int) -> Array:
+    """The middles of `count` equally likely slices of a standard normal."""
+    return np.asarray(ndtri((np.arange(count) + 0.5) / count))

@@ -10,14 +10,15 @@ import numpy as np
 from scipy.special import entr
 
 from rrc_ros.arrays import Array
-from rrc_ros.choice.belief import Belief
 from rrc_ros.choice.catalogue import Catalogue
 from rrc_ros.choice.evidence import log_boltzmann, total_costs
 from rrc_ros.choice.feedback import Feedback, Path
+from rrc_ros.choice.particles import Particles
 from rrc_ros.choice.world import World
 from rrc_ros.errors import InputError
 
 _SAMPLES = 256
+_AGAIN = 0.02  # What is left of a question's worth once it is answered: a repeat counts once.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +46,12 @@ def information(costs: Array, beta: Array) -> float:
     return float(entr(chances.mean(axis=1)).sum() - entr(chances).sum(axis=0).mean())
 
 
-def best_pair(costs: Array, beta: Array) -> tuple[int, int, float]:
-    """The most informative of all pairs of options, and its gain [nat]; shapes as above."""
+def best_pair(costs: Array, beta: Array, worth: Array | None = None) -> tuple[int, int, float]:
+    """The most informative of all pairs of options, and its gain [nat]; shapes as above.
+
+    Args:
+        worth: Scales each pair's gain, shape (options, options).
+    """
     first, second = np.triu_indices(len(costs), 1)
     scaled = (costs * beta).astype(np.float32)
     gap = np.clip(scaled[second] - scaled[first], -30, 30)
@@ -55,14 +60,22 @@ def best_pair(costs: Array, beta: Array) -> tuple[int, int, float]:
     noise = (np.log(1 + odds_against) + (1 - chance) * gap).mean(axis=1)
     overall = chance.mean(axis=1)
     gains = entr(overall) + entr(1 - overall) - noise
+    gains *= 1 if worth is None else worth[first, second]
     best = int(np.argmax(gains))
     return int(first[best]), int(second[best]), float(gains[best])
 
 
 def best_question(
-    belief: Belief, world: World[Path], catalogue: Catalogue, kinds: Sequence[str] = ()
+    belief: Particles,
+    world: World[Path],
+    catalogue: Catalogue,
+    kinds: Sequence[str] = (),
+    answered: Sequence[Feedback[Path]] = (),
 ) -> Question[Path]:
-    """The best question of any of `kinds`; by default, of any kind that can be asked for."""
+    """The best question of any of `kinds`; by default, of any kind that can be asked for.
+
+    One that is among the `answered` is asked again only if there is hardly another.
+    """
     askable = [kind for kind, each in catalogue.types.items() if each.effort is not None]
     if refused := [kind for kind in kinds if kind not in askable]:
         raise InputError(f"Cannot ask for {refused[0]!r}; choose from {askable}.")
@@ -70,26 +83,40 @@ def best_question(
     questions = (
         question
         for kind in kinds or askable
-        for question in _questions(kind, weights, rationality[kind], world, catalogue)
+        for question in _questions(kind, weights, rationality[kind], world, catalogue, answered)
     )
     return max(questions, key=lambda question: question.information / question.effort)
 
 
 def _questions(
-    kind: str, weights: Array, beta: Array, world: World[Path], catalogue: Catalogue
+    kind: str,
+    weights: Array,
+    beta: Array,
+    world: World[Path],
+    catalogue: Catalogue,
+    answered: Sequence[Feedback[Path]],
 ) -> Iterator[Question[Path]]:
     """The contents worth weighing: the best pair, or each trajectory that could be judged."""
     asked = catalogue[kind]
     prompt, effort, paths = asked.prompt, asked.effort or 1.0, world.alternatives()
-    costs = total_costs(np.array([world.costs(path) for path in paths]), weights)
+    options = np.array([world.costs(path) for path in paths])
+    costs, worth = total_costs(options, weights), np.ones((len(paths), len(paths)))
+    for earlier in (each for each in answered if each.kind == kind):
+        shown = [path for path in (earlier.plan, *earlier.paths) if path is not None]
+        if kind != "comparison" and asked.contents == 1:
+            worth[:] = _AGAIN
+        elif shown:
+            alike = np.isclose(options[:, None], list(map(world.costs, shown)), atol=1e-3)
+            same = np.any(np.all(alike, axis=2), axis=1)
+            worth[np.ix_(same, same)] = _AGAIN
     # Only trajectories that could be the best are worth a person's time.
     likeliest = np.argsort(-np.exp(log_boltzmann(costs, beta)).mean(axis=1), kind="stable")
     if kind == "comparison":
         rows = likeliest[:100]
-        first, second, gain = best_pair(costs[rows], beta)
+        first, second, gain = best_pair(costs[rows], beta, worth[np.ix_(rows, rows)])
         yield Question(kind, prompt, gain, effort, paths=(paths[rows[first]], paths[rows[second]]))
         return
     for row in likeliest[: asked.contents]:
         menu = asked.menu(Feedback(kind, plan=paths[row]), world)
-        gain = information(total_costs(menu, weights), beta)
+        gain = worth[row, row] * information(total_costs(menu, weights), beta)
         yield Question(kind, prompt, gain, effort, plan=paths[row])

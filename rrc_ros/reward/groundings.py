@@ -22,41 +22,70 @@ from rrc_ros.choice.types.off import Off
 from rrc_ros.errors import InputError
 from rrc_ros.plugins import load_class
 from rrc_ros.reward.deformation import Deformation, whole
-from rrc_ros.reward.guided import retimed
+from rrc_ros.reward.guided import carried, retimed
 from rrc_ros.reward.language.evidence import ArmLanguage
+from rrc_ros.reward.meaning import meaning_of
 from rrc_ros.reward.past.feedback import ArmInitialState
-from rrc_ros.reward.push import FIRMNESS, PushLikelihood
+from rrc_ros.reward.push import HABITS, ROW_PERIOD, Push, PushModel
 from rrc_ros.reward.task import Task
+from rrc_ros.reward.world import ArmWorld
 
 PACE = "pace"
 """Among a stop's `values`: the rate of the task's clock, if the arm was slowed."""
 
 MAX_WAYPOINTS = 200_000
-_NEAR_END = 1.0  # How far [rad] a given trajectory's ends may be from the task's, in any joint.
+_SHORTEST = 1 / 3  # A person's trajectory must lead this share of the task's distance, at least.
 _SLACK = 0.2  # How far [rad] a measured angle may be outside its limits.
 
 _retimed = lru_cache(256)(retimed)
 
 
 class ArmCorrection(Correction):
-    """The options are a continuum, so the normaliser is an integral."""
+    """The options are a continuum, so the normaliser is an integral, which the `model` takes."""
 
     rationality = 30.0
-    traits = (FIRMNESS,)
+    traits = HABITS
+
+    def __init__(self, model: PushModel) -> None:
+        self._model = model
 
     def evidence(self, feedback: Feedback[Any], world: Any) -> Evidence:
-        displacement = np.array(feedback.vector)
-        if not np.linalg.norm(displacement) > 1e-6:
-            raise InputError("A correction needs a displacement that is not zero, in `vector`.")
-        deformation = Deformation(world.task, plan_of(feedback), feedback.at)
-        wall = world.wall(deformation.plan.position(feedback.at) + displacement)
-        if wall is not None:
-            wall = wall[0], float(wall[1] + wall[0] @ displacement)
-        # A felt deflection is measured from a plan that runs on under the hand. A stiff arm's
-        # torque shows only that it was resisted, which may be all that holding it does.
-        resisted = displacement @ deformation.plan.velocity(feedback.at) < 0
-        lagged = bool(feedback.torque) and (world.task.arm.profile.compliance.yields or resisted)
-        return PushLikelihood(world.task, deformation, displacement, wall, bool(lagged))
+        return self._model.likelihood(as_push(feedback, world))
+
+
+def as_push(feedback: Feedback[Trajectory], world: ArmWorld) -> Push:
+    """A correction that has been `fitted`, as a likelihood needs it."""
+    task, moved = world.task, np.array(feedback.vector)
+    if not np.linalg.norm(moved) > 1e-6:
+        raise InputError("A correction needs a displacement that is not zero, in `vector`.")
+    deformation = Deformation(task, plan_of(feedback), feedback.at)
+    wall = world.wall(deformation.plan.position(feedback.at) + moved)
+    if wall is not None:
+        wall = wall[0], float(wall[1] + wall[0] @ moved)
+    compliance, felt = task.arm.profile.compliance, any(feedback.torque)
+    deflection, given_way = moved, None
+    if feedback.course and compliance.yields:
+        # Plans follow the belief during a push. To count their motion would confirm any guess.
+        shifted, torque = np.split(np.mean(feedback.course, axis=0)[1:], 2)
+        pressed = torque / task.arm.profile.per_joint(compliance.stiffness)
+        if np.linalg.norm(pressed) > 1e-6:
+            deflection, given_way = pressed, shifted - pressed
+    # A felt deflection is measured from a plan that runs on under the hand. A stiff arm's
+    # torque shows only that it was resisted, which may be all that holding it does.
+    resisted = bool(moved @ deformation.plan.velocity(feedback.at) < 0)
+    said = {wish.feature for wish in meaning_of(feedback).wishes}
+    return Push(
+        task,
+        deformation,
+        moved,
+        deflection,
+        given_way,
+        seconds=ROW_PERIOD * len(feedback.course),
+        felt=felt,
+        lagged=felt and (compliance.yields or resisted),
+        wall=wall,
+        about=tuple(index for index, name in enumerate(task.names) if name in said),
+    )
 
 
 class ArmOff(Off):
@@ -72,7 +101,7 @@ class ArmDemonstration(Demonstration):
     """A person chooses the way, not the pace, and their hand is as unsteady on any way."""
 
     def ground(self, option: Any, feedback: Feedback[Any], world: Any) -> Sequence[Any]:
-        return [_retimed(world.task, option)]
+        return [_rival_way(world.task, option, feedback)]
 
     def menu(self, feedback: Feedback[Any], world: Any) -> Array:
         menu = super().menu(feedback, world)
@@ -87,13 +116,25 @@ class ArmImprovement(Improvement):
     """A person improves the way, not the pace."""
 
     def ground(self, option: Any, feedback: Feedback[Any], world: Any) -> Sequence[Any]:
-        return [_retimed(world.task, option)]
+        return [_rival_way(world.task, option, feedback)]
 
 
-def arm_catalogue(task: Task) -> Catalogue:
+def _rival_way(task: Task, option: Trajectory, feedback: Feedback[Trajectory]) -> Trajectory:
+    """`option` at a steady pace, between the ends that the person chose: those say nothing."""
+    way = _retimed(task, option)
+    return carried(way, feedback.paths[0]) if feedback.paths else way
+
+
+def arm_catalogue(task: Task, push: PushModel | None = None) -> Catalogue:
     """Every feedback type of an arm, with those that the scene adds."""
     own = [load_class(reference, FeedbackType)() for reference in task.reward_model.feedback]
-    grounded = ArmCorrection(), ArmOff(), ArmDemonstration(), ArmImprovement(), ArmLanguage()
+    grounded = (
+        ArmCorrection(push or PushModel()),
+        ArmOff(),
+        ArmDemonstration(),
+        ArmImprovement(),
+        ArmLanguage(),
+    )
     return Catalogue([*grounded, ArmInitialState(), *own])
 
 
@@ -105,6 +146,10 @@ def fitted(task: Task, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
     for name, values in (("vector", feedback.vector), ("torque", feedback.torque)):
         if len(values) not in (0, arm.dof):
             raise InputError(f"`{name}` has {len(values)} values; the arm has {arm.dof} joints.")
+    if any(len(row) != 1 + 2 * arm.dof for row in feedback.course):
+        raise InputError(f"Each row of `course` needs a time and twice {arm.dof} values.")
+    if not np.isfinite(feedback.course).all():
+        raise InputError("The push's `course` holds NaN or infinity.")
     if (np.abs(feedback.vector) > np.pi).any():
         raise InputError("The displacement is more than half a turn; give it in radians.")
     paths = tuple(_spanning(task, _within_limits(task, path)) for path in feedback.paths)
@@ -138,8 +183,9 @@ def _within_limits(task: Task, path: Trajectory) -> Trajectory:
 
 def _spanning(task: Task, path: Trajectory) -> Trajectory:
     """A person's trajectory on the task's clock."""
-    if np.abs(path.positions[[0, -1]] - [task.start, task.goal]).max() > _NEAR_END:
-        raise InputError("A trajectory must run from the task's start to its goal.")
+    covered = np.linalg.norm(path.positions[-1] - path.positions[0])
+    if covered < _SHORTEST * np.linalg.norm(task.goal - task.start):
+        raise InputError("A trajectory must run most of the way from the task's start to its goal.")
     stretch = task.duration / (path.end_time - path.start_time)
     if path.start_time == 0 and stretch == 1:
         return path

@@ -1,220 +1,195 @@
 """The likelihood of a push on an arm, where the options Q - Q are a continuum.
 
-To second order, the trajectory deformed by d costs g.d + d'Hd/2, with g and H linear in the
-weights. The Boltzmann rule over d is then a Gaussian about -H^-1 g, whose normaliser depends on
-the weights. Pushing takes effort, so a person covers only some share of d.
+To second order, the trajectory deformed by d costs g.d + d'Hd/2. The Boltzmann rule over d is then
+a Gaussian about the wish -H^-1 g, whose normaliser depends on the weights w. A push shows only a
+part of that choice, in one of two ways (`push_ways`), so that
+
+    P(push | w) = P(seconds) [(1 - f) P(push | steering, w) + f P(push | mending, w)],
+
+where f and the usual length of a push are habits of the person. Each P is kept as odds against an
+aimless push. docs/method/learning.md gives the reasons.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, cast
+from math import log, sqrt
 
 import numpy as np
-from scipy.special import gammaln
 
-from rrc_ros._native import misfit
 from rrc_ros.arrays import Array
-from rrc_ros.choice.evidence import Rationality
-from rrc_ros.reward.deformation import Deformation, norm_matrix
+from rrc_ros.choice.belief import DOUBT
+from rrc_ros.choice.evidence import Evidence, Rationality
+from rrc_ros.reward.deformation import Deformation
+from rrc_ros.reward.push_ways import Grasp, Habits, Mending, Steering, logistic
 from rrc_ros.reward.task import Task
+from rrc_ros.reward.wish import Wall, Wish, single
 
-Wall = tuple[Array, float]
-"""A limit normal . d >= offset on the displacement d [rad]."""
+HABITS = "firmness", "care", "focus", "tempo", DOUBT
+"""Traits of a person, learned beside their rationality: how far they push, how often as far as
+they mean, how often for single features, for how long, and how often for something unknown."""
+
+ROW_PERIOD = 0.1
+"""Between the rows of a push's `course` [s]."""
+
+
+@dataclass(frozen=True, eq=False)
+class Push:
+    """What a likelihood is told of one push. Arrays have shape (joints,).
+
+    Attributes:
+        deformation: Its plan and its moment.
+        displacement: The farthest that the arm came from that plan [rad].
+        deflection: The part that is the person's doing [rad]: their mean torque over the stiffness
+            if `given_way` is known, and otherwise all of it.
+        given_way: How far new plans had moved the arm meanwhile, on average [rad].
+        seconds: How long it lasted, or 0 if that is not known.
+        felt: Whether the arm felt it. If not, it was written down.
+        lagged: Whether a hand may have held the moving arm back without meaning to.
+        wall: The limit that is near, if one is.
+        about: The features that the person said it was about, by index.
+    """
+
+    task: Task
+    deformation: Deformation
+    displacement: Array
+    deflection: Array
+    given_way: Array | None = None
+    seconds: float = 0.0
+    felt: bool = False
+    lagged: bool = False
+    wall: Wall | None = None
+    about: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
 class PushModel:
-    """How people push. The defaults were tuned on other seeds than the benchmarks'.
+    """How people push. Give `Learner(task, push=...)` other values, or a subclass."""
 
-    Attributes:
-        shares: Of the way to where they want the arm, all equally likely for a typical person.
-        firmness: The standard deviation between people of the log of their shares.
-        freedom: Of the Student t that results when each push's own rationality is integrated out.
-        least_rationality: Below this, a push is taken to be about something else.
-        slip: The hand's error in each joint, over the size of the push.
-        small: A smaller push [rad] is no more exact than one of this size.
-        lag: The error along the arm's way, over the size of a push that can have lagged.
-        at_the_hand: The chance that they only move the hand, and let the joints follow.
-        off_the_hand: How far such a push strays from a pure force there, over its size.
-        expansion: The share of the push at which the cost is expanded.
-    """
+    for_features: float = 0.35
+    """The chance that a typical person mends one or two features, and does not steer."""
+    habit: float = 1.5
+    """The standard deviation between people of the log odds of that, and of `completes`."""
+    freedom: float = 6.0
+    """Of the Student t that results when each push's own rationality is integrated out."""
+    least_rationality: float = 10.0
+    """Below this, a push is taken to be about something else."""
 
-    shares: tuple[float, ...] = (1.3, 0.92, 0.64, 0.42)
+    # Steering toward their own path.
+    slip: float = 2.0
+    """A hand's error in each joint, over the push's size, times the root of the rationality."""
+    written_slip: float = 1.0
+    """The same for a push that was written down, and not felt."""
+    small: float = 0.03
+    """A smaller wish [rad] is no more exact than one of this size."""
+    lag: float = 0.25
+    """The further error along the arm's way, over the size of a push that can have lagged."""
+    window: float = 1.8
+    """They aim at the nearest point of their path that is within this time of the arm's [s]."""
+    climb: float = 3.0
+    """How steeply their path leaves the plan, over a parabola through the wish."""
+    timing: float = 0.3
+    """How much the way to that point adds to the error, as a wish of its length would."""
+    firm: float = 3500.0
+    """The stiffness of hands that get their way [N/m]."""
+    spent: float = 1500.0
+    """The same for hands that do not [N/m]."""
+    at_the_hand: float = 0.1
+    """The chance that they hold one point of the tool, and so cannot turn it."""
+    completes: float = 0.65
+    """The chance that a typical person goes as far as they mean to."""
+    share: float = 0.75
+    """Such a push's displacement over their wish."""
+    mean_share: float = 0.44
+    """Its mean deflection over what was left of their wish."""
+    share_spread: float = 0.45
+    """The standard deviation of the log of either, from push to push."""
     firmness: float = 0.15
-    freedom: float = 12.0
-    least_rationality: float = 20.0
-    slip: float = 0.14
-    small: float = 0.12
-    lag: float = 0.8
-    at_the_hand: float = 0.3
-    off_the_hand: float = 0.12
-    expansion: float = 0.6
+    """The same, from person to person."""
+    overshoots: float = 0.15
+    """The odds that any other push goes beyond the wish, against falling short of it."""
 
+    # Mending features.
+    aim: float = 0.25
+    """The error of the force in each direction, over its size."""
+    drift: float = 0.4
+    """The further error along the arm's way."""
+    twist: float = 0.2
+    """The lever by which a twist of the tool is compared with a force [m]."""
+    notable: float = 0.07
+    """A saving of this cost is noticed half of the time."""
+    urge: float = 0.3
+    """The odds that they mend a feature further than they need, against less far."""
 
-PEOPLE = PushModel()
-FIRMNESS = "firmness"
-"""The trait that says how far this person pushes. It is learned beside their rationality."""
+    # How long it lasts. All are log-normal.
+    seconds: float = 1.7
+    """The median of a push that is meant [s]."""
+    seconds_spread: float = 0.55
+    """The standard deviation of its log, from push to push and again from person to person."""
+    accident_seconds: float = 0.6
+    """The median of an accident [s]."""
+    accident_spread: float = 0.6
+    """The standard deviation of its log."""
+    accidents: float = 4.0
+    """How many there are for each push that is about an unknown feature."""
 
-_SIZES = 4.0  # The range of the log of a push's size, if it is about nothing known.
+    def likelihood(self, push: Push) -> Evidence:
+        """Override it to score pushes in your own way."""
+        return PushLikelihood(push, self)
 
 
 class PushLikelihood:
-    """Evidence from a `displacement` [rad], shape (joints,), at the deformation's moment.
+    """Evidence from one push.
 
-    Args:
-        lagged: Whether a hand may have held the moving arm back without meaning to.
+    Attributes:
+        accident: The chance that it was one, if no feature explains it.
     """
 
-    kinds = ("correction", FIRMNESS)
+    kinds = ("correction", *HABITS)
 
-    def __init__(
-        self,
-        task: Task,
-        deformation: Deformation,
-        displacement: Array,
-        wall: Wall | None = None,
-        lagged: bool = False,
-        model: PushModel = PEOPLE,
-    ) -> None:
-        before, after = (task.costs(deformation(share * displacement)) for share in (0, 1))
-        self._model, self._saved = model, before - after
-        cost = Quadratic(task, deformation, model.expansion * displacement)
-        ways = [_Way(float(np.log1p(-model.at_the_hand)), cost)]
-        if model.at_the_hand:
-            ways.append(_through_the_hand(task, deformation, displacement, model))
-        heading = deformation.plan.velocity(deformation.at) * lagged
-        self._views = [_View(way, displacement, heading, wall, model) for way in ways]
-        anyhow = [way.log_chance + _log_any_push(way.view @ displacement) for way in ways]
-        self.log_unexplained = float(np.logaddexp.reduce(anyhow))
+    def __init__(self, push: Push, model: PushModel, wish: Wish | None = None) -> None:
+        self._model, self._push, grasp = model, push, Grasp(push, model)
+        self._wish = wish or Wish(push.task, push.deformation, push.displacement, push.wall)
+        self._steering = Steering(push, model, grasp, self._wish.near)
+        self._mending = Mending(push, model, grasp, self._wish.near.slopes)
+        self.accident = self.log_unexplained = 0.0
+        if push.seconds and not push.about:  # Nobody explains an accident.
+            meant = _log_normal(log(push.seconds / model.seconds), sqrt(2) * model.seconds_spread)
+            slip = _log_normal(log(push.seconds / model.accident_seconds), model.accident_spread)
+            self.log_unexplained = float(np.logaddexp(meant, slip + log(model.accidents)))
+            self.accident = float(1 - np.exp(meant - self.log_unexplained))
 
     def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
-        model, columns = self._model, _single(weights.T)
-        beta = _single(rationality["correction"]) + model.least_rationality
-        # NumPy vectorises exp and log on most processors, but a power only with AVX-512.
-        firmness = np.exp(model.firmness * np.log(_single(rationality[FIRMNESS])))
-        shares = _single(np.array(model.shares))[:, None] * firmness
-        scores = np.concatenate([view.scores(columns, beta, shares) for view in self._views])
-        best = scores.max(axis=0)
-        return np.asarray(best + np.log(np.exp(scores - best).sum(axis=0)), dtype=float)
+        model, push, columns = self._model, self._push, single(weights.T)
+        firmness, care, focus, tempo, _ = np.log(single(np.array([rationality[h] for h in HABITS])))
+        habits = Habits(
+            single(rationality["correction"]) + model.least_rationality,
+            model.firmness * firmness,
+            _tilted(model.completes, model.habit * care),
+        )
+        wish, give = self._wish(columns)
+        steered = self._steering.odds(wish, give, habits)
+        if push.about:
+            steered *= self._mending.named(columns, wish)
+        mended = self._mending.odds(columns, wish)
+        odds = steered + _tilted(model.for_features, model.habit * focus) * (mended - steered)
+        score = np.log(np.maximum(odds, 1e-30))
+        if push.seconds and not push.about:
+            off = log(model.seconds / push.seconds) + model.seconds_spread * tempo
+            score += _log_normal(off, model.seconds_spread)
+        return np.asarray(score, dtype=float)
 
     def constraints(self) -> Array:
         """The push beats no push. No real one beats every other, as equation 4 would have it."""
-        return self._saved[None]
+        push = self._push
+        before, after = (push.task.costs(push.deformation(s * push.displacement)) for s in (0, 1))
+        return np.asarray(before - after)[None]
 
 
-class Quadratic:
-    """The deformed trajectory's cost, expanded at the displacement `about` [rad].
-
-    H is kept diagonal in one basis for all weights, so that no particle needs a factorisation.
-    It takes each weight's magnitude, and so is positive definite for negative weights too.
-
-    Attributes:
-        basis: Orthonormal columns, shape (joints, joints).
-        stiffness: What smoothness adds to each diagonal entry of H [1/rad^2].
-        fixed: Its part of g, in the basis [1/rad], shape (joints,).
-        slopes, curves: Each feature's derivatives at `about`, in the basis; (joints, features).
-        about: In the basis.
-    """
-
-    def __init__(self, task: Task, deformation: Deformation, about: Array) -> None:
-        shape, widths, q = deformation.shape, deformation.widths, deformation.displaced(about)
-        norm = norm_matrix(deformation.times / task.duration, "smoothness")
-        pull, poses = task.reward_model.smoothness * shape @ norm, task.arm.poses(q)
-        slopes = np.tensordot(widths * shape, task.gradients(poses), 1)
-        curves = np.tensordot(widths * shape**2, task.curvatures(poses), 1)
-        self.basis: Array = np.linalg.eigh(curves.sum(axis=0))[1]
-        self.stiffness = float(pull @ shape)
-        self.fixed: Array = self.basis.T @ (pull @ deformation.positions)
-        self.slopes: Array = self.basis.T @ slopes.T
-        diagonals = np.einsum("ia,kij,ja->ak", self.basis, curves, self.basis)
-        self.curves: Array = np.maximum(diagonals, 0)
-        self.about: Array = self.basis.T @ about
+def _tilted(chance: float, log_odds: Array) -> Array:
+    return logistic(log(chance / (1 - chance) + 1e-30) + log_odds)
 
 
-@dataclass(frozen=True, eq=False)
-class _Way:
-    """One way to push. `shown` (3, joints) takes a wish to the part that a force can show."""
-
-    log_chance: float
-    cost: Quadratic
-    shown: Array | None = None
-
-    @property
-    def view(self) -> Array:
-        """Takes a displacement to the coordinates in which it is scored."""
-        return self.cost.basis.T if self.shown is None else self.shown
-
-
-class _View:
-    """One push, in the coordinates of one way to push."""
-
-    def __init__(
-        self, way: _Way, displacement: Array, heading: Array, wall: Wall | None, model: PushModel
-    ) -> None:
-        cost, heading = way.cost, way.view @ heading
-        self._axes, self._freedom = len(heading), model.freedom
-        self._log_chance = way.log_chance - float(np.log(len(model.shares)))
-        self._terms: dict[str, Any] = {
-            "fixed": cost.fixed,
-            "slopes": cost.slopes,
-            "curves": cost.curves,
-            "about": cost.about,
-            "stiffness": cost.stiffness,
-            "wall": None if wall is None else (wall[0] @ cost.basis, wall[1]),
-            "shown": None if way.shown is None else way.shown @ cost.basis,
-            "seen": way.view @ displacement,
-            "lag": model.lag * heading / (np.linalg.norm(heading) or 1),
-            "slip": model.slip,
-            "small": model.small,
-        }
-
-    def scores(self, weights: Array, beta: Array, shares: Array) -> Array:
-        """The log density of the push, that way, and each of `shares`; shape (shares, n)."""
-        distance, size, volume = misfit(weights, beta, shares, **self._terms)
-        scale = self._log_chance + np.log(volume) / 2 - self._axes / 2 * np.log(size)
-        return scale + _log_t(distance, self._axes, self._freedom)
-
-
-def _through_the_hand(
-    task: Task, deformation: Deformation, displacement: Array, model: PushModel
-) -> _Way:
-    """A force at the hand bends the joints within three dimensions, and says only where it goes."""
-    profile = task.arm.profile
-    jacobian = task.arm.poses(deformation.plan.position(deformation.at)).tool_jacobian[0]
-    reachable = np.linalg.qr((jacobian / profile.per_joint(profile.compliance.stiffness)).T)[0]
-    allowed = model.off_the_hand * _size(displacement)
-    stray = (displacement - reachable @ (reachable.T @ displacement)) / allowed
-    others = len(displacement) - 3
-    # Light tails, or a twist of the wrist would pass for a faint force at the hand.
-    fit = _log_t(stray @ stray, others, 30.0) - others * np.log(allowed)
-    least_wish = np.linalg.pinv(jacobian, 1e-2) @ jacobian @ displacement
-    return _Way(
-        float(np.log(model.at_the_hand) + fit),
-        Quadratic(task, deformation, model.expansion * least_wish),
-        np.linalg.pinv(jacobian @ reachable, 1e-2) @ jacobian,
-    )
-
-
-def _single(array: Array) -> Array:
-    """Single precision halves the time of the belief's inner loop."""
-    return cast(Array, np.ascontiguousarray(array, dtype=np.float32))
-
-
-def _size(push: Array) -> float:
-    """[rad], and never quite zero."""
-    return float(np.hypot(np.linalg.norm(push), 0.03))
-
-
-def _log_t(squared: Array, dimensions: int, freedom: float) -> Array:
-    """The log density of a standard Student t, at this squared distance from its centre."""
-    power = (freedom + dimensions) / 2
-    peak = gammaln(power) - gammaln(freedom / 2) - dimensions / 2 * np.log(freedom * np.pi)
-    return float(peak) - power * np.log(1 + squared / freedom)
-
-
-def _log_any_push(push: Array) -> float:
-    """The log density of a push of any direction and of log-uniform size."""
-    dimensions, size = len(push), _size(push)
-    sphere = np.log(2) + dimensions / 2 * np.log(np.pi) - gammaln(dimensions / 2)
-    return float(-sphere - dimensions * np.log(size) - np.log(_SIZES))
+def _log_normal(x: Array | float, spread: float) -> Array:
+    """But for a constant, which all lengths share."""
+    return np.asarray(-0.5 * (x / spread) ** 2 - log(spread))

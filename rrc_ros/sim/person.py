@@ -17,7 +17,7 @@ from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.task import Task
 from rrc_ros.sim.hands import Grip
 from rrc_ros.sim.styles import DEFAULT_STYLE, Style, style_named
-from rrc_ros.sim.touches import Grab, Guidance, Hold, Mending, Shove, Way
+from rrc_ros.sim.touches import Grab, Guidance, Hold, OneThing, Shove, Way
 
 TOLERANCE = (0.03, 0.12)
 """How far the hand [m] or the cup's tilt [rad] may stray before they push."""
@@ -158,13 +158,13 @@ class Person:
         target, mending = wished.q[0], None
         if style.one_thing:
             worst = int(np.argmax(excess[0]))
-            mending = Mending(self._hold, self._task, worst, float(np.sign(self.weights[worst])))
+            mending = OneThing(self._hold, self._task, worst, float(np.sign(self.weights[worst])))
             target = mending(seen, target)
         if not self._strays(seen, target):
             return None
         shortest, median, longest = style.seconds
         until = now + np.clip(median * self._random.lognormal(0, 0.5), shortest, longest)
-        offset = (1 - self._random.uniform(*style.reach)) * (seen - target)
+        offset = (1 - self._random.uniform(*style.reach)) * (seen - wished.q[0])
         offset += self._random.normal(0, style.noise, len(seen))
         guidance = Guidance(self._hold, way, style, offset, now, until, mending)
         if style.aims:

@@ -24,7 +24,7 @@ PATIENCE = 10.0
 """A run that takes this many times the task's duration is stuck."""
 
 MAX_FAULTS = 5
-"""How often the arm is resumed after a fault, as an operator would, before the lesson fails."""
+"""How often the arm is resumed from a hold, as an operator would, before the lesson fails."""
 
 RESUME_PATIENCE = 10.0
 """For a fault to be over [s]."""
@@ -38,6 +38,12 @@ class Situation(NamedTuple):
     runs: int = 0
     touched: bool = False
     touches: int = 0
+
+    @property
+    def stuck(self) -> bool:
+        """In a hold that no person asked for, and so none will end."""
+        blocked = self.state == "stopped" and self.reason.startswith("something in the way")
+        return self.state == "fault" or (blocked and not self.touched)
 
 
 class Operator(ABC):
@@ -80,8 +86,8 @@ class Operator(ABC):
         if not self._under_way:
             self.start()
         while not over():
-            self._await(lambda: over() or see().state == "fault", patience, "arrive")
-            if see().state == "fault":
+            self._await(lambda: over() or see().stuck, patience, "arrive")
+            if see().stuck:
                 self._faults += 1
                 if self._faults > MAX_FAULTS:
                     raise RrcError(f"The arm keeps halting: {see().reason}")

@@ -113,7 +113,7 @@ class Shove:
         return self._hold.pressing(position, self._force, now - self._since, self.until - now)
 
 
-class Mending:
+class OneThing:
     """Sets one `feature` right and nothing else. `sign` is that of its weight."""
 
     def __init__(self, hold: Hold, task: Task, feature: int, sign: float) -> None:
@@ -153,7 +153,7 @@ class Guidance:
         offset: Array,
         since: float,
         until: float,
-        mending: Mending | None = None,
+        mending: OneThing | None = None,
     ) -> None:
         self._hold, self._way, self._style, self._offset = hold, way, style, offset
         self._since = self._last = since
@@ -165,7 +165,8 @@ class Guidance:
         """How far the held points still have to go [m], with the arm at `position` [rad]."""
         path, index = self._way.poses.q, self._way.nearest(position)
         behind, wished, ahead = path[np.clip([index - 5, index, index + 5], 0, len(path) - 1)]
-        target = (self._mending(position, wished) if self._mending else wished) + self._offset
+        target = wished + self._offset
+        target = self._mending(position, target) if self._mending else target
         points = self._hold.points(np.array([behind, ahead, target, position]))
         self._along = points[1] - points[0]
         return self._crosswise(points[2] + self._style.bias - points[3])

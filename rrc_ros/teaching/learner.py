@@ -12,6 +12,7 @@ import numpy as np
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.choice.belief import Belief
+from rrc_ros.choice.changes import MEMORY, ChangingBelief
 from rrc_ros.choice.evidence import Reindexed
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.queries import Question, best_question
@@ -19,6 +20,7 @@ from rrc_ros.errors import InputError
 from rrc_ros.reward.groundings import arm_catalogue, fitted
 from rrc_ros.reward.past.conflict import find_conflict
 from rrc_ros.reward.past.feedback import scene_past
+from rrc_ros.reward.push import PushModel
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task, check_task
 from rrc_ros.teaching.baselines import AllAtOnce, ConfidenceWeighted, Fixed, OneAtATime
@@ -26,7 +28,7 @@ from rrc_ros.teaching.feedback_log import FeedbackLog
 from rrc_ros.teaching.lesson import Estimate, Update, describe, lesson_json
 from rrc_ros.teaching.own_rules import LearningRule, OwnRule, own_rule, reference
 from rrc_ros.teaching.rule_names import is_own, split_rule
-from rrc_ros.teaching.rules import Bayes, Constraints, Rule
+from rrc_ros.teaching.rules import CONTRADICTS, Bayes, Constraints, Rule
 from rrc_ros.teaching.worlds import arm_world, earlier_world
 
 if TYPE_CHECKING:  # They are slow to load.
@@ -62,6 +64,7 @@ class Learner(FeedbackLog):
         rule: One of `RULES`; or your own `LearningRule`, as `file.py:Class`, a class or an object.
             A name may end in its `tuning`, as in `all-at-once(step=5)`, which bags then record.
         tuning: For a published learner, the fields of its class in `baselines`, such as `step`.
+            For any rule, `push`: your own `PushModel`.
 
     Attributes:
         estimate: The weights now: `estimate["laptop"]` is one's mean. Plan with it.
@@ -82,7 +85,7 @@ class Learner(FeedbackLog):
         super().__init__(task, rule if isinstance(rule, str) else reference(rule))
         self.seed, self._given, self._tuning = seed, rule, tuning
         self._begin(task)
-        if task.scene.past and isinstance(self._state, Bayes):
+        if task.scene.past and isinstance(self._state, Bayes | Constraints):
             self.learn(scene_past(task.scene))
 
     def __repr__(self) -> str:
@@ -105,7 +108,7 @@ class Learner(FeedbackLog):
 
     def prepare(self) -> None:
         """Do now what the next update would begin with. It changes no result."""
-        if isinstance(self._state, Bayes):
+        if isinstance(self._state, Bayes | Constraints):
             self._state.belief.prepared()
 
     def detour(self, feedback: Feedback[Trajectory] | None) -> Trajectory | None:
@@ -121,16 +124,17 @@ class Learner(FeedbackLog):
         return self._state.samples(count)
 
     @property
-    def belief(self) -> Belief:
+    def belief(self) -> Belief | ChangingBelief:
         """The whole posterior. It is immutable, so another thread may read it."""
-        if not isinstance(self._state, Bayes):
+        if not isinstance(self._state, Bayes | Constraints):
             raise InputError(f"The learner {self.rule!r} keeps no belief; use bayes.")
         return self._state.belief
 
     def question(self, kinds: Sequence[str] = ()) -> Question[Trajectory]:
         """The question with the most information for the effort, of any of `kinds`."""
         conflict = self.conflict() if not kinds or "comparison" in kinds else None
-        return conflict or best_question(self.belief, self.world, self.catalogue, kinds)
+        answered = self.feedback[-MEMORY:]
+        return conflict or best_question(self.belief, self.world, self.catalogue, kinds, answered)
 
     def conflict(self) -> Question[Trajectory] | None:
         """If the latest feedback is a past that changes the plan, both plans to choose from."""
@@ -156,10 +160,12 @@ class Learner(FeedbackLog):
         return summary.figure(self._prior, self.updates)
 
     def _begin(self, task: Task) -> None:
-        self.world, self.catalogue = arm_world(task), arm_catalogue(task)
-        self._world_of = lru_cache(8)(lambda scene: earlier_world(task, Scene.from_json(scene)))
         self._name, options = split_rule(self.rule)
         name, tuning, weights = self._name, options | self._tuning, task.prior_weights
+        if not isinstance(push := tuning.pop("push", PushModel()), PushModel):
+            raise InputError("Give `push` as a `PushModel`, or as an object of your subclass.")
+        self.world, self.catalogue = arm_world(task), arm_catalogue(task, push)
+        self._world_of = lru_cache(8)(lambda scene: earlier_world(task, Scene.from_json(scene)))
         rationality = self.catalogue.rationality
         if is_own(name):
             own = own_rule(name if isinstance(self._given, str) else self._given, tuning)
@@ -178,11 +184,10 @@ class Learner(FeedbackLog):
             if tuning:
                 raise InputError(f"The learner {name!r} has no {', '.join(tuning)} to set.")
             if name == "bayes":
-                self._state = Bayes(Belief(task.priors, rationality, self.seed))
+                self._state = Bayes(ChangingBelief(task.priors, rationality, self.seed))
             else:
-                self._state = Constraints(
-                    Belief(task.priors, rationality, self.seed, unexplained=0)
-                )
+                certain = Belief(task.priors, rationality, self.seed, unexplained=0)
+                self._state = Constraints(certain, task.priors)
         # The exact mean, so that an untaught arm plans alike under every rule and seed.
         self.estimate = replace(self._state.estimate(task.names), mean=weights)
         self._prior = self.estimate
@@ -203,6 +208,8 @@ class Learner(FeedbackLog):
         estimate = state.estimate(self.task.names)
         change = estimate.mean - self.estimate.mean
         sentence = state.remark or describe(self.task, feedback.kind, change, state.confidence)
+        if isinstance(state, Bayes) and state.belief.changed:
+            sentence += f" {CONTRADICTS} The newer lesson holds."
         self._state, self.estimate = state, estimate
         return Update(feedback, estimate, state.confidence, sentence)
 

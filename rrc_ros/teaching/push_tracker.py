@@ -10,13 +10,11 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.contact.events import STEADY_PUSH, Event
+from rrc_ros.reward.push import ROW_PERIOD
 from rrc_ros.teaching.history import History
 
 END_MARGIN = 0.04
 """The share of the task at either end in which a push cannot bend a path whose ends are fixed."""
-
-ROW_PERIOD = 0.1
-"""Between the rows of a push's course [s]."""
 
 SLIGHTEST = 0.01
 """A touch that displaces the arm less is a brush, and says nothing [rad]."""
@@ -49,6 +47,7 @@ class PushTracker:
         # What the arm already strayed, by friction or a whole turn, is not the person's doing.
         self._stray = onset.start_position - plan.position(at)
         self.displacement: Displacement | None = None
+        self._furthest: Displacement | None = None
         # Seconds since the onset, the task's time, the displacement, and the torque's integral.
         self._news = [np.concatenate([[0, at], np.zeros(2 * arm.dof)])]
 
@@ -58,15 +57,20 @@ class PushTracker:
         if now.state == "moving" and seconds > self._news[-1][0]:
             moved, impulse = self._moved(event.position, now.at), seconds * event.mean_torque
             self._news.append(np.concatenate([[seconds, now.at], moved, impulse]))
+        self._keep_furthest(event, history)
+        compliance, middle = self.arm.profile.compliance, (self._began + now.at) / 2
+        pressed = event.mean_torque / self.arm.profile.per_joint(compliance.stiffness)
+        # A stiff arm shows the push as motion only if it gave way, and not to a new plan.
+        gave_way = compliance.yields or (
+            self._furthest is not None
+            and now.plan == history.at(event.start).plan
+            and np.linalg.norm(self._furthest.vector) > np.linalg.norm(pressed) / 2
+        )
         # An arm that took it for a load has made up for its deflection.
-        if self.arm.profile.compliance.yields and event.reason != STEADY_PUSH:
-            self._keep_furthest(event, history)
-            return
-        stiffness = self.arm.profile.per_joint(self.arm.profile.compliance.stiffness)
-        middle = (self._began + now.at) / 2
-        if (now.state == "moving" or self.displacement is None) and self._bendable(middle):
-            torque = event.mean_torque
-            self.displacement = Displacement(middle, torque / stiffness, torque)
+        if gave_way and event.reason != STEADY_PUSH:
+            self.displacement = self._furthest
+        elif (now.state == "moving" or self.displacement is None) and self._bendable(middle):
+            self.displacement = Displacement(middle, pressed, event.mean_torque)
 
     @property
     def course(self) -> Array:
@@ -89,14 +93,14 @@ class PushTracker:
 
     def _keep_furthest(self, event: Event, history: History) -> None:
         """By the release the arm is springing back, so its furthest point is what was meant."""
-        found = [(best.at, best.vector)] if (best := self.displacement) else []
+        found = [(best.at, best.vector)] if (best := self._furthest) else []
         for stamp, q in ((event.peak_time, event.peak_position), (event.end, event.position)):
             then = history.at(stamp)
             if then.state == "moving" and self._bendable(then.at):
                 found.append((then.at, self._moved(q, then.at)))
         if found:
             at, vector = max(found, key=lambda pair: float(pair[1] @ pair[1]))
-            self.displacement = Displacement(at, vector, event.mean_torque)
+            self._furthest = Displacement(at, vector, event.mean_torque)
 
     def _moved(self, position: Array, at: float) -> Array:
         untouched = self.plan.position(at) + self._stray

@@ -10,9 +10,9 @@ from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.geometry.clearance import Clearance
 from rrc_ros.planning.planner import Planner
-from rrc_ros.reward.push import Wall
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
+from rrc_ros.reward.wish import Wall
 from rrc_ros.reward.world import ArmWorld
 
 _CLOSE = 0.1  # A limit farther than this [rad] from a push did not shorten it.

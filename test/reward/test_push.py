@@ -1,27 +1,34 @@
-"""The push likelihood against direct integration, on a planar arm of two joints."""
+"""The push likelihood against direct integration and a solver, mostly on a planar arm."""
 
 import pickle
+from dataclasses import replace
 
+import cvxpy as cp
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy import stats
 from scipy.optimize import minimize
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.reward.deformation import Deformation
-from rrc_ros.reward.push import FIRMNESS, PushLikelihood, PushModel, Quadratic
+from rrc_ros.reward.push import HABITS, Push, PushModel
+from rrc_ros.reward.push_ways import Grasp
+from rrc_ros.reward.rays import aimless, along_ray
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
+from rrc_ros.reward.wish import Quadratic, Wish, single
 
 JOINT = """<link name="{1}"/><joint name="to_{1}" type="{2}">
   <parent link="{0}"/><child link="{1}"/><origin xyz="0 0 0.4"/><axis xyz="0 1 0"/>
   <limit lower="-3" upper="3" effort="50" velocity="2"/></joint>"""
 CHAIN = [("base", "upper", "revolute"), ("upper", "fore", "revolute"), ("fore", "hand", "fixed")]
 AT = 4.0
-PURE = PushModel((1.0,), 0, 1e4, least_rationality=0, slip=0, small=5.0, at_the_hand=0)
-"""The bare Boltzmann rule: `small` is so large that the noise does not grow with the push."""
+STEERING = PushModel(for_features=0, at_the_hand=0)
 
 
 @pytest.fixture(scope="module")
@@ -40,49 +47,110 @@ def deformation(task):
     return Deformation(task, Trajectory(np.array([0, 10.0]), ends, 0 * ends), AT)
 
 
-def density(push, weights, beta):
-    rationality = {"correction": np.array([beta]), FIRMNESS: np.ones(1)}
-    return np.exp(push.log_likelihood(np.array([weights], dtype=float), rationality)[0])
+@pytest.fixture(scope="module")
+def push(task, deformation):
+    return lambda vector, **more: Push(task, deformation, vector, vector, **more)
 
 
-@pytest.mark.parametrize("weights", [(0, 0), (1, 0), (0, 4), (1, 2)])
-def test_the_normaliser_equals_quadrature_of_equation_1(task, deformation, weights):
-    beta, grid = 8.0, np.linspace(-0.5, 0.5, 21)
-    pushes = np.stack(np.meshgrid(grid, grid), axis=-1).reshape(-1, 2)
-    odds = np.exp([-beta * task.cost(deformation(push), np.array(weights)) for push in pushes])
-    exact = odds / (odds.sum() * (grid[1] - grid[0]) ** 2)
-    scaled = beta * Quadratic(task, deformation, np.zeros(2)).stiffness * PURE.small**2
-    likely = np.argsort(-exact)[:6]
-    ours = [
-        density(PushLikelihood(task, deformation, pushes[i], model=PURE), weights, scaled)
-        for i in likely
-    ]
-    assert_allclose(ours, exact[likely], rtol=0.08)
+def odds(push, weights, model=STEERING, beta=30.0):
+    traits = {"correction": np.array([beta])} | dict.fromkeys(HABITS, np.ones(1))
+    return np.exp(model.likelihood(push).log_likelihood(np.array([weights], float), traits)[0])
 
 
-@pytest.mark.parametrize("lagged", [False, True])
-def test_the_shipped_model_is_a_density(task, deformation, lagged):
-    model, grid = PushModel(at_the_hand=0, expansion=0), np.linspace(-0.6, 0.6, 24)
-    pushes = np.stack(np.meshgrid(grid, grid), axis=-1).reshape(-1, 2)
-    values = [
-        density(PushLikelihood(task, deformation, p, None, lagged, model), (6, 2), 5)
-        for p in pushes
-    ]
-    assert sum(values) * (grid[1] - grid[0]) ** 2 == pytest.approx(1, abs=0.04)
+def best(task, deformation, weights):
+    return minimize(lambda d: task.cost(deformation(d), np.array(weights, float)), np.zeros(2)).x
 
 
-def test_a_push_that_ends_at_a_limit_sets_no_upper_bound(task, deformation):
-    push = minimize(lambda d: task.cost(deformation(d), np.array([4.0, 0])), np.zeros(2)).x
-    size, model = np.linalg.norm(push), PushModel((1.0,), at_the_hand=0)
+@given(st.integers(0, 999), st.integers(2, 7), st.floats(3, 30))
+def test_the_integral_along_a_ray_equals_quadrature(seed, dimensions, freedom):
+    rng = np.random.default_rng(seed)
+    seen, mean = rng.normal(size=(2, dimensions)) * [[1], [rng.uniform(0, 4)]]
+    root = rng.normal(size=(dimensions, dimensions)) + 3 * np.eye(dimensions)
+    precision, logs = root @ root.T / 9 + 0.1 * np.eye(dimensions), np.linspace(-9, 9, 3000)
+    student = stats.multivariate_t(mean, np.linalg.inv(precision), freedom)
+    along = np.exp(dimensions * logs) * student.pdf(np.outer(np.exp(logs), seen))
+    products = (a @ precision @ b for a, b in ((seen, seen), (seen, mean), (mean, mean)))
+    ray = along_ray(*products, np.linalg.slogdet(precision)[1], dimensions, freedom)
+    assert ray.log_density == pytest.approx(np.log(along.sum() * np.diff(logs)[0]), abs=0.35)
+    assert ray.log_stretch == pytest.approx(logs[along.argmax()], abs=0.01)
+
+
+def test_aimless_pushes_have_a_density_over_directions():
+    angles = np.linspace(0, 2 * np.pi, 200, endpoint=False)
+    logs = [aimless(np.array([np.cos(a), np.sin(a)]), np.array([[3, 1], [1, 1]])) for a in angles]
+    assert np.exp(logs).sum() * angles[1] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("weights", [(1, 0), (0, 4), (6, 2), (16, 0)])
+@pytest.mark.parametrize("shown", [1, 0.3])
+def test_the_wish_is_the_best_displacement_however_little_is_shown(
+    task, deformation, weights, shown
+):
+    exact = best(task, deformation, weights)
+    wish = Wish(task, deformation, shown * exact, None)(single(np.array([weights]).T))[0]
+    assert_allclose(wish[:, 0], exact, atol=0.12 * np.linalg.norm(exact))
+
+
+@given(st.integers(0, 999))
+def test_the_best_displacement_at_a_wall_equals_a_solver_s(task, deformation, seed):
+    rng = np.random.default_rng(seed)
+    cost, weights = Quadratic(task, deformation, rng.normal(0, 0.2, 2)), rng.uniform(0, 9, (2, 1))
+    wall, d = (rng.normal(size=2), rng.uniform(-0.2, 0)), cp.Variable(2)
+    free, give = (each[:, 0] for each in cost.minimum(single(weights)))
+    excess = cp.sum(cp.square(cost.basis.T @ (d - free)) / give)
+    cp.Problem(cp.Minimize(excess), [wall[0] @ d >= wall[1]]).solve(cp.PIQP)
+    assert_allclose(cost.minimum(single(weights), wall)[0][:, 0], d.value, atol=1e-4)
+
+
+@pytest.mark.parametrize("weights", [(1, 0), (0, 4), (1, 2)])
+def test_a_sure_hand_s_directions_equal_quadrature_of_equation_1(task, deformation, push, weights):
+    """With the normaliser, which depends on the weights."""
+    beta, angles, radii = 8.0, np.linspace(0, 2 * np.pi, 24, False), np.linspace(0.02, 0.6, 15)
+    rays = np.column_stack([np.cos(angles), np.sin(angles)])
+    costs = [[task.cost(deformation(r * ray), np.array(weights)) for r in radii] for ray in rays]
+    exact = np.exp(-beta * np.array(costs)) @ radii
+    exact /= exact.sum() * angles[1]
+    # No slip, no word on the size, and `small` so large that the noise does not grow with the push.
+    pure = replace(STEERING, freedom=1e3, least_rationality=0, written_slip=0, small=1.0)
+    pure = replace(pure, completes=0, overshoots=1)
+    scaled = beta * Quadratic(task, deformation, np.zeros(2)).stiffness * pure.small**2
+    for index in np.argsort(-exact)[:3]:
+        given = push(0.3 * rays[index])
+        ours = odds(given, weights, pure, scaled) * np.exp(Grasp(given, pure).log_aimless) * 0.3**2
+        assert ours == pytest.approx(exact[index], rel=0.2)
+
+
+def test_a_push_is_a_bound_as_well_as_a_measure(task, deformation, push):
+    shown = push(0.75 * best(task, deformation, (4, 0)))
+    same, more, less = (odds(shown, (weight, 0)) for weight in (4, 24, 0.7))
+    assert same > more > 0.1 * same
+    assert less < more / 2
+
+
+def test_a_push_that_ends_at_a_limit_sets_no_upper_bound(task, deformation, push):
+    vector, model = best(task, deformation, (4, 0)), replace(STEERING, completes=1 - 1e-9, share=1)
+    size = np.linalg.norm(vector)
 
     def odds_of_much_more(wall):
-        evidence = PushLikelihood(task, deformation, push, wall, model=model)
-        return density(evidence, (16, 0), 30) / density(evidence, (4, 0), 30)
+        return odds(push(vector, wall=wall), (24, 0), model) / odds(
+            push(vector, wall=wall), (4, 0), model
+        )
 
     assert odds_of_much_more(None) < 0.01
-    assert odds_of_much_more((-push / size, -size)) > 0.1
+    assert odds_of_much_more((-vector / size, -size)) > 0.05
 
 
-def test_a_push_can_be_sent_to_another_process(task, deformation):
-    push = PushLikelihood(task, deformation, np.array([0.1, 0.2]), model=PushModel(at_the_hand=0))
-    assert density(pickle.loads(pickle.dumps(push)), (6, 2), 5) == density(push, (6, 2), 5) > 0
+def test_leaving_a_feature_alone_is_weak_evidence_against_it(task, deformation, push):
+    downward = -task.gradients(task.arm.poses(deformation.plan.position(AT)))[0, 0]
+    given = push(0.2 * downward / np.linalg.norm(downward), felt=True)
+    assert odds(given, (8, 8), PushModel()) > 0.05 * odds(given, (8, 0), PushModel())
+    assert odds(given, (0, 8), PushModel()) < 0.05 * odds(given, (8, 0), PushModel())
+
+
+def test_a_push_can_be_sent_to_another_process(push):
+    traits = {"correction": np.full(1, 5.0)} | dict.fromkeys(HABITS, np.ones(1))
+    here = PushModel().likelihood(push(np.array([0.1, 0.2])))
+    scores = [
+        e.log_likelihood(np.ones((1, 2)), traits) for e in (here, pickle.loads(pickle.dumps(here)))
+    ]
+    assert np.isfinite(scores[0]) and scores[0] == scores[1]

@@ -102,10 +102,21 @@ def test_a_slowed_clock_and_an_arm_off_its_plan_are_not_deflection(tabletop):
     assert_allclose(feedback.vector, 0.2 * JOINT[1], atol=1e-9)
 
 
-def test_a_stiff_arm_is_read_from_torque(stiff):
+def test_a_stiff_arm_is_read_from_its_motion_if_it_gave_way_and_else_from_torque(stiff):
     (feedback,) = taught(read(stiff, touch(2, 4), reports()))
+    assert_allclose(feedback.vector, 0.2 * JOINT[1], atol=1e-9)
+    strong = [replace(event, mean_torque=4 * event.mean_torque) for event in touch(2, 4)]
+    (feedback,) = taught(read(stiff, strong, reports()))
     assert feedback.at == pytest.approx(3)
-    assert_allclose(feedback.vector, 6 / 40 * JOINT[1])
+    assert_allclose(feedback.vector, 24 / 40 * JOINT[1])
+
+
+def test_a_push_keeps_its_course_ten_times_a_second(tabletop):
+    (feedback,) = taught(read(tabletop, touch(2, 4), reports()))
+    at, moved, torque = np.split(np.array(feedback.course), [1, 8], axis=1)
+    assert_allclose(at[:, 0], np.linspace(2.1, 4, 20))
+    assert moved[:, 1].max() == pytest.approx(0.2, abs=0.02)
+    assert_allclose(torque.mean(axis=0), feedback.torque)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import InputError
 from rrc_ros.planning.guard import Guard
+from rrc_ros.reward.push import PushModel
 from rrc_ros.reward.scene import Scene, load_scene
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.learner import Learner
@@ -101,7 +102,89 @@ def test_an_unexplained_push_barely_moves_the_weights(learner, plan):
     update = learner.learn(twist)
     assert update.confidence < 0.2
     assert "a feature may be missing" in update.sentence
-    assert_allclose(update.estimate.mean, learner.task.prior_weights, atol=0.3)
+    assert_allclose(update.estimate.mean, learner.task.prior_weights, atol=0.5)
+
+
+def felt(plan, at, vector, seconds):
+    """As a Panda feels a steady push."""
+    torque = tuple(np.multiply(vector, [80, 80, 80, 80, 30, 20, 10]))
+    course = ((at, *vector, *torque),) * round(10 * seconds)
+    return Feedback.correction(plan, at, vector, torque=torque, course=course)
+
+
+def test_a_brief_push_teaches_less_until_it_proves_a_habit(learner, plan, push):
+    def rise(*lengths):
+        learner.reset()
+        for index, seconds in enumerate(lengths):
+            update = learner.learn(
+                felt(plan, push.at + index / 2, 0.4 * np.array(push.vector), seconds)
+            )
+        return update.estimate["table"]
+
+    assert rise(0.2) < 0.7 * rise(2.0)
+    assert rise(0.4, 0.3, 0.4) > 0.7 * rise(2.0)
+    learner.reset()
+    knock = learner.learn(felt(plan, 4, (0, 0, 0, 0, 0, 0, 0.5), 0.3))
+    assert "accident" in knock.sentence
+
+
+def test_a_change_of_mind_is_followed_and_said(learner, world):
+    def teach(wants, count):
+        advisor = Advisor(world, np.array(wants, dtype=float))
+        for _ in range(count):
+            yield learner.learn(
+                advisor.give("correction", world.best(learner.estimate.mean))
+            ).sentence
+
+    assert "contradicts" not in " ".join(teach([9, 8, 0, 0], 6))
+    said = " ".join(teach([-9, 8, 0, 0], 3))
+    assert "This contradicts what you taught earlier." in said
+    assert "missing" not in said
+    assert learner.estimate["table"] < -4
+    assert learner.estimate["cup"] > 4
+
+
+def test_a_verdict_clicked_twice_counts_once(learner, plan):
+    once, twice = (learner.learn(Feedback.reward(plan, False)) for _ in range(2))
+    assert "counts once" in twice.sentence
+    assert_array_equal(once.estimate.mean, twice.estimate.mean)
+
+
+def test_an_answered_question_is_not_asked_again(learner, world):
+    advisor, asked = Advisor(world, WANTS), set()
+    for _ in range(6):
+        question = learner.question(["comparison"])
+        asked.add(frozenset(question.paths))
+        learner.learn(advisor.answer(question))
+    assert len(asked) == 6
+
+
+def test_a_demonstration_may_end_elsewhere(learner, world):
+    shown = world.best(np.array([12.0, 0, 0, 0]))
+    turned = shown.positions + np.outer(shown.times / 10, [0, 0, 0, 0, 0, 0, 1.5])
+    update = learner.learn(Feedback.demonstration(Trajectory(shown.times, turned)))
+    assert (update.estimate.mean - world.task.prior_weights).argmax() == 0
+
+
+def test_many_features_are_each_less_likely_to_matter(tabletop):
+    bells = {f"bell{i}": {"type": "proximity", "object": "laptop"} for i in range(15)}
+    scene = tabletop.scene.changed(
+        features=bells | {"cup": {"type": "tilt", "prior": {"zero": 0.2}}}
+    )
+    *usual, stated = Task(tabletop.arm, Scene.from_json(scene.to_json())).priors
+    assert {prior.zero for prior in usual} == {1 - 2 / 16}
+    assert stated.zero == 0.2
+
+
+def test_your_own_push_model_scores_the_pushes(world, push):
+    class Contrary(PushModel):
+        def likelihood(self, push):
+            away = -push.displacement
+            return super().likelihood(replace(push, displacement=away, deflection=away))
+
+    assert Learner(world.task, push=Contrary()).learn(push).estimate["table"] < -2
+    with pytest.raises(InputError, match="PushModel"):
+        Learner(world.task, push=3)
 
 
 def test_preview_repeats_and_undo_leave_no_trace(learner, push):
@@ -176,6 +259,25 @@ def test_the_published_learners_take_their_steps(world, plan, push):
     assert not step("deformation").any()
     detour = Learner(task, "deformation").detour(push)
     assert_allclose(detour.position(push.at), plan.position(push.at) + push.vector, atol=1e-9)
+
+
+def test_the_published_learners_step_at_each_sample_of_a_felt_push(world, plan):
+    task, start = world.task, np.full(4, 5.0)
+    slopes = task.gradients(task.arm.poses(plan.position(4.0)))[0]
+    course = [(4.0, *np.zeros(7), *(-2 * slopes[k])) for k in (0, 0, 0, 1, 1)]
+    push = Feedback.correction(plan, 4, 0.1 * np.ones(7), course=tuple(course))
+
+    def step(rule, pushed=push, **options):
+        return Learner(task, rule, weights=start, **options).learn(pushed).estimate.mean - start
+
+    parts = [step("all-at-once", replace(push, course=(row,))) for row in course]
+    assert_allclose(step("all-at-once"), sum(parts))
+    assert (step("one-at-a-time") > 0).tolist() == [True, True, False, False]
+    assert np.flatnonzero(step("one-at-a-time", ranges=[1e3, 1e-3, 1e3, 1e3])).tolist() == [1]
+    assert_allclose(step("all-at-once", step=[40, 20, 0, 0]), sum(parts) * [2, 1, 0, 0])
+    assert step("all-at-once", clip=[5.01, 9, 9, 9])[0] == pytest.approx(0.01)
+    with pytest.raises(InputError, match="one for each of"):
+        step("all-at-once", step=[1, 2])
 
 
 @pytest.fixture

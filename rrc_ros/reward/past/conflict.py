@@ -6,8 +6,8 @@ import numpy as np
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
-from rrc_ros.choice.belief import Belief
 from rrc_ros.choice.evidence import total_costs
+from rrc_ros.choice.particles import Particles
 from rrc_ros.choice.queries import Question, information
 from rrc_ros.choice.types.comparison import Comparison
 from rrc_ros.reward.world import ArmWorld
@@ -16,7 +16,9 @@ NOTICEABLE = 0.05
 """Two plans disagree if they are ever this far apart at the hand [m]."""
 
 
-def find_conflict(world: ArmWorld, specified: Array, belief: Belief) -> Question[Trajectory] | None:
+def find_conflict(
+    world: ArmWorld, specified: Array, belief: Particles
+) -> Question[Trajectory] | None:
     """As a comparison: the plan for the `specified` weights, then that for the belief's mean."""
     task = world.task
     paths = world.best(specified), world.best(belief.mean)

@@ -1,0 +1,205 @@
+"""A belief about a person who may change their mind, and who may say the same thing twice."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import softmax
+from scipy.stats import norm, rankdata
+
+from rrc_ros.arrays import Array
+from rrc_ros.choice.belief import DOUBT, UNEXPLAINED, Belief, doubted
+from rrc_ros.choice.evidence import Evidence, Rationality
+from rrc_ros.choice.particles import Particles
+from rrc_ros.choice.prior import Quantiles, WeightPrior, strata
+
+CHANGE = 0.05
+"""The chance that a person thinks again before each piece of feedback."""
+
+CHANGED = 0.6
+"""How many of the weights they then draw anew, on average. It is small, so that a change in one
+weight casts little doubt on the others."""
+
+MEMORY = 32
+"""Pieces of evidence that are scored again at each renewal. Older ones live on in the prior."""
+
+_KEPT, _NEGLIGIBLE = 3, 0.005  # How many hypotheses are followed, and the least chance of one.
+_WORTH_STAGES = 0.05  # A less likely hypothesis is only reweighted.
+_CONTRADICTS = 0.35  # The chance of a change just now, from which the person is told.
+_SUMMARY, _PROBES = 1024, 24
+_ALIKE = 0.03  # Two likelihoods that differ by less, over their range, say the same.
+
+
+@dataclass(frozen=True, eq=False)
+class _Hypothesis:
+    """That the last change came after `since` pieces of feedback; `belief` holds the rest."""
+
+    since: int
+    chance: float
+    belief: Belief
+
+
+class ChangingBelief(Particles):
+    """A few `Belief`s, one for each likely time of the last change of mind.
+
+    It is immutable, and depends on the seed and the order of the evidence alone. The arguments are
+    those of `Belief`.
+
+    Attributes:
+        confidence: The chance that the features explain the latest evidence.
+        contradicted: Whether a change of mind just before it has become worth asking about.
+        changed: Whether it has made a change of mind, then or lately, the likeliest account.
+        repeated: Whether it had been given before, and so only showed that it was meant.
+        log_evidence: The log chance of all the evidence, before any was given.
+    """
+
+    def __init__(
+        self,
+        priors: Sequence[WeightPrior],
+        rationality: Mapping[str, float],
+        seed: int = 0,
+        particles: int = 4096,
+    ) -> None:
+        self.priors, self._seed, self._particles = tuple(priors), seed, particles
+        first = Belief(priors, rationality, seed, particles)
+        self.confidence, self.log_evidence = 1.0, 0.0
+        self.contradicted = self.changed = self.repeated = False
+        self._count, self._probes = 0, first.samples(_PROBES)
+        self._gists: tuple[tuple[str, Array], ...] = ()
+        self._hold([_Hypothesis(0, 1.0, first)])
+
+    def updated(self, evidence: Evidence, by_click: bool = False) -> ChangingBelief:
+        """The belief after one more piece of evidence.
+
+        Args:
+            by_click: Whether the same twice in a row may be a slip of the finger.
+        """
+        gist = evidence.log_likelihood(*self._probes)
+        alike = [
+            kind == evidence.kinds[0] and np.abs(gist - other).max() <= _ALIKE * np.ptp(gist)
+            for kind, other in self._gists
+        ]
+        if by_click and any(alike[-1:]):
+            new = copy(self)
+            new.repeated, new.contradicted, new.changed = True, False, False
+            return new
+        before = self._before_next()
+        repeats = [sum(alike[len(alike) - len(each.belief.evidence) :]) for each in before]
+        pieces = [_Repeat(evidence, count) if count else evidence for count in repeats]
+        beliefs = [h.belief.reweighted(piece) for h, piece in zip(before, pieces, strict=True)]
+        log_chances = np.log([each.chance for each in before]) - [
+            each.belief.log_evidence for each in before
+        ]
+        for index, chance in enumerate(softmax(log_chances + [b.log_evidence for b in beliefs])):
+            if chance > _WORTH_STAGES and beliefs[index].exhausted:
+                beliefs[index] = before[index].belief.updated(pieces[index])
+        log_chances += [belief.log_evidence for belief in beliefs]
+        chances = softmax(log_chances)
+        after = list(map(_Hypothesis, [each.since for each in before], chances, beliefs))
+
+        new, best = copy(self), int(np.argmax(chances))
+        new._count, new._gists = (
+            self._count + 1,
+            (*self._gists, (evidence.kinds[0], gist))[-MEMORY:],
+        )
+        new.log_evidence += float(np.logaddexp.reduce(log_chances))
+        new.confidence = float(chances @ [belief.confidence for belief in beliefs])
+        new.repeated = repeats[best] > 0
+        new.contradicted = bool(self._count and chances[-1] > _CONTRADICTS)
+        new.changed = after[best].since > before[0].since
+        after.sort(key=lambda each: -each.chance)
+        new._hold([each for each in after[:_KEPT] if each.chance > _NEGLIGIBLE])
+        return new
+
+    def prepared(self) -> ChangingBelief:
+        """Itself, after doing what the next update would begin with. That changes no result."""
+        self._before_next()
+        return self
+
+    def _hold(self, hypotheses: list[_Hypothesis]) -> None:
+        """Become these, the likeliest first."""
+        total = sum(each.chance for each in hypotheses)
+        self._hypotheses = [replace(each, chance=each.chance / total) for each in hypotheses]
+        self._next: list[_Hypothesis] = []
+        beliefs = [each.belief for each in hypotheses]
+        self.weights = np.vstack([belief.weights for belief in beliefs])
+        self.mass = np.concatenate([each.chance * each.belief.mass for each in self._hypotheses])
+        self.rationality = {
+            kind: np.concatenate([belief.rationality[kind] for belief in beliefs])
+            for kind in beliefs[0].rationality
+        }
+
+    def _before_next(self) -> list[_Hypothesis]:
+        """The hypotheses with their particles renewed; and last, that of a change just now."""
+        if not self._next:
+            stay = 1 - CHANGE * bool(self._count)
+            self._next = [
+                _Hypothesis(each.since, stay * each.chance, self._renewed(each.belief))
+                for each in self._hypotheses
+            ] + ([_Hypothesis(self._count, CHANGE, self._changed())] if self._count else [])
+        return self._next
+
+    def _renewed(self, belief: Belief) -> Belief:
+        """With a full memory, its marginals and their rank correlations become a new prior."""
+        if len(belief.evidence) < MEMORY:
+            return belief.prepared()
+        weights, traits = belief.prepared().samples(self._particles)
+        ranks = rankdata(np.column_stack([weights, *traits.values()]), axis=0)
+        spread = np.cov(norm.ppf((ranks - 0.5) / len(ranks)).T) + 1e-3 * np.eye(ranks.shape[1])
+        correlation = spread / np.sqrt(np.outer(spread.diagonal(), spread.diagonal()))
+        return self._from(list(map(Quantiles, weights.T)), traits, self._particles, correlation)
+
+    def _changed(self) -> Belief:
+        """Each weight is as it was, or else drawn anew. The person's habits stay."""
+        share = min(CHANGED / max(len(self.priors), 1), 1.0)
+        anew = round(share * _SUMMARY)
+        weights, traits = self.samples(_SUMMARY)
+        kept = np.linspace(0, _SUMMARY - 1, _SUMMARY - anew).round().astype(int)
+        priors = [
+            Quantiles(np.append(np.sort(taught)[kept], prior.from_normal(strata(anew))))
+            for prior, taught in zip(self.priors, weights.T, strict=True)
+        ]
+        return self._from(priors, traits, self._particles // 2)
+
+    def _from(
+        self,
+        priors: list[Quantiles],
+        traits: Rationality,
+        count: int,
+        correlation: Array | None = None,
+    ) -> Belief:
+        habits = {kind: Quantiles(values) for kind, values in traits.items()}
+        return Belief(priors, habits, self._seed + self._count, count, correlation=correlation)
+
+
+@dataclass(frozen=True, eq=False)
+class _Repeat:
+    """Evidence that was given `earlier` times already.
+
+    It says no more about the weights, only that it was no slip: with n copies, the chance that all
+    were about something else is that of one to the power n.
+    """
+
+    inner: Evidence
+    earlier: int
+    log_unexplained: float = -1e3
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return tuple(kind for kind in self.inner.kinds if kind != DOUBT)
+
+    def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
+        explained, floor = (
+            self.inner.log_likelihood(weights, rationality),
+            self.inner.log_unexplained,
+        )
+        before, after = (
+            doubted(explained, floor, UNEXPLAINED**n) for n in (self.earlier, self.earlier + 1)
+        )
+        return after - before
+
+    def constraints(self) -> Array:
+        return self.inner.constraints()

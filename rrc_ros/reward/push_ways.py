@@ -1,0 +1,212 @@
+"""The two ways in which people push, each as odds against an aimless push.
+
+Everything that depends on the weights has one column for each of n particles, in single precision.
+"""
+
+from __future__ import annotations
+
+from itertools import combinations
+from math import log, pi
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from rrc_ros.arrays import Array
+from rrc_ros.reward.rays import aimless, along_ray
+from rrc_ros.reward.wish import Quadratic, single
+
+if TYPE_CHECKING:
+    from rrc_ros.reward.push import Push, PushModel
+
+_LEVER, _ELSEWHERE = 0.08, 0.08  # How far a radian of the tool, or of any joint, moves a hand [m].
+_POINT = 0.03  # The size of a single point of contact [m].
+_TREMOR = 0.004  # The error of a deflection, however small [rad].
+_SIZES = 3.0  # The range of the log of a push's size, where that says nothing.
+_RATIOS = np.linspace(0.1, 0.9, 5)[:, None, None]  # Of two features in one push.
+_LIKELIEST = 8  # Of the features and pairs of them that a push may mend, so many are scored.
+
+
+class Habits(NamedTuple):
+    """Each particle's person: their rationality, and their values of `PushModel`; shapes (n,)."""
+
+    beta: Array
+    log_firmness: Array
+    completes: Array
+
+
+class Grasp:
+    """The arm as hands meet it. Its matrices weigh joint motions, or spread joint torques [m^2].
+
+    Attributes:
+        hand, held, wrench: For one point of the tool; for hands that steer; for hands that mend.
+    """
+
+    def __init__(self, push: Push, model: PushModel) -> None:
+        arm, plan, at = push.task.arm, push.deformation.plan, push.deformation.at
+        self.poses = arm.poses(plan.position(at) + push.displacement / 2)
+        self.heading = plan.velocity(at)
+        self.stiffness = arm.profile.per_joint(arm.profile.compliance.stiffness)
+        jacobian, axes, joints = self.poses.tool_jacobian[0], self.poses.axes[0], np.eye(arm.dof)
+        moving, turning = jacobian.T @ jacobian, axes @ axes.T
+        self.hand = moving + _POINT**2 * (turning + joints / 10)
+        self.held = moving + _LEVER**2 * turning + _ELSEWHERE**2 * joints
+        self.wrench = moving + model.twist**2 * (turning + joints / 4)
+        # An aimless push is a force at the hand, a wrench there, or any motion of the joints.
+        give = np.outer(self.stiffness, self.stiffness) ** -1
+        between = (3 * self.hand + self.wrench) / 4
+        spreads = self.hand * give, between * give, self.wrench * give, joints
+        each = [aimless(push.deflection, spread) for spread in spreads]
+        self.log_aimless = float(np.logaddexp.reduce(each) - log(len(spreads)))
+
+
+class Steering:
+    """They pull the arm toward the nearest point of their own best path.
+
+    Their hands are a spring against the arm's, so the deflection is the wish as that pair passes
+    it on. Its size is a measure of the wish if they got their way, and else only a bound.
+    """
+
+    def __init__(self, push: Push, model: PushModel, grasp: Grasp, cost: Quadratic) -> None:
+        self._model, self._lagged = model, push.lagged
+        # The first axis is that in which a hand that holds the arm back deflects it.
+        view = np.linalg.svd((grasp.held @ grasp.heading / grasp.stiffness)[None])[2]
+        springs = (grasp.held, model.firm), (grasp.held, model.spent), (grasp.hand, model.spent)
+        responses = np.array(
+            [np.linalg.solve(np.diag(grasp.stiffness) / k + grip, grip) for grip, k in springs]
+        )
+        size = np.linalg.norm(push.deflection)
+        responses *= size / np.linalg.norm(responses @ push.deflection, axis=1)[:, None, None]
+        if not push.felt:
+            responses[:2] = np.eye(len(view))
+        self._responses, self._seen = single(view @ responses), single(view @ push.deflection)
+        self._log_aimless = grasp.log_aimless
+        self._slip = model.slip if push.felt else model.written_slip
+        self._looseness = single(cost.stiffness * (view @ cost.basis) ** 2)
+        self._blur = np.full((len(view), 1), (_TREMOR / size) ** 2, dtype=np.float32)
+        self._blur[0] += model.lag**2 * push.lagged
+        self._log_share = log(model.share if push.given_way is None else model.mean_share)
+        origin = 0 * push.deflection if push.given_way is None else push.given_way
+        self._origin = single(origin[:, None])
+        s = push.deformation.at / push.task.duration
+        self._climb = model.climb * min(max((1 - 2 * s) / (s - s * s), -4), 4) / push.task.duration
+        self._heading, self._metric = single(grasp.heading[:, None]), single(grasp.held)
+
+    def odds(self, wish: Array, give: Array, habits: Habits) -> Array:
+        """For each particle's `wish` and `give`, as `Quadratic.minimum` has them; shape (n,)."""
+        model, seen = self._model, self._seen
+        target, unsure = self._nearest(wish) if self._lagged else (wish, 0.0)
+        mean = self._responses @ (target - self._origin)
+        # Equation 1 spreads a choice by H^-1 / beta, and in proportion to its size.
+        precision = 1 / (self._blur + (self._slip**2 + self._looseness @ give) / habits.beta)
+        size = np.einsum("wan,wan->wn", mean, mean) + unsure + model.small**2
+        weighted = precision * mean
+        ray = along_ray(
+            seen**2 @ precision / size,
+            seen @ weighted / size,
+            np.einsum("wan,wan->wn", weighted, mean) / size,
+            np.log(precision).sum(axis=0) - len(seen) * np.log(size),
+            len(seen),
+            model.freedom,
+        )
+        direction = np.exp(np.minimum(ray.log_density - self._log_aimless, 60))
+        off = ray.log_stretch + (self._log_share + habits.log_firmness)
+        spread = model.share_spread**2 + ray.variance
+        measure = direction * _SIZES * np.exp(-0.5 * off * off / spread) / np.sqrt(2 * pi * spread)
+        bound = direction * _step(2 * ray.log_stretch, model.overshoots)
+        reached = measure[0] + model.at_the_hand * (measure[2] - measure[0])
+        short = bound[1] + model.at_the_hand * (bound[2] - bound[1])
+        return np.asarray(short + habits.completes * (reached - short))
+
+    def _nearest(self, wish: Array) -> tuple[Array, Array | float]:
+        """The point of their path that is nearest the arm [rad], and what that adds to its size."""
+        model, heading = self._model, self._heading + self._climb * wish
+        drag = self._metric @ heading
+        late = _dot(drag, wish - self._origin) / (_dot(drag, heading) + 1e-6)
+        late = np.clip(late, -model.window, model.window)
+        return wish - late * heading, (model.timing * late) ** 2 * (self._heading**2).sum()
+
+
+class Mending:
+    """They press against one or two features that they mind, and leave the others for later.
+
+    The force then follows those features' gradients whatever the weights are, and says that the
+    wish goes at least as far in them. Features whose weight can have either sign count twice.
+
+    Args:
+        slopes: Of each feature's cost in the displacement [1/rad], shape (features, joints).
+    """
+
+    def __init__(self, push: Push, model: PushModel, grasp: Grasp, slopes: Array) -> None:
+        signs = {"positive": [1], "negative": [-1], "any": [1, -1]}
+        signed = [(k, s) for k, prior in enumerate(push.task.priors) for s in signs[prior.sign]]
+        features, directions = np.array(signed, dtype=int).reshape(-1, 2).T
+        self._model, self._said = model, np.isin(features, push.about)
+        self._signs = single(directions[:, None] * np.eye(len(slopes))[features])
+        better = -self._signs @ slopes
+        least = 0.1 * np.linalg.norm(better, axis=1) * np.linalg.norm(push.displacement) + 1e-6
+        self._better = single(better)
+        self._done = single(np.maximum(better @ push.displacement, least)[:, None])
+        rows = np.flatnonzero(self._said | (not push.about))
+        pairs = [(a, b) for a, b in combinations(rows, 2) if features[a] != features[b]]
+        first, second = np.array([*zip(rows, rows, strict=True), *pairs], int).reshape(-1, 2).T
+        pulls = -self._signs @ push.task.gradients(grasp.poses)[0]
+        odds = _direction_odds(push, model, grasp, pulls[first], pulls[second])
+        best = np.argsort(-odds)[:_LIKELIEST]
+        self._odds, self._first, self._second = single(odds[best]), first[best], second[best]
+
+    def odds(self, weights: Array, wish: Array) -> Array:
+        """For `weights` (features, n) and their `wish` (joints, n); shape (n,)."""
+        model, a, b = self._model, self._first, self._second
+        cares, gain = self._cares(weights), self._gain(wish)
+        lacks, worth = (x / (x + model.notable) for x in (cares * gain, cares * self._done))
+        fits, pair = worth * _step(5 * np.log(gain / self._done), model.urge), (a != b)[:, None]
+        # They pick any set of what is lacking, so what they leave out counts only by its number.
+        lacking = lacks.sum(axis=0) + 1 - lacks[a] + pair * (1 - lacks[b])
+        chosen = fits[a] * np.where(pair, fits[b], 1) / (np.exp2(lacking) - 1)
+        return np.asarray(self._odds @ chosen)
+
+    def named(self, weights: Array, wish: Array) -> Array:
+        """The odds that their words name what they did: people name what they would save most."""
+        saving = (self._cares(weights) * self._gain(wish)) ** 2 + 1e-4
+        return np.asarray(saving[self._said].sum(axis=0) / saving.sum(axis=0) / self._said.mean())
+
+    def _cares(self, weights: Array) -> Array:
+        return np.asarray(np.maximum(self._signs @ weights, 0))
+
+    def _gain(self, wish: Array) -> Array:
+        return np.asarray(np.maximum(self._better @ wish, 1e-6))
+
+
+def _direction_odds(push: Push, model: PushModel, grasp: Grasp, one: Array, other: Array) -> Array:
+    """That the torque is some blend of `one` and the `other` torque, shapes (m, joints); (m,)."""
+    whiten = np.linalg.inv(np.linalg.cholesky(grasp.wrench))  # From torques to forces on hands.
+    means = _unit(_RATIOS * _unit(one @ whiten.T) + (1 - _RATIOS) * _unit(other @ whiten.T))
+    along, to_force = _unit(whiten @ grasp.hand @ grasp.heading), whiten * grasp.stiffness
+    spread = model.aim**2 * np.eye(len(along)) + model.drift**2 * np.outer(along, along)
+    precision, seen = np.linalg.inv(spread), to_force @ push.deflection
+    ray = along_ray(
+        seen @ precision @ seen,
+        means @ precision @ seen,
+        (means @ precision * means).sum(axis=2),
+        np.linalg.slogdet(to_force.T @ precision @ to_force)[1],
+        len(seen),
+        model.freedom,
+    )
+    return np.asarray(np.exp(ray.log_density - grasp.log_aimless).mean(axis=0))
+
+
+def logistic(x: Array) -> Array:
+    """By tanh, which NumPy vectorises and which cannot overflow."""
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * x))
+
+
+def _step(x: Array, floor: float) -> Array:
+    return floor + (1 - floor) * logistic(x)
+
+
+def _dot(a: Array, b: Array) -> Array:
+    return np.asarray(np.einsum("jn,jn->n", a, b))
+
+
+def _unit(vectors: Array) -> Array:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12))

@@ -1,0 +1,52 @@
+"""The density of a vector of which only the direction is seen."""
+
+from __future__ import annotations
+
+from math import lgamma, log, pi
+from typing import NamedTuple
+
+import numpy as np
+
+from rrc_ros.arrays import Array
+
+
+class Ray(NamedTuple):
+    """A Student t along the ray r x, r > 0, through the vector x that was seen; shapes (n,).
+
+    Attributes:
+        log_density: Of the integral of r^d t(r x) over log r, in d dimensions.
+        log_stretch, variance: The mode and the variance of log r under it.
+    """
+
+    log_density: Array
+    log_stretch: Array
+    variance: Array
+
+
+def along_ray(
+    seen_seen: Array, seen_mean: Array, mean_mean: Array, log_volume: Array, d: int, freedom: float
+) -> Ray:
+    """By Laplace's method in log r, whose mode is the root of a quadratic.
+
+    Args:
+        seen_seen, seen_mean, mean_mean: x'Px, x'Pm and m'Pm, for the mean m and the precision P.
+        log_volume: log det P.
+    """
+    power, lean = (freedom + d) / 2, (freedom - d) / (2 * freedom) * seen_mean
+    r = (lean + np.sqrt(lean**2 + d / freedom * seen_seen * (freedom + mean_mean))) / seen_seen
+    rise = r * (r * seen_seen - seen_mean)
+    miss = freedom + np.maximum(rise - r * seen_mean + mean_mean, 0)
+    variance = 1 / (2 * power * (rise + r * r * seen_seen) / miss - d * d / power)
+    peak = lgamma(power) - lgamma(freedom / 2) - d / 2 * log(freedom * pi) + log(2 * pi) / 2
+    log_r = np.log(r)
+    density = (
+        peak + d * log_r - power * np.log(miss / freedom) + (log_volume + np.log(variance)) / 2
+    )
+    return Ray(density, log_r, variance)
+
+
+def aimless(seen: Array, covariance: Array) -> float:
+    """`Ray.log_density` of a Gaussian about zero, which has a closed form."""
+    d, distance = len(seen), seen @ np.linalg.solve(covariance, seen)
+    volume = np.linalg.slogdet(covariance)[1]
+    return float(lgamma(d / 2) - log(2) - d / 2 * log(pi * distance) - volume / 2)
