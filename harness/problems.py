@@ -3,19 +3,20 @@
 import coal
 import numpy as np
 import pinocchio as pin
+from scipy.spatial import ConvexHull
 
-from rrc_ros._native import Geometry
+from rrc_ros.arm.meshes import unpack
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.reach import reach
-from rrc_ros.arm.shapes import BASE, capsules
+from rrc_ros.arm.shapes import BASE, Part, capsules
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.geometry.body import shared_body
-from rrc_ros.geometry.clearance import solid
-from rrc_ros.geometry.layout import SceneObject
+from rrc_ros.geometry.clearance import Clearance
+from rrc_ros.geometry.layout import Layout, SceneObject
 from rrc_ros.planning.guard import Guard
-from rrc_ros.reward.scene import Scene, load_scene
+from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
 
 WITNESS_ROOM = 0.03
@@ -76,9 +77,9 @@ def _draw(arm: Arm, hard: bool, random: np.random.Generator) -> Task | None:
 
 
 def _room(arm: Arm, thing: SceneObject, path: Array) -> float:
-    spheres = shared_body(arm).spheres
-    geometry = Geometry(arm.dof, spheres, 0.0, [solid(thing)], [])
-    return float(geometry.distances(arm.poses(path).frames)[len(spheres) :].min())
+    clearance = Clearance(arm, Layout(table=None, objects={"it": thing}))
+    pairs = np.flatnonzero(clearance.pairs[:, 1] == len(clearance.body.links))
+    return float(clearance.gaps(path, pairs, within=2 * WITNESS_ROOM).min())
 
 
 def _pose(arm: Arm, side: int, random: np.random.Generator) -> Array:
@@ -92,6 +93,9 @@ def is_clear(task: Task, trajectory: Trajectory) -> bool:
     """Whether Pinocchio and Coal find no touch and no joint past its limits, in `DENSE` poses."""
     arm, geometry = task.arm, collision_model(task.arm, task.scene)
     data, placed = arm.model.createData(), geometry.createData()
+    allowances = shared_body(arm, task.layout.fingers).allowance  # Its pairs come first.
+    for request, allowance in zip(placed.collisionRequests, allowances, strict=False):
+        request.security_margin = -allowance
     path = trajectory.position(np.linspace(trajectory.start_time, trajectory.end_time, DENSE))
     return bool(
         ((arm.lower - 1e-6 <= path) & (path <= arm.upper + 1e-6)).all()
@@ -100,33 +104,59 @@ def is_clear(task: Task, trajectory: Trajectory) -> bool:
     )
 
 
-def collision_model(arm: Arm, scene: Scene) -> pin.GeometryModel:
-    """The arm's exact capsules, the solids, and the pairs of them that must not touch."""
-    geometry = pin.GeometryModel()
+def collision_model(arm: Arm, layout: Layout) -> pin.GeometryModel:
+    """The arm's parts and the solids as Coal's shapes, and the pairs that must not touch."""
+    geometry, body = pin.GeometryModel(), shared_body(arm, layout.fingers)
 
-    def add(name: str, body: int, shape: coal.ShapeBase, rotation: Array, centre: Array) -> int:
-        pose = pin.SE3(rotation, np.array(centre, dtype=float))
-        return geometry.addGeometryObject(pin.GeometryObject(name, body + 1, pose, shape))
+    def add(name: str, joint: int, pose: pin.SE3, shape: coal.CollisionGeometry) -> int:
+        return geometry.addGeometryObject(pin.GeometryObject(name, joint, pose, shape))
 
-    links = {}
-    for capsule in shared_body(arm).capsules:
-        axis = capsule.ends[1] - capsule.ends[0]
-        turn = pin.Quaternion.FromTwoVectors(np.array([0.0, 0, 1]), axis + 1e-12).matrix()
-        shape = coal.Capsule(capsule.radius, np.linalg.norm(axis))
-        links[capsule] = add(capsule.link, capsule.body, shape, turn, capsule.ends.mean(axis=0))
-    pairs = [(links[a], links[b]) for a, b in shared_body(arm).pairs]
-    table = add("the table", BASE, coal.Box(5, 5, 1), np.eye(3), (0, 0, scene.table.height - 0.5))
-    pairs += [(index, table) for capsule, index in links.items() if capsule.body > 0]
-    for name, thing in scene.obstacles.items():
-        shape = {
-            "box": coal.Box(*thing.size),
-            "cylinder": coal.Cylinder(thing.size[0] / 2, thing.size[2]),
-            "sphere": coal.Sphere(thing.size[0] / 2),
-        }[thing.shape]
-        solid = add(
-            f"the {name}", BASE, shape, pin.rpy.rpyToMatrix(0, 0, thing.yaw), thing.position
-        )
-        pairs += [(index, solid) for capsule, index in links.items() if capsule.body != BASE]
+    for part in body.parts:
+        add(part.link, part.body + 1, part.pose, _part(part))
+    for link, thing in zip(body.links[len(body.parts) :], body.furniture, strict=True):
+        add(f"the {link}", 0, pin.SE3(thing.frame), _solid(thing))
+    pairs = body.pairs.tolist()
+    moving = {index: part.body for index, part in enumerate(body.parts) if part.body != BASE}
+    if layout.table:
+        pose = pin.SE3(np.eye(3), np.array([0, 0, layout.table.height - 2.5]))
+        table = add("the table", 0, pose, coal.Box(5, 5, 5))
+        pairs += [(index, table) for index, number in moving.items() if number > 0]
+    for name, thing in layout.obstacles.items():
+        solid = add(f"the {name}", 0, pin.SE3(thing.frame), _solid(thing))
+        pairs += [(index, solid) for index in moving]
     for pair in pairs:
         geometry.addCollisionPair(pin.CollisionPair(*pair))
     return geometry
+
+
+def triangles(corners: Array) -> coal.BVHModelOBBRSS:
+    """A mesh (n, 3, 3) as Coal's."""
+    model = coal.BVHModelOBBRSS()
+    model.beginModel(len(corners), 3 * len(corners))
+    model.addVertices(corners.reshape(-1, 3))
+    model.addTriangles(np.arange(3 * len(corners)).reshape(-1, 3))
+    model.endModel()
+    return model
+
+
+def _part(part: Part) -> coal.ShapeBase:
+    if part.points is not None:
+        points, faces = coal.StdVec_Vec3s(), coal.StdVec_Triangle()
+        points.extend(part.points)
+        faces.extend(coal.Triangle(*face) for face in ConvexHull(part.points).simplices.tolist())
+        hull = coal.Convex(points, faces)
+        hull.setSweptSphereRadius(part.radius)
+        return hull
+    if part.cylinder:
+        return coal.Cylinder(part.half[0], 2 * part.half[2])
+    return coal.Capsule(part.radius, 2 * part.half[2]) if part.radius else coal.Box(*2 * part.half)
+
+
+def _solid(thing: SceneObject) -> coal.CollisionGeometry:
+    if thing.triangles:
+        return triangles(unpack(thing.triangles))
+    return {
+        "box": coal.Box(*thing.size),
+        "cylinder": coal.Cylinder(thing.size[0] / 2, thing.size[2]),
+        "sphere": coal.Sphere(thing.size[0] / 2),
+    }[thing.shape]

@@ -1,8 +1,13 @@
 """The array types used throughout."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 Singles = NDArray[np.float32]
 Indices = NDArray[np.intp]
+
+
+def rows(numbers: ArrayLike) -> Array:
+    """A copy in the one form that the compiled kernels take: doubles, row after row."""
+    return np.array(numbers, dtype=float, order="C")

@@ -21,6 +21,9 @@ MAX_BYTES = 100_000
 MAX_VALUES = 50_000
 """In one file, with its aliases expanded."""
 
+MAY_BE_NULL: dict[str, Any] = {"nullable": True}
+"""The `json_schema_extra` of a heading for which null means that there is none."""
+
 _MAX_FAULTS = 5
 _KINDS = {"tuple": "a list", "list": "a list", "model": "`key: value` lines"}
 _KINDS |= {"dict": _KINDS["model"], "float": "a number", "int": "a whole number"}
@@ -39,7 +42,7 @@ class Settings(BaseModel):
             return content
         tidy = {}
         for written, value in content.items():
-            key = _plain(written) if _plain(written) in cls.model_fields else written
+            key = plain(written) if plain(written) in cls.model_fields else written
             field = cls.model_fields.get(key)
             if key in tidy:
                 raise ValueError(f"`{key}` is given twice")
@@ -48,7 +51,10 @@ class Settings(BaseModel):
                 raise ValueError(f"unknown key `{written}`; the valid keys are {valid}")
             # A heading whose lines are all commented out reads as null.
             default = field and field.get_default(call_default_factory=True)
-            if not (value is None and (isinstance(default, Settings) or default in ({}, ()))):
+            heading = isinstance(default, Settings) or default in ({}, ())
+            if not (value is None and heading) or (
+                field and field.json_schema_extra == MAY_BE_NULL
+            ):
                 tidy[key] = value
         return tidy
 
@@ -81,6 +87,12 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
+def is_blank(path: Path, key: str) -> bool:
+    """Whether nothing is written after a top `key` of a YAML file, which reads as `null` does."""
+    nodes = YAML(typ="safe", pure=True).compose(path.read_bytes()).value
+    return any(name.value == key and value.value == "" for name, value in nodes)
+
+
 def validate(model: type[S], content: object, origin: object) -> S:
     """Build `model` from `content`, or say which key of `origin` is wrong."""
     try:
@@ -106,7 +118,8 @@ def parse_weights(text: str) -> dict[str, float]:
     return weights
 
 
-def _plain(key: object) -> str:
+def plain(key: object) -> str:
+    """A `key` as fields spell it."""
     return str(key).strip().lower().replace("-", "_").replace(" ", "_")
 
 
@@ -150,8 +163,8 @@ def _place(error: ErrorDetails, content: object) -> tuple[str, ...]:
     place = []
     for depth, step in enumerate(error["loc"], start=1):
         inner = dict(enumerate(content)) if isinstance(content, list | tuple) else content
-        inner = {_plain(k): v for k, v in inner.items()} if isinstance(inner, dict) else {}
-        if _plain(step) in inner or (error["type"] == "missing" and depth == len(error["loc"])):
+        inner = {plain(k): v for k, v in inner.items()} if isinstance(inner, dict) else {}
+        if plain(step) in inner or (error["type"] == "missing" and depth == len(error["loc"])):
             place.append(f"item {step + 1}" if isinstance(step, int) else step)
-            content = inner.get(_plain(step))
+            content = inner.get(plain(step))
     return tuple(place)

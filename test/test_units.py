@@ -85,7 +85,9 @@ def test_every_field_with_a_unit_has_a_range(model):
         if (field.description or "").rstrip(".").endswith("]")
         and not any(isinstance(each, units.Range) for each in field.metadata)
     }
-    assert unchecked <= {"gravity", "locked"}, "checked by its length, and by the URDF's limits"
+    assert unchecked <= {"gravity", "locked", "fingers"}, (
+        "checked by its length, and by the URDF's limits"
+    )
 
 
 @given(st.integers(0, 20), st.sampled_from([int, str, " {} ".format]), st.integers(0, 20))

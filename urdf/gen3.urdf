@@ -1,7 +1,8 @@
 <?xml version="1.0"?>
 <!-- Kinova Gen3 with seven joints and the camera, without a gripper. The figures are Kinova's, from
      Kinovarobotics/ros2_kortex.
-     Each collision cylinder stands for the capsule with the same axis and radius, which encloses the real link. -->
+     Each collision mesh is a convex hull that was fitted around the real link.
+     A cylinder with a sphere at each end counts as a capsule, which encloses the real link too. -->
 <robot name="gen3">
   <material name="white"><color rgba="0.92 0.92 0.92 1"/></material>
   <link name="base_link">
@@ -118,7 +119,10 @@
       <mass value="0.6781"/>
       <inertia ixx="0.001641" ixy="0" ixz="0" iyy="0.00041" iyz="-0.000278" izz="0.001641"/>
     </inertial>
-    <collision><origin xyz="0 -0.0505 -0.01" rpy="0 1.3715 -1.5708"/><geometry><cylinder radius="0.04" length="0.101"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/gen3/spherical_wrist_2_link_a.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/gen3/spherical_wrist_2_link_b.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/gen3/spherical_wrist_2_link_c.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/gen3/spherical_wrist_2_link_d.stl"/></geometry></collision>
     <visual><origin xyz="0 -0.0505 -0.01" rpy="0 1.3715 -1.5708"/><geometry><cylinder radius="0.04" length="0.101"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 -0.001 -0.02"/><geometry><sphere radius="0.04"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 -0.1 0"/><geometry><sphere radius="0.04"/></geometry><material name="white"/></visual>
@@ -136,11 +140,13 @@
       <mass value="0.5"/>
       <inertia ixx="0.000587" ixy="3e-06" ixz="3e-06" iyy="0.000369" iyz="-0.000118" izz="0.000609"/>
     </inertial>
-    <collision><origin xyz="-0.0015 -0.01 -0.0385" rpy="0 1.3284 1.4219"/><geometry><cylinder radius="0.048" length="0.0208"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/gen3/bracelet_link_a.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/gen3/bracelet_link_b.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/gen3/bracelet_link_c.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/gen3/bracelet_link_d.stl"/></geometry></collision>
     <visual><origin xyz="-0.0015 -0.01 -0.0385" rpy="0 1.3284 1.4219"/><geometry><cylinder radius="0.048" length="0.0208"/></geometry><material name="white"/></visual>
     <visual><origin xyz="-0.003 -0.02 -0.041"/><geometry><sphere radius="0.048"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0 -0.036"/><geometry><sphere radius="0.048"/></geometry><material name="white"/></visual>
-    <collision><origin xyz="0.0005 -0.059 -0.0555" rpy="0 1.5549 3.1416"/><geometry><cylinder radius="0.018" length="0.063"/></geometry></collision>
     <visual><origin xyz="0.0005 -0.059 -0.0555" rpy="0 1.5549 3.1416"/><geometry><cylinder radius="0.018" length="0.063"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0.032 -0.059 -0.056"/><geometry><sphere radius="0.018"/></geometry><material name="white"/></visual>
     <visual><origin xyz="-0.031 -0.059 -0.055"/><geometry><sphere radius="0.018"/></geometry><material name="white"/></visual>

@@ -1,7 +1,8 @@
 <?xml version="1.0"?>
 <!-- KUKA LBR iiwa 14 R820 without a tool. Rated torques are KUKA's; the other figures are from
      lbr-stack/lbr_fri_ros2_stack. Its inertias have not been checked against a real arm.
-     Each collision cylinder stands for the capsule with the same axis and radius, which encloses the real link. -->
+     Each collision mesh is a convex hull that was fitted around the real link.
+     A cylinder with a sphere at each end counts as a capsule, which encloses the real link too. -->
 <robot name="iiwa">
   <material name="white"><color rgba="0.92 0.92 0.92 1"/></material>
   <link name="lbr_link_0">
@@ -100,7 +101,9 @@
       <mass value="1.563756"/>
       <inertia ixx="0.008677" ixy="0" ixz="0" iyy="0.007297" iyz="0.002869" izz="0.003935"/>
     </inertial>
-    <collision><origin xyz="0 -0.0235 0.088" rpy="0 0.2582 -1.5708"/><geometry><cylinder radius="0.072" length="0.1841"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_5_a.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_5_b.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_5_c.stl"/></geometry></collision>
     <visual><origin xyz="0 -0.0235 0.088" rpy="0 0.2582 -1.5708"/><geometry><cylinder radius="0.072" length="0.1841"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0 -0.001"/><geometry><sphere radius="0.072"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 -0.047 0.177"/><geometry><sphere radius="0.072"/></geometry><material name="white"/></visual>
@@ -118,7 +121,7 @@
       <mass value="2.457878"/>
       <inertia ixx="0.007227" ixy="0" ixz="0" iyy="0.006958" iyz="0.000318" izz="0.004734"/>
     </inertial>
-    <collision><origin xyz="0 0.0705 0.0025" rpy="0 0.027 1.5708"/><geometry><cylinder radius="0.08" length="0.037"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_6.stl"/></geometry></collision>
     <visual><origin xyz="0 0.0705 0.0025" rpy="0 0.027 1.5708"/><geometry><cylinder radius="0.08" length="0.037"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0.07 -0.016"/><geometry><sphere radius="0.08"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0.071 0.021"/><geometry><sphere radius="0.08"/></geometry><material name="white"/></visual>
@@ -136,7 +139,7 @@
       <mass value="0.265331"/>
       <inertia ixx="0.000175" ixy="0" ixz="0" iyy="0.000175" iyz="0" izz="0.000306"/>
     </inertial>
-    <collision><origin xyz="0 0 -0.004"/><geometry><sphere radius="0.055"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_7.stl"/></geometry></collision>
     <visual><origin xyz="0 0 -0.004"/><geometry><sphere radius="0.055"/></geometry><material name="white"/></visual>
   </link>
   <joint name="lbr_joint_ee" type="fixed">

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <!-- Franka Emika Panda with its hand. Kinematics and limits are Franka's. Inertias are those identified by
      Gaz, Cognetti, Oliva, Robuffo Giordano and De Luca (2019), as example-robot-data gives them.
-     Each collision cylinder stands for the capsule with the same axis and radius, which encloses the real link. -->
+     Each collision mesh is a convex hull that was fitted around the real link. -->
 <robot name="panda">
   <material name="white"><color rgba="0.92 0.92 0.92 1"/></material>
   <link name="panda_link0">
@@ -10,7 +10,7 @@
       <mass value="0.629769"/>
       <inertia ixx="0.00315" ixy="8.2904e-07" ixz="0.00015" iyy="0.00388" iyz="8.2299e-06" izz="0.004285"/>
     </inertial>
-    <collision><origin xyz="-0.0285 0 0.033" rpy="0 2.1341 3.1416"/><geometry><cylinder radius="0.106" length="0.0674"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/panda/link0.stl"/></geometry></collision>
     <visual><origin xyz="-0.0285 0 0.033" rpy="0 2.1341 3.1416"/><geometry><cylinder radius="0.106" length="0.0674"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0 0.051"/><geometry><sphere radius="0.106"/></geometry><material name="white"/></visual>
     <visual><origin xyz="-0.057 0 0.015"/><geometry><sphere radius="0.106"/></geometry><material name="white"/></visual>
@@ -28,7 +28,7 @@
       <mass value="4.970684"/>
       <inertia ixx="0.70337" ixy="-0.000139" ixz="0.006772" iyy="0.70661" iyz="0.019169" izz="0.009117"/>
     </inertial>
-    <collision><origin xyz="0 -0.0265 -0.0695" rpy="0 2.782 1.5708"/><geometry><cylinder radius="0.077" length="0.1506"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/panda/link1.stl"/></geometry></collision>
     <visual><origin xyz="0 -0.0265 -0.0695" rpy="0 2.782 1.5708"/><geometry><cylinder radius="0.077" length="0.1506"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 -0.053 0.001"/><geometry><sphere radius="0.077"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0 -0.14"/><geometry><sphere radius="0.077"/></geometry><material name="white"/></visual>
@@ -46,7 +46,7 @@
       <mass value="0.646926"/>
       <inertia ixx="0.007962" ixy="-0.003925" ixz="0.010254" iyy="0.02811" iyz="0.000704" izz="0.025995"/>
     </inertial>
-    <collision><origin xyz="0 -0.0705 0.027" rpy="0 1.2097 1.5708"/><geometry><cylinder radius="0.077" length="0.1529"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/panda/link2.stl"/></geometry></collision>
     <visual><origin xyz="0 -0.0705 0.027" rpy="0 1.2097 1.5708"/><geometry><cylinder radius="0.077" length="0.1529"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 -0.142 0"/><geometry><sphere radius="0.077"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0.001 0.054"/><geometry><sphere radius="0.077"/></geometry><material name="white"/></visual>
@@ -64,7 +64,7 @@
       <mass value="3.228604"/>
       <inertia ixx="0.037242" ixy="-0.004761" ixz="-0.011396" iyy="0.036155" iyz="-0.012805" izz="0.01083"/>
     </inertial>
-    <collision><origin xyz="0.0415 0.0215 -0.04" rpy="0 2.2787 -2.6636"/><geometry><cylinder radius="0.071" length="0.123"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/panda/link3.stl"/></geometry></collision>
     <visual><origin xyz="0.0415 0.0215 -0.04" rpy="0 2.2787 -2.6636"/><geometry><cylinder radius="0.071" length="0.123"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0.083 0.043 0"/><geometry><sphere radius="0.071"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0 -0.08"/><geometry><sphere radius="0.071"/></geometry><material name="white"/></visual>
@@ -82,7 +82,7 @@
       <mass value="3.587895"/>
       <inertia ixx="0.025853" ixy="0.007796" ixz="-0.001332" iyy="0.019552" iyz="0.008641" izz="0.028323"/>
     </inertial>
-    <collision><origin xyz="-0.041 0.0415 0.021" rpy="0 1.9163 2.3501"/><geometry><cylinder radius="0.071" length="0.124"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/panda/link4.stl"/></geometry></collision>
     <visual><origin xyz="-0.041 0.0415 0.021" rpy="0 1.9163 2.3501"/><geometry><cylinder radius="0.071" length="0.124"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0 0.042"/><geometry><sphere radius="0.071"/></geometry><material name="white"/></visual>
     <visual><origin xyz="-0.082 0.083 0"/><geometry><sphere radius="0.071"/></geometry><material name="white"/></visual>
@@ -100,11 +100,10 @@
       <mass value="1.225946"/>
       <inertia ixx="0.035549" ixy="-0.002117" ixz="-0.004037" iyy="0.029474" iyz="0.000229" izz="0.008627"/>
     </inertial>
-    <collision><origin xyz="0 0.0225 -0.1185" rpy="0 0.187 1.5708"/><geometry><cylinder radius="0.057" length="0.2636"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/panda/link5.stl"/></geometry></collision>
     <visual><origin xyz="0 0.0225 -0.1185" rpy="0 0.187 1.5708"/><geometry><cylinder radius="0.057" length="0.2636"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 -0.002 -0.248"/><geometry><sphere radius="0.057"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0.047 0.011"/><geometry><sphere radius="0.057"/></geometry><material name="white"/></visual>
-    <collision><origin xyz="0 0.054 -0.127" rpy="0 0.3338 1.5708"/><geometry><cylinder radius="0.056" length="0.2625"/></geometry></collision>
     <visual><origin xyz="0 0.054 -0.127" rpy="0 0.3338 1.5708"/><geometry><cylinder radius="0.056" length="0.2625"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0.011 -0.251"/><geometry><sphere radius="0.056"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0.097 -0.003"/><geometry><sphere radius="0.056"/></geometry><material name="white"/></visual>
@@ -122,7 +121,7 @@
       <mass value="1.666555"/>
       <inertia ixx="0.001964" ixy="0.000109" ixz="-0.001158" iyy="0.004354" iyz="0.000341" izz="0.005433"/>
     </inertial>
-    <collision><origin xyz="0.055 0.008 0.003" rpy="0 1.6642 0.0312"/><geometry><cylinder radius="0.076" length="0.0643"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/panda/link6.stl"/></geometry></collision>
     <visual><origin xyz="0.055 0.008 0.003" rpy="0 1.6642 0.0312"/><geometry><cylinder radius="0.076" length="0.0643"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0.023 0.007 0.006"/><geometry><sphere radius="0.076"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0.087 0.009 0"/><geometry><sphere radius="0.076"/></geometry><material name="white"/></visual>
@@ -140,7 +139,7 @@
       <mass value="0.735522"/>
       <inertia ixx="0.012516" ixy="-0.000428" ixz="-0.001196" iyy="0.010027" iyz="-0.000741" izz="0.004815"/>
     </inertial>
-    <collision><origin xyz="0.014 0.014 0.077" rpy="0 1.423 0.7854"/><geometry><cylinder radius="0.05" length="0.0543"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/panda/link7.stl"/></geometry></collision>
     <visual><origin xyz="0.014 0.014 0.077" rpy="0 1.423 0.7854"/><geometry><cylinder radius="0.05" length="0.0543"/></geometry><material name="white"/></visual>
     <visual><origin xyz="-0.005 -0.005 0.073"/><geometry><sphere radius="0.05"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0.033 0.033 0.081"/><geometry><sphere radius="0.05"/></geometry><material name="white"/></visual>
@@ -167,7 +166,7 @@
       <mass value="0.73"/>
       <inertia ixx="0.001" ixy="0" ixz="0" iyy="0.0025" iyz="0" izz="0.0017"/>
     </inertial>
-    <collision><origin xyz="0 -0.008 0.026" rpy="0 1.4974 1.5708"/><geometry><cylinder radius="0.05" length="0.1364"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/panda/hand.stl"/></geometry></collision>
     <visual><origin xyz="0 -0.008 0.026" rpy="0 1.4974 1.5708"/><geometry><cylinder radius="0.05" length="0.1364"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 -0.076 0.021"/><geometry><sphere radius="0.05"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0.06 0.031"/><geometry><sphere radius="0.05"/></geometry><material name="white"/></visual>
@@ -183,10 +182,27 @@
       <mass value="0.03"/>
       <inertia ixx="4.75e-06" ixy="0" ixz="0" iyy="4.75e-06" iyz="0" izz="1.5e-06"/>
     </inertial>
-    <collision><origin xyz="0 0 0.032" rpy="0 1.5708 1.5708"/><geometry><cylinder radius="0.024" length="0.118"/></geometry></collision>
-    <visual><origin xyz="0 0 0.032" rpy="0 1.5708 1.5708"/><geometry><cylinder radius="0.024" length="0.118"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 -0.059 0.032"/><geometry><sphere radius="0.024"/></geometry><material name="white"/></visual>
-    <visual><origin xyz="0 0.059 0.032"/><geometry><sphere radius="0.024"/></geometry><material name="white"/></visual>
+  </link>
+  <joint name="panda_finger_joint1" type="prismatic">
+    <parent link="panda_fingers"/>
+    <child link="panda_leftfinger"/>
+    <axis xyz="0 1 0"/>
+    <limit lower="0" upper="0.04" effort="100" velocity="0.2"/>
+  </joint>
+  <link name="panda_leftfinger">
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/panda/finger.stl"/></geometry></collision>
+    <visual><origin xyz="0 0.009 0.027"/><geometry><box size="0.02 0.018 0.054"/></geometry><material name="white"/></visual>
+  </link>
+  <joint name="panda_finger_joint2" type="prismatic">
+    <parent link="panda_fingers"/>
+    <child link="panda_rightfinger"/>
+    <axis xyz="0 -1 0"/>
+    <limit lower="0" upper="0.04" effort="100" velocity="0.2"/>
+    <mimic joint="panda_finger_joint1"/>
+  </joint>
+  <link name="panda_rightfinger">
+    <collision><origin rpy="0 0 3.14159265359"/><geometry><mesh filename="package://rrc_ros/urdf/meshes/panda/finger.stl"/></geometry></collision>
+    <visual><origin xyz="0 -0.009 0.027"/><geometry><box size="0.02 0.018 0.054"/></geometry><material name="white"/></visual>
   </link>
   <joint name="panda_hand_tcp_joint" type="fixed">
     <parent link="panda_hand"/>

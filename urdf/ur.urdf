@@ -1,7 +1,8 @@
 <?xml version="1.0"?>
 <!-- Universal Robots UR5e without a tool. The figures are the maker's nominal ones, from
      UniversalRobots/Universal_Robots_ROS2_Description.
-     Each collision cylinder stands for the capsule with the same axis and radius, which encloses the real link. -->
+     Each collision mesh is a convex hull that was fitted around the real link.
+     A cylinder with a sphere at each end counts as a capsule, which encloses the real link too. -->
 <robot name="ur">
   <material name="white"><color rgba="0.92 0.92 0.92 1"/></material>
   <link name="base_link">
@@ -133,7 +134,7 @@
       <mass value="1.3"/>
       <inertia ixx="0.0025599" ixy="0" ixz="0" iyy="0.0025599" iyz="0" izz="0.0021942"/>
     </inertial>
-    <collision><origin xyz="0 0.0005 -0.002" rpy="0 1.8019 -1.5708"/><geometry><cylinder radius="0.059" length="0.0175"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/ur/wrist_2_link.stl"/></geometry></collision>
     <visual><origin xyz="0 0.0005 -0.002" rpy="0 1.8019 -1.5708"/><geometry><cylinder radius="0.059" length="0.0175"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0.009 0"/><geometry><sphere radius="0.059"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 -0.008 -0.004"/><geometry><sphere radius="0.059"/></geometry><material name="white"/></visual>
@@ -151,7 +152,7 @@
       <mass value="0.365"/>
       <inertia ixx="9.89e-05" ixy="0" ixz="0" iyy="9.89e-05" iyz="0" izz="0.0001321"/>
     </inertial>
-    <collision><origin xyz="0 -0.0005 -0.0275"/><geometry><sphere radius="0.045"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/ur/wrist_3_link.stl"/></geometry></collision>
     <visual><origin xyz="0 -0.0005 -0.0275"/><geometry><sphere radius="0.045"/></geometry><material name="white"/></visual>
   </link>
   <joint name="tool0_joint" type="fixed">

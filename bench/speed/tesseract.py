@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import numpy as np
 from scipy.interpolate import CubicSpline
 
+from rrc_ros.arm.packages import Packages
 from rrc_ros.arm.shapes import BASE, capsules
 from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.errors import RrcError
@@ -99,12 +100,14 @@ def _problem(task: Task, waypoints: int) -> dict:
 
 
 def _urdf(task: Task) -> str:
-    """The arm with true capsules in place of its cylinders, and a link for each solid."""
+    """The arm with the same hulls and capsules as ours, and a link for each solid."""
     robot = ElementTree.fromstring(task.arm.urdf)
-    robot.set("tesseract:make_convex", "false")
+    robot.set("tesseract:make_convex", "true")
+    for mesh in robot.findall("link/collision/geometry/mesh"):
+        mesh.set("filename", f"file://{Packages(task.arm.profile).file(mesh.get('filename'))}")
     for cylinder in robot.findall("link/collision/geometry/cylinder"):
         cylinder.tag = "tesseract:capsule"
-    solids = {"table": ('box size="4 4 1"', (0, 0, task.scene.table.height - 0.5), 0)}
+    solids = {"table": ('box size="4 4 1"', (0, 0, task.scene.floor - 0.5), 0)}
     for name, thing in task.scene.obstacles.items():
         x, y, z = thing.size
         shapes = {
@@ -127,7 +130,8 @@ def _urdf(task: Task) -> str:
 def _srdf(task: Task) -> str:
     """The same pairs may touch as in our planner."""
     arm = task.arm
-    tested = {frozenset((a.link, b.link)) for a, b in shared_body(arm).pairs}
+    body = shared_body(arm)
+    tested = {frozenset((body.links[a], body.links[b])) for a, b in body.pairs}
     links = dict.fromkeys(capsule.link for capsule in capsules(arm))
     allowed = [pair for pair in combinations(links, 2) if frozenset(pair) not in tested]
     allowed += [(capsule.link, "table") for capsule in capsules(arm) if capsule.body in (BASE, 0)]

@@ -2,6 +2,7 @@
 name: fr3
 urdf: ../../urdf/fr3.urdf
 joints: [fr3_joint1, fr3_joint2, fr3_joint3, fr3_joint4, fr3_joint5, fr3_joint6, fr3_joint7]
+locked: {fr3_finger_joint1: 0.04}  # Open, unless the scene's `fingers` says otherwise.
 tool: {link: fr3_hand_tcp, up: [0, 0, -1]}
 home: [0, -0.3, 0, -2.0, 0, 1.7, 0.785]
 

@@ -24,6 +24,7 @@ UNWRAPPED_LIMIT = 4 * np.pi
 """How far a continuous joint may turn either way [rad]."""
 
 _XACRO = re.compile(r"\{.*ros\.org.*xacro\}")
+_SRDF_TAGS = ("disable_collisions", "enable_collisions", "disable_default_collisions")
 
 
 def read_description(path: Path, profile: RobotProfile) -> str:
@@ -32,7 +33,7 @@ def read_description(path: Path, profile: RobotProfile) -> str:
         try:
             return ElementTree.tostring(ElementTree.parse(path).getroot(), encoding="unicode")
         except (OSError, ElementTree.ParseError) as error:
-            raise InputError(f"Cannot read {path} as a URDF: {error}.") from error
+            raise InputError(f"Cannot read {path} as XML: {error}.") from error
     mappings = {
         name: str(value).lower() if isinstance(value, bool) else str(value)
         for name, value in profile.xacro_args.items()
@@ -49,6 +50,39 @@ def read_description(path: Path, profile: RobotProfile) -> str:
         raise InputError(
             f"Cannot read {path}: {error}. Mend the file or its `xacro_args`."
         ) from error
+
+
+def with_srdf(urdf: str, profile: RobotProfile) -> str:
+    """`urdf` with what the profile's SRDF says of collisions, so that it travels with it."""
+    if profile.srdf is None or any(f"<{tag}" in urdf for tag in _SRDF_TAGS):
+        return urdf
+    try:
+        root = ElementTree.fromstring(urdf)
+    except ElementTree.ParseError:
+        return urdf  # `Arm` says what is wrong.
+    srdf = ElementTree.fromstring(read_description(profile.srdf, profile))
+    links = {link.get("name") for link in root.findall("link")}
+    said = [element for element in srdf if element.tag in _SRDF_TAGS]
+    named = [{name for key, name in each.items() if key.startswith("link")} for each in said]
+    if not any(names and names <= links for names in named):
+        raise InputError(f"{profile.srdf} disables no collisions between links of {profile.name}.")
+    root.extend(said)
+    return ElementTree.tostring(root, encoding="unicode")
+
+
+def exempt_pairs(urdf: str) -> set[frozenset[str]]:
+    """The links that `with_srdf` has said need no test against each other."""
+    root = ElementTree.fromstring(urdf)
+    disabled, enabled = (
+        {frozenset((each.get("link1", ""), each.get("link2", ""))) for each in root.findall(tag)}
+        for tag in _SRDF_TAGS[:2]
+    )
+    by_default = {
+        frozenset((each.get("link", ""), other.get("name", "")))
+        for each in root.findall(_SRDF_TAGS[2])
+        for other in root.findall("link")
+    }
+    return disabled | (by_default - enabled)
 
 
 @contextmanager

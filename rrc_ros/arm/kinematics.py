@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from rrc_ros import _native
-from rrc_ros.arrays import Array
+import numpy as np
+
+from rrc_ros import _kernels
+from rrc_ros.arrays import Array, rows
 
 
 class Chain:
@@ -21,11 +23,20 @@ class Chain:
     """
 
     def __init__(self, placements: Array, axes: Array, tool: Array, up: Array) -> None:
-        self.placements, self.axes, self.tool, self.up = placements, axes, tool, up
+        self.placements, self.axes, self.tool = map(np.ascontiguousarray, (placements, axes, tool))
+        self.up = up
 
     def poses(self, q: Array) -> Poses:
         """Every body's pose for configurations `q` [rad], shape (n, joints)."""
-        return Poses(self, q, *_native.forward(self.placements, self.axes, self.tool, q))
+        q = self.checked(q)
+        frames, axes, tool = _kernels.forward(self.placements, self.axes, self.tool[None], q)
+        return Poses(self, q, frames.reshape(*q.shape, 4, 4), axes.reshape(*q.shape, 3), tool)
+
+    def checked(self, q: Array) -> Array:
+        """`q` as the kernels take it, if it has the shape (n, joints)."""
+        if q.shape[1:] != (len(self.axes),):
+            raise ValueError("q has the wrong shape.")
+        return rows(q)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +81,14 @@ class Poses:
     @cached_property
     def cup_axis_jacobian(self) -> Array:
         """Of `cup_axis`, shape (n, 3, joints)."""
-        return _native.direction_jacobian(self.axes, self.cup_axis).transpose(0, 2, 1)
+        return self._jacobian(self.cup_axis, len(self.chain.axes) - 1, 0.0)
 
     def point_jacobian(self, points: Array, body: int) -> Array:
         """Of `points` (n, 3) that move with `body`, shape (n, 3, joints)."""
-        return _native.point_jacobian(self.frames, self.axes, points, body).transpose(0, 2, 1)
+        if points.shape != (len(self.q), 3):
+            raise ValueError("points has the wrong shape.")
+        return self._jacobian(points, body, 1.0)
+
+    def _jacobian(self, vectors: Array, body: int, weight: float) -> Array:
+        frames, axes = self.frames.reshape(-1, 4, 4), self.axes.reshape(-1, 3)
+        return _kernels.jacobian(frames, axes, rows(vectors), int(body), weight).transpose(0, 2, 1)

@@ -1,69 +1,96 @@
-"""The shapes in a URDF's `<collision>` and `<visual>` elements, with meshes found and in metres."""
+"""Triangle meshes: read from files in metres, and packed as text that needs no file.
+
+A mesh is the corners of its triangles [m], shape (triangles, 3, 3).
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from copy import deepcopy
+import base64
+import zlib
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element, ParseError, SubElement, iterparse, tostring
+from xml.etree.ElementTree import ParseError, iterparse
 
 import numpy as np
-import pinocchio as pin
+from numpy.typing import ArrayLike
 
-from rrc_ros.arm.description import parser_errors
-from rrc_ros.arm.packages import Packages
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
+
+MAX_TRIANGLES = 500_000
+"""In one mesh, and in all those of a layout."""
+
+MAX_MEGABYTES = 25
+"""Of a mesh's file: what a binary STL of as many triangles takes."""
 
 SMALLEST = 0.002
 """A smaller mesh [m] has been scaled to metres twice."""
 
+TOO_MANY = f"over the limit of {MAX_TRIANGLES:,} triangles; simplify it, as MeshLab can"
 
-class Hull(NamedTuple):
-    """All within `radius` [m] of the convex hull of `points` [m], shape (n, 3)."""
-
-    points: Array
-    radius: float
+_STL_ROW = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
 
 
-def read_hulls(element: Element, link: str, packages: Packages, largest: float) -> list[Hull]:
-    """What covers one shape of `link`, in its frame. A mesh over `largest` [m] is refused."""
-    collision = Element("collision")
-    collision.extend(deepcopy(part) for part in element if part.tag in ("origin", "geometry"))
-    if (mesh := collision.find("geometry/mesh")) is None:
-        shape = _parse(collision)
-        return [Hull(moved(ends, shape.placement), size) for ends, size in _bars(shape.geometry)]
-    address = mesh.get("filename", "")
+def read_mesh(path: Path, scale: ArrayLike, largest: float) -> Array:
+    """The mesh in an STL, OBJ, COLLADA or PLY file. One over `largest` [m] across is refused."""
+    if not path.is_file():
+        raise InputError(f"there is no file {path}")
+    if path.stat().st_size > MAX_MEGABYTES * 1e6 + 100:
+        raise InputError(f"it is over the limit of {MAX_MEGABYTES} MB; simplify it, as MeshLab can")
+    corners: Array = _triangles(path) * np.asarray(scale, dtype=float) * _unit(path)
+    if len(corners) > MAX_TRIANGLES:
+        raise InputError(f"it is {TOO_MANY}")
+    if not (len(corners) and np.isfinite(corners).all()):
+        raise InputError("it holds no triangles, or some are NaN")
+    size = centred(corners)[2].max()
+    if not SMALLEST <= size <= largest:
+        raise InputError(f"it is {size:.3g} m across; give it a `scale` that makes it metres")
+    return corners
+
+
+def centred(corners: Array) -> tuple[Array, Array, Array]:
+    """`corners` (..., 3) about the centre of their bounding box; that centre; its extents."""
+    low, high = corners.reshape(-1, 3).min(axis=0), corners.reshape(-1, 3).max(axis=0)
+    return corners - (low + high) / 2, (low + high) / 2, np.maximum(high - low, 1e-6)
+
+
+def pack(corners: Array) -> str:
+    """Single-precision numbers, compressed, in Base64."""
+    return base64.b64encode(zlib.compress(corners.astype("<f4").tobytes())).decode()
+
+
+@lru_cache(maxsize=2048)
+def unpack(text: str) -> Array:
+    """The inverse of `pack`. Do not change the result."""
     try:
-        path = packages.file(address)
-        mesh.set("filename", str(path.absolute()))
-        shape = _parse(collision)
-        points = np.reshape(shape.geometry.vertices(), (-1, 3)) * _unit(path)
-        size = np.ptp(points, axis=0).max() if len(points) else 0.0
-        if not SMALLEST <= size <= largest:
-            raise InputError(f"it is {size:.3g} m across; give it a `scale` that makes it metres")
-    except InputError as error:
-        raise InputError(
-            f"Cannot use the {element.tag} mesh {address} of the link {link}: {error}."
-        ) from error
-    return [Hull(moved(points, shape.placement), 0.0)]
+        data = zlib.decompressobj().decompress(base64.b64decode(text), 36 * (MAX_TRIANGLES + 1))
+        corners = np.frombuffer(data, "<f4").reshape(-1, 3, 3).astype(float)
+    except (ValueError, zlib.error) as error:
+        raise InputError(f"its triangles are damaged ({error})") from error
+    if len(corners) > MAX_TRIANGLES:
+        raise InputError(f"it is {TOO_MANY}")
+    if not (len(corners) and np.isfinite(corners).all()):
+        raise InputError("its triangles are missing, NaN or infinite")
+    return corners
 
 
-def moved(points: Array, pose: pin.SE3) -> Array:
-    """`points` (n, 3) of the frame at `pose`, in the frame in which `pose` is given."""
-    result: Array = points @ pose.rotation.T + pose.translation
-    return result
+def _triangles(path: Path) -> Array:
+    """Not by Coal, which joins the wrong vertices in an OBJ file of several materials."""
+    try:
+        data = path.read_bytes()
+        if path.suffix.lower() == ".stl" and len(data) == 84 + 50 * _stl_count(data):
+            # The usual kind is one table, and spares every node half a second of importing.
+            return np.frombuffer(data, _STL_ROW, offset=84)["corners"].astype(float)
+        import trimesh
+
+        mesh = trimesh.load(path, force="mesh", process=False, skip_materials=True)
+        return np.reshape(getattr(mesh, "triangles", ()), (-1, 3, 3))
+    except Exception as error:  # Each of trimesh's readers fails in ways of its own.
+        raise InputError(f"it holds no mesh that can be read ({error!r:.100})") from error
 
 
-def _parse(collision: Element) -> Any:
-    robot = Element("robot", name="link")
-    SubElement(robot, "link", name="link").append(collision)
-    urdf = tostring(robot, encoding="unicode")
-    with parser_errors():
-        model = pin.buildModelFromXML(urdf)
-        (shape,) = pin.buildGeomFromUrdfString(model, urdf, pin.COLLISION).geometryObjects
-    return shape
+def _stl_count(data: bytes) -> int:
+    return int.from_bytes(data[80:84], "little")
 
 
 def _unit(path: Path) -> float:
@@ -79,17 +106,3 @@ def _unit(path: Path) -> float:
     except (ParseError, ValueError) as error:
         raise InputError(f"its unit cannot be read ({error})") from error
     return 1.0
-
-
-def _bars(shape: Any) -> Iterator[tuple[Array, float]]:
-    """The ends (2, 3) and the radius of each capsule, in the frame of one of Coal's primitives."""
-    if hasattr(shape, "radius"):
-        half = getattr(shape, "halfLength", 0.0)
-        yield np.array([[0, 0, -half], [0, 0, half]]), shape.radius
-        return
-    thin, wide, long = np.diag(shape.halfSide)[np.argsort(shape.halfSide)]
-    # Several bars side by side fit a flat box more closely than one.
-    bars = int(np.clip(wide.sum() / max(thin.sum(), 0.015), 1, 8))
-    radius = float(np.linalg.norm(thin + wide / bars))
-    for share in (2 * np.arange(bars) + 1) / bars - 1:
-        yield share * wide + np.array([-long, long]), radius

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pinocchio as pin
 
-from rrc_ros.arm.description import keep_only, parser_errors, read_description
+from rrc_ros.arm.description import keep_only, parser_errors, read_description, with_srdf
 from rrc_ros.arm.kinematics import Chain, Poses
 from rrc_ros.arm.profile import RobotProfile, load_profile
 from rrc_ros.arrays import Array
@@ -23,6 +23,7 @@ class Arm:
 
     Attributes:
         urdf: The description as it was given, with any xacro expanded.
+        locked_urdf: The same with only the arm's joints left to move, as its joint states do.
         base_link: The URDF's root, whose frame is the base frame.
         model: Pinocchio's model, in which a configuration is the vector of joint angles.
         continuous: Which joints turn without end, shape (joints,).
@@ -36,8 +37,9 @@ class Arm:
         try:
             root = ElementTree.fromstring(urdf)
             self.continuous = keep_only(root, profile)
+            self.locked_urdf = ElementTree.tostring(root, encoding="unicode")
             with parser_errors():
-                self.model = pin.buildModelFromXML(ElementTree.tostring(root, encoding="unicode"))
+                self.model = pin.buildModelFromXML(self.locked_urdf)
         except (ElementTree.ParseError, InputError) as error:
             raise InputError(f"Cannot use the URDF of {profile.name}: {error}.") from error
         self.base_link: str = next(
@@ -95,7 +97,7 @@ def load_arm(name_or_path: str | Path, urdf: str | None = None) -> Arm:
             f"The profile of {profile.name} names no `urdf`, and there is no driver here to "
             f"send one. Save `{profile.driver.robot_description}` to a file and name that."
         )
-    return Arm(profile, urdf)
+    return Arm(profile, with_srdf(urdf, profile))
 
 
 def _chain(model: pin.Model, profile: RobotProfile) -> Chain:

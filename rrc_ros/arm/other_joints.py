@@ -75,11 +75,24 @@ class OtherJoints:
             for mimic in joint.findall("mimic"):
                 joint.remove(mimic)
 
-    def sweep(self, link: str) -> list[pin.SE3]:
-        """The poses that a finger's link can take, in its frame as locked; none for other links."""
+    def check_fingers(self, position: float) -> None:
+        """Refuse a `position` [m or rad] that the gripper's leading joints cannot take."""
+        leaders = [n for n in self._joints if self._is_finger(n) and self._leader(n)[0] == n]
+        if not leaders:
+            raise InputError(f"The scene gives `fingers`, and {self._profile.name} has none.")
+        for name in leaders:
+            if not self._allows(name, position):
+                raise InputError(f"`fingers`: {self._outside(name, position)}.")
+
+    def sweep(self, link: str, position: float | None) -> list[pin.SE3]:
+        """The poses that a finger's link can take, in its frame as locked; none for other links.
+
+        With a `position` of the fingers [m or rad], it is the one pose there.
+        """
         path = list(self._path(link))[::-1]
         leaders = {self._leader(name)[0] for j in path if (name := j.get("name")) in self._joints}
-        free = sorted(n for n in leaders if n not in self._profile.locked and self._is_finger(n))
+        held = self._profile.locked if position is None else {}
+        free = sorted(name for name in leaders if name not in held and self._is_finger(name))
         if not free:
             return []
 
@@ -92,6 +105,8 @@ class OtherJoints:
         steps = int(np.clip(MOST_FINGER_POSES ** (1 / len(free)), 2, FINGER_STEPS))
         grid = product(*(np.linspace(*self._range(name), steps) for name in free))
         locked = pose({})
+        if position is not None:
+            return [locked.actInv(pose(dict.fromkeys(free, position)))]
         return [locked.actInv(pose(dict(zip(free, each, strict=True)))) for each in grid]
 
     def _path(self, link: str) -> Iterator[Element]:
@@ -126,8 +141,8 @@ class OtherJoints:
             mimic = self._joints[name].find("mimic") if name in self._joints else None
             if mimic is None or name in self._profile.locked:
                 break
-            offset += factor * _numbers(mimic, "offset", "0")[0]
-            factor *= _numbers(mimic, "multiplier", "1")[0]
+            offset += factor * numbers(mimic, "offset", "0")[0]
+            factor *= numbers(mimic, "multiplier", "1")[0]
             name = mimic.get("joint", "")
         return name, factor, offset
 
@@ -141,7 +156,7 @@ class OtherJoints:
         if joint.get("type") == "continuous":
             return -np.pi, np.pi
         limit = joint.find("limit")  # A floating or planar joint has none, and stays at its origin.
-        return _numbers(limit, "lower", "0")[0], _numbers(limit, "upper", "0")[0]
+        return numbers(limit, "lower", "0")[0], numbers(limit, "upper", "0")[0]
 
     def _allows(self, name: str, position: float) -> bool:
         lower, upper = self._range(name)
@@ -161,22 +176,29 @@ def place(origin: Element, pose: pin.SE3) -> None:
         origin.set(key, " ".join(map(repr, values.tolist())))
 
 
+def origin_of(element: Element) -> pin.SE3:
+    """The pose in the `<origin>` of a joint or a shape."""
+    origin = element.find("origin")
+    turn = pin.rpy.rpyToMatrix(numbers(origin, "rpy", "0 0 0"))
+    return pin.SE3(turn, numbers(origin, "xyz", "0 0 0"))
+
+
 def _placement(joint: Element, position: float) -> pin.SE3:
     """The child link's frame in the parent's, with the joint at `position` [m or rad]."""
-    origin, axis = joint.find("origin"), _numbers(joint.find("axis"), "xyz", "1 0 0")
-    turn = pin.rpy.rpyToMatrix(_numbers(origin, "rpy", "0 0 0"))
+    axis = numbers(joint.find("axis"), "xyz", "1 0 0")
     motion = position * axis / (np.linalg.norm(axis) or 1)
     twist = np.r_[
         motion * (joint.get("type") == _SLIDING), motion * (joint.get("type") in _TURNING)
     ]
-    return pin.SE3(turn, _numbers(origin, "xyz", "0 0 0")) * pin.exp6(twist)
+    return origin_of(joint) * pin.exp6(twist)
 
 
 def _link(joint: Element, end: str) -> str:
     return next((element.get("link", "") for element in joint.findall(end)), "")
 
 
-def _numbers(element: Element | None, key: str, default: str) -> Array:
+def numbers(element: Element | None, key: str, default: str) -> Array:
+    """Those in an attribute, which must be as many as in its `default`."""
     text, count = default if element is None else element.get(key, default), len(default.split())
     try:
         return np.array(text.split(), dtype=float).reshape(count)

@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 
 from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.errors import InputError
+from rrc_ros.resources import SHARE
 
 DEPTH = 5
 """How many folders down from one in the profile a package may be."""
@@ -59,6 +60,8 @@ class Packages:
             prefixes = filter(None, os.environ.get(variable, "").split(os.pathsep))
             yield from (Path(prefix, below, name) for prefix in prefixes)
         yield from (folder for folder in around if folder.name == name)
+        if name == "rrc_ros":  # For a copy of a shipped URDF.
+            yield SHARE
 
     @cached_property
     def _listed(self) -> dict[str, Path]:

@@ -1,25 +1,34 @@
-"""The arm's body as capsules, for collision, drawing and the places where a person can push."""
+"""The arm's body as convex parts, and the furniture that its URDF fixes around it."""
 
 from __future__ import annotations
 
 import logging
-from dataclasses import dataclass
-from functools import lru_cache
-from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import product
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, fromstring
 
 import numpy as np
 import pinocchio as pin
 
+from rrc_ros.arm.hulls import Hull, cover, thinned
 from rrc_ros.arm.kinematics import Poses
-from rrc_ros.arm.meshes import Hull, moved, read_hulls
-from rrc_ros.arm.model import LONGEST, Arm
-from rrc_ros.arm.other_joints import OtherJoints, place
+from rrc_ros.arm.link_shapes import BASE as BASE
+from rrc_ros.arm.link_shapes import LinkShape, elements_of, length_of, links_of, read_shape
+from rrc_ros.arm.link_shapes import self_contained as self_contained
+from rrc_ros.arm.meshes import centred, unpack
+from rrc_ros.arm.model import Arm
+from rrc_ros.arm.other_joints import OtherJoints, numbers, origin_of
 from rrc_ros.arm.packages import Packages
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 
-BASE = -1
-"""The body that never moves."""
+NEAR_HAND, ELSEWHERE = (0.005, 12), (0.03, 3)
+"""How far the hulls of a mesh may stand out [m], and their most: on the last two bodies, or not."""
+
+LARGEST_FOOT = 0.6
+"""A larger shape [m] on the link that the first joint stands on is furniture."""
 
 GIRTH = 0.023
 """A link's radius [m] over the cube root of the arm's greatest rated torque [N m], generously."""
@@ -51,43 +60,125 @@ class Capsule:
         return self.ends @ frames[:, :, :3].transpose(0, 2, 1) + frames[:, None, :, 3]
 
 
-@lru_cache(maxsize=16)
-def capsules(arm: Arm) -> tuple[Capsule, ...]:
-    """Capsules around the whole arm, from the base to the tool.
+@dataclass(frozen=True, eq=False)
+class Part:
+    """All within `radius` [m] of a box, a cylinder, or the convex hull of some points.
 
-    They enclose the URDF's collision shapes, or the visual ones of a body that has no others.
+    A sphere is a box of no size, and a capsule one of no width.
+
+    Attributes:
+        link: The URDF link that it encloses, or some of.
+        body: The last joint that moves it, or `BASE`.
+        pose: Of its centre, in that body's frame.
+        half: Half its extents, less the radius [m], shape (3,).
+        points: Of a hull, in its own frame [m], shape (n, 3).
+        excess: About how far it stands out of what the URDF describes [m].
+    """
+
+    link: str
+    body: int
+    pose: pin.SE3
+    half: Array
+    radius: float = 0.0
+    cylinder: bool = False
+    points: Array | None = None
+    excess: float = 0.0
+
+    @cached_property
+    def corners(self) -> Array:
+        """Points whose hull holds it, but for the radius; in its body's frame [m], shape (n, 3)."""
+        if self.points is not None:
+            return moved(self.points, self.pose)
+        turn, sides = np.arange(16) * np.pi / 8, list(product((-1, 1), repeat=2))
+        ring = np.c_[np.cos(turn), np.sin(turn)] / np.cos(np.pi / 16) if self.cylinder else sides
+        own = np.array([(*side, end) for side in ring for end in (-1, 1)]) * self.half
+        return moved(np.unique(own, axis=0), self.pose)
+
+    @cached_property
+    def capsule(self) -> Capsule:
+        """One that holds it."""
+        if self.points is None and (self.cylinder or not self.half[:2].any()):
+            ends = moved(np.outer([-1, 1], [0, 0, self.half[2]]), self.pose)
+            return Capsule(self.link, self.body, ends, self.radius + float(self.half[0]))
+        ends, radius = _around(self.corners)
+        return Capsule(self.link, self.body, ends, self.radius + radius)
+
+
+class Description(NamedTuple):
+    """The `parts` of the arm from the base to the tool, and each fixed link's other shapes.
+
+    Both are in their bodies' frames, with the fingers where the arm's model has them.
+    """
+
+    parts: tuple[Part, ...]
+    furniture: tuple[tuple[str, LinkShape], ...]
+
+
+@lru_cache(maxsize=16)
+def described(arm: Arm) -> Description:
+    """The URDF's collision shapes, or the visual ones of a body that has no others.
+
     A body with neither gets a guess, which is logged. A collision mesh that cannot be loaded is
     refused, unless the profile allows guesses.
     """
-    root = fromstring(arm.urdf)
-    others, packages = OtherJoints(root, arm.profile), Packages(arm.profile)
-    found: list[Capsule] = []
-    guessed = []
+    root, packages = fromstring(arm.urdf), Packages(arm.profile)
+    found: list[Part] = []
+    furniture, guessed = [], []
     for body in range(BASE, arm.dof):
-        members = _members(arm, body)
-        shapes, whole = _shapes(root, members), True
-        for frame, element in shapes:
+        links = links_of(arm, body)
+        elements, whole = elements_of(root, links), True
+        for frame, element in elements:
             try:
-                hulls = read_hulls(element, frame.name, packages, _largest(arm, body))
+                shape = read_shape(arm, frame, element, packages)
             except InputError as error:
                 if element.tag == "collision" and not arm.profile.allow_guesses:
                     raise
                 logging.getLogger(__name__).warning("%s", error)
                 whole = False
                 continue
-            for hull in hulls:
-                ends, radius = _enclose(hull, others.sweep(frame.name))
-                found.append(Capsule(frame.name, body, moved(ends, frame.placement), radius))
-        if not (shapes and whole):
-            found += _skeleton(arm, body, members)
-            guessed.append(members[0].name)
+            placed = shape._replace(pose=frame.placement * shape.pose)
+            if body == BASE and (frame.name != foot(arm).name or shape.size.max() > LARGEST_FOOT):
+                furniture.append((frame.name, placed))
+            else:
+                fit = NEAR_HAND if body >= max(arm.dof - 2, 0) else ELSEWHERE
+                found += _parts(frame.name, body, placed, _is_capsule(root, frame.name, shape), fit)
+        if not (elements and whole):
+            found += map(_guess, _skeleton(arm, body, links))
+            guessed.append(links[0].name)
     if guessed:
         logging.getLogger(__name__).warning(
             "The shape of %s is a guess, which the real arm may stand out of. "
             "Give the URDF collision shapes for close work.",
             ", ".join(guessed),
         )
+    return Description(tuple(p for p in found if not _is_cap(p, found)), tuple(furniture))
+
+
+@lru_cache(maxsize=16)
+def parts(arm: Arm, fingers: float | None = None) -> tuple[Part, ...]:
+    """The parts of the arm with its `fingers` at that position [m or rad].
+
+    By default they are where the profile locks them, or else cover their whole range.
+    """
+    others = OtherJoints(fromstring(arm.urdf), arm.profile)
+    if fingers is not None:
+        others.check_fingers(fingers)
+    found = []
+    for part in described(arm).parts:
+        link = arm.model.frames[arm.model.getFrameId(part.link, pin.FrameType.BODY)].placement
+        moves = [link * pose * link.inverse() for pose in others.sweep(part.link, fingers)]
+        if len(moves) > 1:
+            swept = np.vstack([moved(part.corners, move) for move in moves])
+            hull = thinned(swept, NEAR_HAND[0] / 2)
+            found.append(_hull_part(replace(part, pose=pin.SE3.Identity(), cylinder=False), hull))
+        else:
+            found.append(replace(part, pose=moves[0] * part.pose) if moves else part)
     return tuple(found)
+
+
+def capsules(arm: Arm) -> tuple[Capsule, ...]:
+    """One around each of the `parts`: enough for speeds, and for the places of a push."""
+    return tuple(part.capsule for part in parts(arm))
 
 
 @lru_cache(maxsize=16)
@@ -97,77 +188,70 @@ def outline(arm: Arm) -> tuple[Capsule, ...]:
         return capsules(arm)
     except InputError:
         bodies = range(BASE, arm.dof)
-        return tuple(bone for body in bodies for bone in _skeleton(arm, body, _members(arm, body)))
+        return tuple(bone for body in bodies for bone in _skeleton(arm, body, links_of(arm, body)))
 
 
-def self_contained(arm: Arm) -> str:
-    """The URDF with a cylinder for the capsule of each mesh, so that it needs no other file.
-
-    A mesh that cannot be loaded here stays as it is.
-    """
-    root, packages, changed = fromstring(arm.urdf), Packages(arm.profile), False
-    links = {link.get("name"): link for link in root.findall("link")}
-    for body in range(BASE, arm.dof):
-        shapes = _shapes(root, _members(arm, body))
-        if all(element.find("geometry/mesh") is None for _, element in shapes):
-            continue
-        try:
-            largest = _largest(arm, body)
-            hulls = [read_hulls(element, f.name, packages, largest) for f, element in shapes]
-        except InputError:
-            continue
-        for (frame, element), parts in zip(shapes, hulls, strict=True):
-            if element.tag == "collision":
-                if element.find("geometry/mesh") is None:
-                    continue
-                links[frame.name].remove(element)
-            links[frame.name].extend(_cylinder(*_enclose(hull, [])) for hull in parts)
-        changed = True
-    return tostring(root, encoding="unicode") if changed else arm.urdf
-
-
-def _members(arm: Arm, body: int) -> list[pin.Frame]:
+def foot(arm: Arm) -> pin.Frame:
+    """The link that the first joint stands on."""
     frames = arm.model.frames
-    return [f for f in frames if f.type == pin.FrameType.BODY and f.parentJoint == body + 1]
+    return frames[frames[arm.model.getFrameId(arm.joint_names[0], pin.JOINT)].parentFrame]
 
 
-def _shapes(root: Element, members: list[pin.Frame]) -> list[tuple[pin.Frame, Element]]:
-    """A body's collision elements, or else its visual ones, each with its link's frame."""
-    links = {link.get("name"): link for link in root.findall("link")}
-    collisions, visuals = (
-        [(frame, element) for frame in members for element in links[frame.name].findall(tag)]
-        for tag in ("collision", "visual")
+def moved(points: Array, pose: pin.SE3) -> Array:
+    """`points` (n, 3) of the frame at `pose`, in the frame in which `pose` is given."""
+    result: Array = points @ pose.rotation.T + pose.translation
+    return result
+
+
+def _parts(
+    link: str, body: int, shape: LinkShape, capsule: bool, fit: tuple[float, int]
+) -> list[Part]:
+    box = Part(link, body, shape.pose, shape.size / 2)
+    if shape.triangles:
+        return [_hull_part(box, hull) for hull in cover(unpack(shape.triangles), *fit)]
+    if capsule or shape.kind == "sphere":
+        return [replace(box, half=box.half * [0, 0, capsule], radius=float(box.half[0]))]
+    return [replace(box, cylinder=shape.kind == "cylinder")]
+
+
+def _hull_part(like: Part, hull: Hull) -> Part:
+    """A `hull` that is given in the frame of `like`, in its place."""
+    points, centre, size = centred(hull.points)
+    pose = like.pose * pin.SE3(np.eye(3), centre)
+    return replace(like, pose=pose, half=size / 2, points=points, excess=like.excess + hull.excess)
+
+
+def _is_capsule(root: Element, link: str, shape: LinkShape) -> bool:
+    """URDF has no capsule. It is written as a cylinder with a sphere at each end."""
+    owner = next(each for each in root.findall("link") if each.get("name") == link)
+    centres = [
+        origin_of(element).translation
+        for element in owner
+        if abs(numbers(element.find("geometry/sphere"), "radius", "0")[0] - shape.size[0] / 2)
+        < 1e-9
+    ]
+    if shape.kind != "cylinder" or not centres:
+        return False
+    ends = moved(np.outer([-0.5, 0.5], [0, 0, shape.size[2]]), shape.pose)
+    return bool(np.linalg.norm(ends[:, None] - centres, axis=2).min(axis=1).max() < 1e-3)
+
+
+def _is_cap(part: Part, others: list[Part]) -> bool:
+    """Whether it is a sphere that ends a capsule, and so adds nothing."""
+    return not part.half.any() and any(
+        (other.link, other.radius) == (part.link, part.radius)
+        and other.half[2]
+        and np.linalg.norm(other.corners - part.corners, axis=1).min() < 1e-4
+        for other in others
     )
-    return collisions or visuals
 
 
-def _largest(arm: Arm, body: int) -> float:
-    """A larger mesh [m] is in another unit. The base may have a whole room fixed to it."""
-    return 2 * LONGEST if body == BASE else 1 + 2 * _length(arm)
-
-
-def _length(arm: Arm) -> float:
-    """From the first joint to the tool, by way of the others [m]."""
-    steps = [placement.translation for placement in arm.model.jointPlacements[2:]]
-    return float(np.linalg.norm([*steps, arm.chain.tool[:3, 3]], axis=1).sum())
-
-
-def _enclose(hull: Hull, sweep: list[pin.SE3]) -> tuple[Array, float]:
-    """The ends (2, 3) and radius [m] of a capsule around `hull`, at each pose of any `sweep`."""
-    points = np.vstack([moved(hull.points, pose) for pose in sweep]) if sweep else hull.points
-    ends, radius = (points, 0.0) if len(points) == 2 else _around(points)
-    return ends, radius + hull.radius
-
-
-def _cylinder(ends: Array, radius: float) -> Element:
-    axis, along = ends[1] - ends[0], np.array([0.0, 0, 1])
+def _guess(bone: Capsule) -> Part:
+    axis, along = bone.ends[1] - bone.ends[0], np.array([0.0, 0, 1])
     length = float(np.linalg.norm(axis))
     turn = pin.Quaternion.FromTwoVectors(along, axis if length else along).matrix()
-    collision = Element("collision")
-    place(SubElement(collision, "origin"), pin.SE3(turn, ends.mean(axis=0)))
-    geometry = SubElement(collision, "geometry")
-    SubElement(geometry, "cylinder", radius=str(radius), length=str(length))
-    return collision
+    pose = pin.SE3(turn, bone.ends.mean(axis=0))
+    return Part(bone.link, bone.body, pose, along * length / 2, bone.radius, excess=bone.radius / 2)
 
 
 def _around(points: Array) -> tuple[Array, float]:
@@ -178,7 +262,7 @@ def _around(points: Array) -> tuple[Array, float]:
     local -= middle
     squares = (local[:, :2] ** 2).sum(axis=1)
     # A little more than the least radius lets the ends retreat a long way.
-    radius = 1.05 * np.sqrt(squares.max())
+    radius = 1.05 * np.sqrt(squares.max()) + 1e-9
     cap = np.sqrt(radius**2 - squares)
     ends = np.tile(middle, (2, 1))
     ends[:, 2] += (local[:, 2] + cap).min(), (local[:, 2] - cap).max()
@@ -188,11 +272,10 @@ def _around(points: Array) -> tuple[Array, float]:
 def _skeleton(arm: Arm, body: int, members: list[pin.Frame]) -> list[Capsule]:
     """Capsules from a body's joint to the next, and to everything else that is fixed to it."""
     joints = [placement.translation for placement in arm.model.jointPlacements[1:]]
-    bounds = _length(arm) * np.array(SLENDERNESS)
+    bounds = length_of(arm) * np.array(SLENDERNESS)
     radius = np.clip(GIRTH * np.cbrt(arm.model.effortLimit.max()), *bounds)
     if body == BASE:
-        mount = arm.model.frames[arm.model.getFrameId(arm.joint_names[0])].parentFrame
-        bones = [np.array([arm.model.frames[mount].placement.translation, joints[0]])]
+        bones = [np.array([foot(arm).placement.translation, joints[0]])]
     else:
         tips = np.unique(
             [f.placement.translation for f in members] + joints[body + 1 :][:1], axis=0

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from rrc_ros.arm.meshes import unpack
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
@@ -22,6 +23,7 @@ from rrc_ros.console.shapes import (
     stroke,
     vector,
 )
+from rrc_ros.geometry.body import furniture
 from rrc_ros.geometry.layout import SceneObject
 from rrc_ros.planning.planner import NoSafePlan, Planner
 from rrc_ros.reward.deformation import Deformation
@@ -37,11 +39,20 @@ ROLES: dict[str, Color] = {
     "person": (186, 122, 116),
 }
 
+MOST_LABELS = 12
+"""Among more objects, obstacles go without."""
+
 
 def draw_scene(task: Task) -> list[Shape]:
-    """The table and the ends of the task."""
+    """The table, the URDF's furniture, the ends of the task, and the features that were learned."""
     ends = task.arm.poses(np.array([task.start, task.goal])).tool_position
-    shapes = [_table(task, ends)]
+    shapes = [_table(task, ends)] if task.scene.table else []
+    for name, thing in furniture(task.arm).items():
+        shapes += _solids(name, thing)
+    for name, feature in zip(task.names, task.features, strict=True):
+        if task.scene.features[name].learned and (lines := feature.outline(task.layout)):
+            shapes += [stroke(name, "line", PUSH, 0.005, line) for line in lines]
+            shapes.append(label(name, name, vector(lines[0][0])))
     for name, end in zip(("start", "goal"), ends, strict=True):
         shapes.append(Shape(name, "sphere", INK, (0.022, 0.022, 0.022), vector(end)))
         shapes.append(label(name, name, vector(end - [0, 0, 0.07])))
@@ -52,8 +63,10 @@ def draw_objects(scene: Scene) -> list[Shape]:
     """Each object and its label, under its own name."""
     shapes = []
     for name, thing in scene.objects.items():
-        (x, y, _), top = thing.pose[0], thing.position[2] + thing.size[2] / 2
-        shapes += [*_solids(name, thing), label(name, name, (x, y, top + 0.05))]
+        shapes += _solids(name, thing)
+        if len(scene.objects) <= MOST_LABELS or thing.role != "obstacle":
+            (x, y, z), up = thing.pose[0], float(np.abs(thing.frame[2, :3]) @ thing.half)
+            shapes.append(label(name, name, (x, y, z + up + 0.05)))
     return shapes
 
 
@@ -71,7 +84,7 @@ def draw_paths(
         shapes.append(stroke("deformed", "dashes", PUSH, 0.007, _hand(task.arm, deformed)))
     if plan is not None:
         shadow = _hand(task.arm, plan)
-        shadow[:, 2] = task.scene.table.height + 0.003
+        shadow[:, 2] = task.scene.floor + 0.003
         poses = task.arm.poses(plan.position(np.linspace(plan.start_time, plan.end_time, 9)))
         leans = np.stack([poses.tool_position, poses.tool_position + 0.05 * poses.cup_axis], 1)
         shapes += [
@@ -134,7 +147,7 @@ def draw_weights(task: Task, estimate: Estimate) -> list[Shape]:
     """A bar chart beside the arm: each weight's mean, and a whisker for its interval."""
     mean, low, high = estimate.mean, estimate.low, estimate.high
     metres = 0.35 / max(np.abs([low, high]).max(), 1e-6)
-    floor = task.scene.table.height + metres * max(0.0, -low.min())
+    floor = task.scene.floor + metres * max(0.0, -low.min())
     shapes = []
     for index, name in enumerate(estimate.names):
         x, y = -0.35, 0.3 + 0.2 * index
@@ -161,16 +174,19 @@ def _table(task: Task, ends: Array) -> Shape:
         if thing.role != "person":
             corners += [np.add(thing.position, np.multiply(thing.size, s))[:2] for s in (-0.5, 0.5)]
     low, high = np.min(corners, axis=0), np.max(corners, axis=0)
-    centre = np.append((low + high) / 2, task.scene.table.height - 0.02)
+    centre = np.append((low + high) / 2, task.scene.floor - 0.02)
     return Shape("table", "box", WOOD, vector(np.append(high - low, 0.04)), vector(centre))
 
 
 def _solids(name: str, thing: SceneObject) -> list[Shape]:
     """An object as it is modelled; a person's cylinder as a body and a head that fit inside it."""
-    color, (centre, turn), (width, depth, height) = ROLES[thing.role], thing.pose, thing.size
-    if thing.shape != "cylinder" or thing.role != "person" or height < 2 * width:
-        size = {"box": (depth, height), "cylinder": (width, height), "sphere": (width, width)}
-        return [Shape(name, thing.shape, color, (width, *size[thing.shape]), centre, turn)]
+    color, (centre, turn), (width, _, height) = ROLES[thing.role], thing.pose, thing.size
+    if thing.triangles:
+        points = tuple((x, y, z) for x, y, z in unpack(thing.triangles).reshape(-1, 3).tolist())
+        return [Shape(name, "mesh", color, (1.0, 1.0, 1.0), centre, turn, points)]
+    standing = thing.shape == "cylinder" and height >= 2 * width and thing.frame[2, 2] > 0.9999
+    if thing.role != "person" or not standing:
+        return [Shape(name, thing.shape, color, vector(2 * thing.half), centre, turn)]
     x, y, z = centre
     head, top, bottom = 0.55 * width, z + height / 2, z - height / 2
     shoulders = top - 0.95 * head - width / 2

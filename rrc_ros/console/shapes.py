@@ -8,7 +8,7 @@ from typing import Literal
 from rrc_ros.arrays import Array
 from rrc_ros.settings import Vector3
 
-Kind = Literal["box", "cylinder", "sphere", "line", "dashes", "arrow", "label"]
+Kind = Literal["box", "cylinder", "sphere", "mesh", "line", "dashes", "arrow", "label"]
 Color = tuple[int, int, int]
 """Red, green and blue, from 0 to 255."""
 
@@ -30,7 +30,8 @@ class Shape:
             diameter and head length; a label's height last.
         position: A solid's or a label's centre.
         orientation: A solid's, as a quaternion (x, y, z, w).
-        points: A line's corners; the ends of dashes, in pairs; an arrow's tail and tip.
+        points: A line's corners; the ends of dashes, in pairs; an arrow's tail and tip; the corners
+            of a mesh's triangles, in threes and in its own frame.
         text: What a label says.
     """
 

@@ -12,7 +12,7 @@ import viser
 
 from rrc_ros.console.shapes import Shape
 
-Solid = viser.BoxHandle | viser.CylinderHandle | viser.IcosphereHandle
+Solid = viser.BoxHandle | viser.CylinderHandle | viser.IcosphereHandle | viser.MeshHandle
 
 FOCUS = np.array([0.47, 0.0, 0.33])
 FOV = 0.56
@@ -82,6 +82,11 @@ class Stage:
                 return scene.add_cylinder(path, width / 2, height, color, wxyz=turn, position=at)
             case "sphere":
                 return scene.add_icosphere(path, width / 2, color, position=at)
+            case "mesh":
+                faces = np.arange(len(points)).reshape(-1, 3)
+                return scene.add_mesh_simple(
+                    path, points, faces, color=color, side="double", wxyz=turn, position=at
+                )
             case "line":
                 pairs = np.stack([points[:-1], points[1:]], axis=1)
                 return scene.add_line_segments(path, pairs, color, thickness=width)

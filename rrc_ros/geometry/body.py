@@ -1,94 +1,98 @@
-"""The arm as the planner sees it: spheres against the scene, and capsules against itself."""
+"""The arm and its URDF's furniture, and which of their shapes could meet."""
 
 from __future__ import annotations
 
+import logging
+from collections import Counter
 from functools import lru_cache
-from itertools import combinations, compress
 
 import numpy as np
 
-from rrc_ros import _native
+from rrc_ros.arm.description import exempt_pairs
 from rrc_ros.arm.model import Arm
-from rrc_ros.arm.shapes import BASE, Capsule, capsules
-from rrc_ros.arrays import Array
-
-BULGE = 0.005
-"""How far a row of spheres stands out of the capsule that it covers [m]."""
-
-BUILT_CLOSE = 0.01
-"""Links nearer than this in the roomy home pose are neighbours by design [m]."""
+from rrc_ros.arm.shapes import BASE, Part, described, foot, parts
+from rrc_ros.arrays import Array, Indices
+from rrc_ros.geometry.layout import SceneObject, solid_at
+from rrc_ros.geometry.pairs import Pairs
+from rrc_ros.geometry.shape_table import shape_table
 
 TRIES, NEVER_NEAR = 4000, 0.05
-"""Links that stay this far apart [m] in so many random poses cannot meet."""
+"""Parts of the arm that stay this far apart [m] in so many random poses cannot meet."""
 
 
 class Body:
-    """Spheres that cover the moving links, and the pairs of capsules that could meet.
+    """The shapes that no scene changes: the `parts`, those that move first, then the `furniture`.
 
     Attributes:
-        links: The link of each of the `spheres`.
-        pairs: The capsules that could meet, the one nearer the tool first.
-        reach, pair_reach: The most that each sphere moves, and that each pair's gap changes, as
-            each joint turns [m/rad]; shapes (spheres, joints) and (pairs, joints).
+        links: The link of each shape.
+        reach: The most that each moving part moves as each joint turns [m/rad], (parts, joints).
+        pairs: The shapes that could meet, the one nearer the tool first, shape (pairs, 2).
+        allowance: How far each pair may overlap, since it does at home and its links do not [m].
     """
 
-    def __init__(self, arm: Arm) -> None:
-        self.capsules = shapes = capsules(arm)
-        spheres = [(shape, at) for shape in shapes if shape.body != BASE for at in _row(shape)]
-        self.links = [shape.link for shape, _ in spheres]
-        home = arm.poses(np.array(arm.profile.home))
-        upright = bool(abs(home.axes[0, 0, 2]) > 1 - 1e-9)
-        self.spheres = [
-            _native.Sphere(shape.body, at, shape.radius + BULGE, upright and shape.body == 0)
-            for shape, at in spheres
-        ]
-        self.reach = np.array([_reach(arm, shape.body, at) for shape, at in spheres])
+    def __init__(self, arm: Arm, fingers: float | None) -> None:
+        self.parts = tuple(sorted(parts(arm, fingers), key=lambda part: part.body == BASE))
+        self.furniture = list(furniture(arm).values())
+        self.links = [part.link for part in self.parts]
+        self.links += [link for link, _ in described(arm).furniture]
+        self.reach = np.array([_reach(arm, part) for part in self.parts if part.body != BASE])
+        shapes = shape_table(self.parts, self.furniture)
+        bodies, exempt = shapes.kinds[:, 0], exempt_pairs(arm.urdf)
+        is_part = np.arange(len(bodies)) < len(self.parts)
+        pairs = np.argwhere(bodies[:, None] - bodies > is_part)  # Neighbours are made to meet.
+        names = [frozenset((self.links[a], self.links[b])) for a, b in pairs]
+        unchecked = Pairs(arm, shapes, pairs, self.reach, np.zeros(len(pairs)))
 
-        pairs = [(b, a) for a, b in combinations(shapes, 2) if b.body - a.body > 1]
-        alone = _native.Geometry(arm.dof, [], 0.0, [], compiled_pairs(pairs))
-        roomy = alone.distances(home.frames)[:, 0] > BUILT_CLOSE
-        tried = arm.poses(np.random.default_rng(0).uniform(arm.lower, arm.upper, (TRIES, arm.dof)))
-        near = alone.distances(tried.frames).min(axis=1) < NEVER_NEAR
-        self.pairs = list(compress(pairs, roomy & near))
-        self.pair_reach = np.zeros((len(self.pairs), arm.dof))
-        for reach, (a, b) in zip(self.pair_reach, self.pairs, strict=True):
-            ends = np.maximum(*(_reach(arm, a.body, end) for end in a.ends))
-            reach[b.body + 1 :] = ends[b.body + 1 :]
+        at_home = unchecked.gaps(np.array([arm.profile.home]), within=0.01)[:, 0]
+        excess = np.pad([part.excess for part in self.parts], (0, len(self.furniture)))
+        own = is_part[pairs[:, 1]]
+        # The first body may turn inside what it is mounted on. Other furniture is always solid.
+        mounted = own | (bodies[pairs[:, 0]] == 0)
+        allowance = np.where(mounted & (at_home < 0), excess[pairs].sum(axis=1), 0)
+        joined = {names[i] for i in np.flatnonzero(mounted & (at_home + allowance < 0))} - exempt
+        for name in sorted(map(sorted, joined)):
+            if foot(arm).name not in name:
+                logging.getLogger(__name__).warning(
+                    "%s overlap at `home`, so they are taken to be built that way and never "
+                    "tested. If they are, list them in an SRDF; if not, mend their shapes.",
+                    " and ".join(name),
+                )
+        kept = np.array([name not in exempt and name not in joined for name in names], dtype=bool)
+        tried = np.random.default_rng(0).uniform(arm.lower, arm.upper, (TRIES, arm.dof))
+        far = np.flatnonzero(kept & own)
+        for some in np.split(tried, [40, 400]):  # Most that ever come near soon do.
+            far = far[unchecked.gaps(some, far, NEVER_NEAR).min(axis=1) >= NEVER_NEAR]
+        kept[far] = False
+        self.pairs: Indices = pairs[kept]
+        self.allowance: Array = allowance[kept]
 
 
 @lru_cache(maxsize=16)
-def shared_body(arm: Arm) -> Body:
-    """The one `Body` of `arm`."""
-    return Body(arm)
+def shared_body(arm: Arm, fingers: float | None = None) -> Body:
+    """The one `Body` of `arm`, with its `fingers` as in a `Layout`."""
+    return Body(arm, fingers)
 
 
-def compiled_pairs(
-    pairs: list[tuple[Capsule, Capsule]],
-) -> list[tuple[_native.BodyCapsule, _native.BodyCapsule]]:
-    """As a `Geometry` takes them."""
-    return [
-        (
-            _native.BodyCapsule(a.body, a.ends, a.radius),
-            _native.BodyCapsule(b.body, b.ends, b.radius),
-        )
-        for a, b in pairs
-    ]
+@lru_cache(maxsize=16)
+def furniture(arm: Arm) -> dict[str, SceneObject]:
+    """The solids that the URDF fixes around the arm, named after their links."""
+    found, seen = {}, Counter[str]()
+    for link, (kind, size, pose, triangles) in described(arm).furniture:
+        seen[link] += 1
+        keys = solid_at(pose, shape=kind, size=tuple(size.tolist()), triangles=triangles)
+        name = link if seen[link] == 1 else f"{link} ({seen[link]})"
+        found[name] = SceneObject.model_construct(**keys)
+    return found
 
 
-def _row(capsule: Capsule) -> Array:
-    """The centres of spheres that cover a capsule if they are `BULGE` larger, shape (n, 3)."""
-    spacing = 2 * np.sqrt((capsule.radius + BULGE) ** 2 - capsule.radius**2)
-    length = np.linalg.norm(capsule.ends[1] - capsule.ends[0])
-    return np.linspace(capsule.ends[0], capsule.ends[1], int(np.ceil(length / spacing)) + 1)
-
-
-def _reach(arm: Arm, body: int, point: Array) -> Array:
-    """The farthest that a point of `body` can be from each joint's axis [m], shape (joints,)."""
-    reach, beyond = np.zeros(arm.dof), 0.0
-    for joint in range(body, -1, -1):
-        axis = arm.chain.axes[joint]
-        along = (point @ axis) * axis
-        reach[joint] = np.linalg.norm(point - along) + beyond
-        # The point's foot on the axis is fixed in the body before, and the rest turns about it.
-        point, beyond = arm.model.jointPlacements[joint + 1].act(along), reach[joint]
+def _reach(arm: Arm, part: Part) -> Array:
+    """The farthest that a corner of `part` can be from each joint's axis [m], shape (joints,)."""
+    reach, points, beyond = np.zeros(arm.dof), part.corners, 0.0
+    for joint in range(part.body, -1, -1):
+        axis, placement = arm.chain.axes[joint], arm.chain.placements[joint]
+        along = np.outer(points @ axis, axis)
+        beyond = np.linalg.norm(points - along, axis=1) + beyond
+        reach[joint] = np.max(beyond)
+        # A point's foot on the axis is fixed in the body before, and the rest turns about it.
+        points = along @ placement[:3, :3].T + placement[:3, 3]
     return reach

@@ -4,84 +4,91 @@ from __future__ import annotations
 
 import numpy as np
 
-from rrc_ros._native import Geometry, Solid
 from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arm.model import Arm
-from rrc_ros.arrays import Array, Indices, Singles
-from rrc_ros.geometry.body import compiled_pairs, shared_body
+from rrc_ros.arrays import Array, Indices
+from rrc_ros.geometry.body import shared_body
 from rrc_ros.geometry.layout import Layout, SceneObject
+from rrc_ros.geometry.pairs import Pairs
+from rrc_ros.geometry.shape_table import shape_table
 
 MARGINS = {"table": 0.015, "obstacle": 0.02, "person": 0.08, "itself": 0.01}
 """The room that plans leave [m]."""
 
+HORIZON, OWN_HORIZON = 0.1, 0.005
+"""A gap with more room than this [m] does not shape a plan. Some of the arm's own never open."""
 
-class Clearance:
-    """Every pair of things that must not touch: a sphere of the arm and a solid, or two links.
+GENTLE = 0.1
+"""A margin that a grasp has used up comes back at this share of the rate after a touch."""
+
+ENDLESS = 40.0
+"""The table is a cube of this size [m]."""
+
+
+class Clearance(Pairs):
+    """Every pair of things that must not touch: a part of the arm, and a solid or another part.
 
     Attributes:
-        reach: The most that each distance changes as a joint turns [m/rad], shape (pairs, joints).
-        groups: A number that the pairs with the same `names` share, shape (pairs,).
-        people: The pairs of a link and a person.
+        people: The pairs of a part and a person.
+        groups: A number that the pairs of one body and one other thing share, shape (pairs,).
     """
 
     def __init__(self, arm: Arm, layout: Layout) -> None:
-        body, things = shared_body(arm), layout.obstacles
-        self.arm, self._body, self._solids = arm, body, ("table", *things)
-        self._geometry = Geometry(
-            arm.dof,
-            body.spheres,
-            layout.table.height,
-            [solid(thing) for thing in things.values()],
-            compiled_pairs(body.pairs),
-        )
-        spheres, solids = len(body.spheres), len(self._solids)
-        self._scene_pairs = spheres * solids
-        links = np.unique(body.links, return_inverse=True)[1]
-        self.groups = np.concatenate(
-            [
-                (links + spheres * np.arange(solids)[:, None]).ravel(),
-                self._scene_pairs + np.arange(len(body.pairs)),
-            ]
-        )
-        self.reach: Array = np.vstack([*[body.reach] * solids, body.pair_reach])
-        roles = ("table", *(thing.role for thing in things.values()), "itself")
-        counts = [spheres] * solids + [len(body.pairs)]
-        self._margins = np.repeat([MARGINS[role] for role in roles], counts)
-        self.people: Indices = np.flatnonzero(np.repeat(roles, counts) == "person")
+        self.body = body = shared_body(arm, layout.fingers)
+        things = list(layout.obstacles.items())
+        roles: list[str] = [thing.role for _, thing in things]
+        if layout.table:
+            centre = 0.0, 0.0, layout.table.height - ENDLESS / 2
+            cube = SceneObject.model_construct(shape="box", position=centre, size=(ENDLESS,) * 3)
+            things, roles = [*things, ("table", cube)], [*roles, "table"]
+        shapes = shape_table(body.parts, [*body.furniture, *(thing for _, thing in things)])
+        own, bodies = len(body.parts), shapes.kinds[:, 0]
+        self._names = body.links[:own]
+        self._names += [f"the {name}" for name in (*body.links[own:], *(n for n, _ in things))]
+        roles = ["itself"] * own + ["obstacle"] * len(body.furniture) + roles
 
-    def margins(self, ends: Singles) -> Singles:
-        """The room to leave in each pair [m], from its distances at a motion's ends, (pairs, 2).
+        tested = np.ones((len(body.reach), len(things)), dtype=bool)
+        if (
+            layout.table
+            and abs((arm.chain.placements[0, :3, :3] @ arm.chain.axes[0])[2]) > 1 - 1e-9
+        ):
+            # It only turns on the table, so it may stand in it, and can get no deeper.
+            tested[bodies[: len(tested)] == 0, -1] = False
+        scene = np.argwhere(tested) + np.array([0, len(body.links)])
+        pairs = np.vstack([body.pairs, scene])
+        order = np.lexsort((bodies[pairs[:, 1]], pairs[:, 0]))
+        allowance = np.append(body.allowance, np.zeros(len(scene)))
+        super().__init__(arm, shapes, pairs[order], body.reach, allowance[order])
+        part, other = self.pairs.T
+        self.groups: Indices = bodies[part] * len(bodies) + other
+        self._usual = np.array([MARGINS[role] for role in roles])[other]
+        self._itself = other < own
+        self.people: Indices = np.flatnonzero((np.array(roles) == "person")[other])
 
-        A gap that is narrow at both ends may be so by design, and two of the arm's own links
-        that are close at either end may not be able to part.
+    def margins(self, ends: Array) -> Array:
+        """The room to leave in each pair [m]: as a rule, at the start and at the goal.
+
+        Two more columns say how briskly to regain the first, and the horizon; shape (pairs, 5).
+        A gap that is narrow at both `ends` (2, joints) may be so by design, and two of the arm's
+        own links that are close at either end may not be able to part.
         """
-        usual = np.maximum(*ends.T)
-        usual[self._scene_pairs :] = np.maximum(ends[self._scene_pairs :].min(axis=1), 0.002)
-        return np.asarray(np.minimum(usual, self._margins, dtype=ends.dtype))
+        first, last = self.gaps(ends, within=max(MARGINS.values())).T
+        own = np.maximum(np.minimum(first, last) / 2, 0.001)
+        usual = np.minimum(np.where(self._itself, own, np.maximum(first, last)), self._usual)
+        gentle = np.minimum(first, last) >= 0
+        gentle[self.people] = False
+        horizon = np.where(self._itself, OWN_HORIZON, HORIZON)
+        return np.column_stack([usual, first, last, np.where(gentle, GENTLE, 1.0), horizon])
 
-    def distances(self, poses: Poses) -> Singles:
-        """In every pair [m], negative in collision, shape (pairs, n)."""
-        return self._geometry.distances(poses.frames)
+    def distances(self, poses: Poses) -> Array:
+        """`gaps`, of every pair."""
+        return self.gaps(poses.q)
 
     def gradients(self, poses: Poses, pairs: Indices, nodes: Indices) -> Array:
         """Of `distances(poses)[pairs, nodes]` [m/rad], shape (m, joints)."""
-        return self._geometry.gradients(poses.frames, poses.axes, pairs, nodes)
+        return np.asarray(self.slopes(poses.q, pairs)[np.arange(len(pairs)), nodes])
 
     def names(self, pair: int) -> tuple[str, str]:
         """The link, and what it must not touch."""
-        if pair >= self._scene_pairs:
-            first, second = self._body.pairs[pair - self._scene_pairs]
-            return first.link, second.link
-        thing, sphere = divmod(pair, len(self._body.spheres))
-        return self._body.links[sphere], f"the {self._solids[thing]}"
-
-
-def solid(thing: SceneObject) -> Solid:
-    """`thing` as a signed distance field."""
-    x, y, z = (extent / 2 for extent in thing.size)
-    half, rim, ball = {
-        "box": ((x, y, z), 0.0, 0.0),
-        "cylinder": ((0.0, 0.0, z), x, 0.0),
-        "sphere": ((0.0, 0.0, 0.0), 0.0, x),
-    }[thing.shape]
-    return Solid(thing.position, thing.yaw, half, rim, ball)
+        part, other = self.pairs[pair]
+        return self._names[part], self._names[other]

@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 import math
-from typing import Annotated, Literal
+from functools import lru_cache
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pinocchio as pin
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, field_validator, model_validator
 
 from rrc_ros import units
+from rrc_ros.arm.meshes import MAX_TRIANGLES, TOO_MANY, centred, pack, unpack
 from rrc_ros.arrays import Array
-from rrc_ros.settings import Settings, Vector3
+from rrc_ros.errors import InputError
+from rrc_ros.settings import MAY_BE_NULL, Settings, Vector3
+
+MAX_OBJECTS = 1000
+
+Quaternion = tuple[float, float, float, float]
+"""(x, y, z, w)"""
 
 
 class Table(Settings):
@@ -25,7 +33,7 @@ class Table(Settings):
 class SceneObject(Settings):
     """An object, described as it stands. The arm never touches one unless it is movable."""
 
-    shape: Literal["box", "cylinder", "sphere"]
+    shape: Literal["box", "cylinder", "sphere", "mesh"]
     position: Annotated[Vector3, units.POSITION] = Field(
         description="Its centre in the base frame [m]."
     )
@@ -33,27 +41,56 @@ class SceneObject(Settings):
         description="Full extents [m]. The first is the diameter of a cylinder or sphere."
     )
     yaw: Annotated[float, units.TURN] = Field(default=0.0, description="About the z axis [rad].")
+    orientation: Quaternion | None = Field(
+        default=None, description="A quaternion (x, y, z, w), in place of `yaw`."
+    )
+    triangles: str | None = Field(
+        default=None, repr=False, description="Of a mesh, about its centre; see `mesh_object`."
+    )
     role: Literal["obstacle", "movable", "person"] = "obstacle"
     state: Literal["upright", "fallen"] = Field(
         default="upright",
         description="A fallen thing lies on its side where it stood, along its x axis.",
     )
 
+    @field_validator("orientation")
+    @classmethod
+    def _is_a_rotation(cls, turn: Quaternion | None) -> Quaternion | None:
+        if turn is not None and abs(math.hypot(*turn) - 1) > 0.05:
+            raise ValueError("should be a quaternion [x, y, z, w] of length 1")
+        return turn
+
     @model_validator(mode="after")
-    def _only_movables_fall(self) -> SceneObject:
+    def _is_consistent(self) -> SceneObject:
         if self.state == "fallen" and self.role != "movable":
             raise ValueError("only a thing with `role: movable` can be fallen")
+        if self.yaw and self.orientation:
+            raise ValueError("give `yaw` or `orientation`, not both")
+        if (self.shape == "mesh") != (self.triangles is not None):
+            raise ValueError("a mesh needs its `file`, and no other shape has one")
+        try:
+            if self.triangles is not None and (mesh_reach(self.triangles) > self.half + 1e-5).any():
+                raise ValueError("its triangles reach beyond its `size`")
+        except InputError as error:
+            raise ValueError(str(error)) from error
         return self
 
     @property
-    def pose(self) -> tuple[Vector3, tuple[float, float, float, float]]:
-        """Its centre [m] and its quaternion (x, y, z, w) in the base frame, in its `state`."""
-        sine, cosine = math.sin(self.yaw / 2), math.cos(self.yaw / 2)
-        if self.state == "upright" or self.shape == "sphere":
-            return self.position, (0.0, 0.0, sine, cosine)
-        (x, y, z), (width, _, height) = self.position, self.size
-        sine, cosine = sine / math.sqrt(2), cosine / math.sqrt(2)
-        return (x, y, z + (width - height) / 2), (-sine, cosine, sine, cosine)
+    def half(self) -> Array:
+        """Half the extents of the box around it, along its own axes [m], shape (3,)."""
+        order = {"cylinder": (0, 0, 2), "sphere": (0, 0, 0)}.get(self.shape, (0, 1, 2))
+        return np.array([self.size[axis] / 2 for axis in order])
+
+    @property
+    def pose(self) -> tuple[Vector3, Quaternion]:
+        """Its centre [m] and its unit quaternion in the base frame, in its `state`."""
+        x, y, z, w = self.orientation or (0.0, 0.0, math.sin(self.yaw / 2), math.cos(self.yaw / 2))
+        centre = self.position
+        if self.state == "fallen" and self.shape != "sphere":  # A quarter turn about its own y.
+            x, y, z, w = x - z, y + w, z + x, w - y
+            centre = centre[0], centre[1], centre[2] + (self.size[0] - self.size[2]) / 2
+        length = math.hypot(x, y, z, w)
+        return centre, (x / length, y / length, z / length, w / length)
 
     @property
     def frame(self) -> Array:
@@ -61,11 +98,40 @@ class SceneObject(Settings):
         return np.asarray(pin.XYZQUATToSE3(np.concatenate(self.pose)).homogeneous)
 
 
+def solid_at(pose: pin.SE3, **keys: Any) -> dict[str, Any]:
+    """The `keys` of a `SceneObject`, and those that put its centre at `pose`."""
+    numbers = pin.SE3ToXYZQUAT(pose).tolist()
+    return keys | {"position": tuple(numbers[:3]), "orientation": tuple(numbers[3:])}
+
+
+def mesh_object(corners: Array, origin: pin.SE3) -> dict[str, Any]:
+    """The keys of a `SceneObject` whose triangles [m], (n, 3, 3), are in the frame at `origin`."""
+    about, centre, size = centred(corners)
+    pose = origin * pin.SE3(np.eye(3), centre)
+    return solid_at(pose, shape="mesh", size=tuple(size.tolist()), triangles=pack(about))
+
+
+@lru_cache(maxsize=2 * MAX_OBJECTS)
+def mesh_reach(triangles: str) -> Array:
+    """How far a packed mesh reaches from its origin along each axis [m], shape (3,)."""
+    return np.asarray(np.abs(unpack(triangles)).max(axis=(0, 1)))
+
+
 class Layout(Settings):
     """The table, and the objects and people by name, in the base frame."""
 
-    table: Table = Table()
-    objects: dict[str, SceneObject] = Field(default_factory=dict, max_length=100)
+    table: Table | None = Field(default=Table(), json_schema_extra=MAY_BE_NULL)
+    objects: dict[str, SceneObject] = Field(default_factory=dict, max_length=MAX_OBJECTS)
+    fingers: float | None = Field(
+        default=None, description="The position of the gripper's leading joint [m or rad]."
+    )
+
+    @model_validator(mode="after")
+    def _is_within_limits(self) -> Layout:
+        meshes = (thing.triangles for thing in self.objects.values() if thing.triangles)
+        if sum(len(unpack(mesh)) for mesh in meshes) > MAX_TRIANGLES:
+            raise ValueError(f"the meshes together are {TOO_MANY}")
+        return self
 
     @property
     def floor(self) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 import piqp
 from scipy import sparse
 
-from rrc_ros._native import gather
+from rrc_ros._kernels import gather
 from rrc_ros.arrays import Array, Indices
 
 _UNBOUNDED = 1e31  # PIQP's infinity is 1e30.
@@ -59,8 +59,7 @@ class CompiledProgram:
         if self._entries[varying].any():
             raise ValueError("The problem adds a constant to a parameter.")
         sources = np.rint(number[varying] / one[varying]).astype(np.intp) - 1
-        order = sources.argsort(kind="stable")
-        self._recipe = sources[order], one[varying[order]], varying[order]
+        self._recipe, self._size = (sources, one[varying], varying), edges[-1]
         # Views, so that the solver's arguments are filled in where they lie.
         stops = np.cumsum([len(argument) for argument in zeros])[:-1]
         self._hessian.data, self._cost, self._rows.data, *self._bounds = np.split(
@@ -79,8 +78,11 @@ class CompiledProgram:
 
     def solve(self, values: Sequence[Array | float]) -> tuple[Array, Array] | None:
         """The variables and the multipliers of the rows that are no bounds; None if it fails."""
+        joined = np.concatenate(values, axis=None)
+        if len(joined) != self._size:
+            raise ValueError("The parameters have the wrong number of values.")
         with self._lock:
-            gather(values, *self._recipe, self._entries)
+            gather(joined, *self._recipe, self._entries)
             if not self.run_solver():
                 return None
             result = self._solver.result

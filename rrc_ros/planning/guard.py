@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 
-from rrc_ros import _native
+from rrc_ros import _kernels
 from rrc_ros.arm.contact_point import locate
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
-from rrc_ros.arrays import Array, Indices, Singles
+from rrc_ros.arrays import Array, Indices, rows
 from rrc_ros.geometry.clearance import Clearance
 from rrc_ros.geometry.layout import Layout
+from rrc_ros.kernels.sweep import CLEAR, TOO_LONG
 from rrc_ros.planning.speed_limit import SpeedLimit
-
-STRIDE = 0.15
-"""The most that a gap can change between the first collision tests [m]."""
-
-SPLIT, RESOLUTION = 4, 0.002
-"""A stride that could hide a touch is split in so many, until it is this short [m]."""
 
 SLOWING = 0.1
 """The least share of the acceleration limit with which a joint that starts too fast must slow."""
@@ -27,7 +20,6 @@ SLOWING = 0.1
 LINK_SLOWING = 0.2
 """Likewise, the least that a link which starts too fast near a person must slow [m/s^2]."""
 
-MAX_STRIDES = 20_000
 ROUNDING = 2e-6
 
 
@@ -56,9 +48,13 @@ class Guard:
         """`violations` of a trajectory in real time, which must also be slow near a person."""
         return self.violations(command) or self._speeding(command)
 
+    def leaves(self, trajectory: Trajectory, room: Array) -> bool:
+        """Whether no gap of a safe `trajectory` is ever under its `room` [m], shape (pairs,)."""
+        return self._first_touch(trajectory, _Extremes(trajectory), room, np.inf)[0] == CLEAR
+
     def collision(self, q: Array) -> str | None:
         """What touches what in `q` [rad], one configuration or many, if anything does."""
-        return self._overlap(q, np.arange(len(self.clearance.groups)))
+        return self._overlap(q, np.arange(len(self.clearance)))
 
     def person_collision(self, q: Array) -> str | None:
         """The same, of people alone."""
@@ -71,7 +67,7 @@ class Guard:
         return f"{size:.0f} N on {link} is over the limit of {limit:g} N" if size > limit else None
 
     def _overlap(self, q: Array, pairs: Indices) -> str | None:
-        distances = self._distances(q)[pairs].min(axis=1)
+        distances = self.clearance.gaps(np.atleast_2d(q), pairs, within=0.0).min(axis=1)
         if distances.min(initial=0) >= 0:
             return None
         link, other = self.clearance.names(int(pairs[distances.argmin()]))
@@ -120,60 +116,42 @@ class Guard:
         return found
 
     def _collisions(self, trajectory: Trajectory, extremes: _Extremes) -> list[str]:
-        """No gap closes faster than its links move, so only narrow ones need a closer look."""
-        rates = self.clearance.reach @ extremes.speed.T
-        strides = np.ceil(rates.max(axis=0) * trajectory.steps / STRIDE + 1e-9).astype(int)
-        if strides.sum() > MAX_STRIDES:
-            return ["it is too long to check"]
-        steps = (trajectory.steps / strides).repeat(strides)
-        times = np.concatenate([trajectory.times[:1], steps]).cumsum()
-        distances = self._distances(trajectory.position(times))
-        excuse = self._excuse(trajectory, times, distances)
-        far = np.asarray((distances > STRIDE / 2).all(axis=1))  # No stride can close these.
-        near = (~far).nonzero()[0]
-        room = excuse(distances, times)[near]
-        starts, left, right = times[:-1], room[:, :-1], room[:, 1:]
-        travel = rates[near].repeat(strides, axis=1) * steps
-        while room.min(initial=0) >= -ROUNDING:
-            unsure = (travel > np.maximum(left + right, RESOLUTION)).any(axis=0).nonzero()[0]
-            if not len(unsure):
-                return []
-            parts = np.concatenate([unsure] * SPLIT)
-            steps, travel = steps[parts] / SPLIT, travel[:, parts] / SPLIT
-            starts = starts[parts] + steps * (np.arange(len(parts)) // len(unsure))
-            times = starts[len(unsure) :]
-            room = excuse(self._distances(trajectory.position(times)), times)[near]
-            marks = np.concatenate([left[:, unsure], room, right[:, unsure]], axis=1)
-            left, right = marks[:, : len(parts)], marks[:, len(unsure) :]
-        first = np.where(room.min(axis=0) < -ROUNDING, times, np.inf).argmin()
-        link, other = self.clearance.names(int(near[room[:, first].argmin()]))
-        return [f"{link} hits {other} at {times[first]:.2f} s"]
+        floors, pieces = np.zeros(len(self.clearance)), np.arange(len(trajectory.times))
+        pair, place = self._first_touch(trajectory, extremes, floors, 0.0)
+        if pair >= 0 and place == 0:
+            braked = trajectory.start_time
+            braked += braking_time(self.arm, trajectory.velocity(braked))
+            grace = float(np.interp(braked, trajectory.times, pieces))
+            pair, place = self._first_touch(trajectory, extremes, self._excused(trajectory), grace)
+        if pair < 0:
+            return ["it is too long to check"] if pair == TOO_LONG else []
+        link, other = self.clearance.names(pair)
+        return [f"{link} hits {other} at {np.interp(place, pieces, trajectory.times):.2f} s"]
 
-    def _excuse(
-        self, trajectory: Trajectory, times: Array, distances: Singles
-    ) -> Callable[[Singles, Array], Singles]:
-        """Adds to distances at given times how deep each pair may be because it starts so [m]."""
-        if distances[:, 0].min() >= 0:
-            return lambda measured, _: measured
-        # One link in one solid is one violation, though it spans several spheres.
-        groups = self.clearance.groups
-        brake = self._braking(trajectory)
-        braking = self._distances(np.linspace(brake[0], brake[1], 16)).min(axis=1)
-        depth, until = np.zeros((2, len(groups), 1))
-        for group in np.unique(groups[distances[:, 0] < 0]):
-            members = groups == group
-            depth[members] = -braking[members].min()
-            until[members] = times[distances[members].min(axis=0) >= 0].min(initial=np.inf)
-        return lambda measured, at: measured + (depth * (at < until)).astype(np.float32)
+    def _first_touch(
+        self, trajectory: Trajectory, extremes: _Extremes, floors: Array, grace: float
+    ) -> tuple[int, float]:
+        path = rows(trajectory.cubics), extremes.speed * trajectory.steps[:, None]
+        pair, _, place = _kernels.first_touch(
+            *self.clearance.tables, *path, floors, grace, 0.0, 1.0
+        )
+        return pair, place
+
+    def _excused(self, trajectory: Trajectory) -> Array:
+        """How deep each pair may be because the trajectory starts so [m]; 0 or less."""
+        brake, groups = self._braking(trajectory), self.clearance.groups
+        braking = np.linspace(brake[0], brake[1], 16 if (brake[0] != brake[1]).any() else 1)
+        gaps, floors = self.clearance.gaps(braking, within=0.0), np.zeros(len(groups))
+        # One body in one solid is one violation, though it spans several parts.
+        for group in np.unique(groups[gaps[:, 0] < 0]):
+            floors[groups == group] = gaps[groups == group].min()
+        return floors
 
     def _braking(self, trajectory: Trajectory) -> Array:
         """The start, and where the arm would rest if it braked hard there; shape (2, joints)."""
         start = trajectory.positions[0]
         velocity = 0 * start if trajectory.velocities is None else trajectory.velocities[0]
         return np.array([start, start + velocity * braking_time(self.arm, velocity) / 2])
-
-    def _distances(self, q: Array) -> Singles:
-        return self.clearance.distances(self.arm.poses(q))
 
 
 def braking_time(arm: Arm, velocity: Array) -> float:
@@ -185,7 +163,7 @@ class _Extremes:
     """The exact extremes of each piece of a trajectory, each of shape (pieces, joints)."""
 
     def __init__(self, trajectory: Trajectory) -> None:
-        found = _native.extremes(trajectory.cubics, trajectory.steps)
+        found = _kernels.extremes(rows(trajectory.cubics), rows(trajectory.steps))
         self.lowest, self.highest, self.speed, self.acceleration = found
         if trajectory.velocities is None:
             # Lines have no acceleration of their own: judge each corner by the time around it.

@@ -53,11 +53,11 @@ class Optimizer:
         self._crowded = False
 
     def descend(
-        self, start: Iterate, tolerance: float, rivals: Sequence[Iterate] = ()
+        self, start: Iterate, tolerance: float, rivals: Sequence[Iterate] = (), tight: bool = False
     ) -> Iterate | None:
         """The optimum below `start`, to within `tolerance` of its cost.
 
-        None if it is in collision, or if it would be no better than one of the `baselines`.
+        None if it lacks room, unless it may be `tight`, or would be no better than the `rivals`.
         """
         if not self._obeys(start.control):
             control = self._nearest_within_limits(start.control)
@@ -72,7 +72,7 @@ class Optimizer:
         self._crowded = True
         tolerance = max(tolerance, SLIDING * self.motion.task.reward_model.smoothness)
         optimum = self._descend(start, tolerance, rivals, avoid=True)
-        return optimum if optimum and optimum.shortfall < 2 * SETTLED else None
+        return optimum if optimum and (tight or is_roomy(optimum)) else None
 
     def _descend(
         self, here: Iterate, tolerance: float, rivals: Sequence[Iterate], avoid: bool
@@ -176,6 +176,11 @@ class Optimizer:
         contacts = self._subproblem.no_contacts
         step = self._solve(control, self._smoothness, 0 * control[FREE], 100.0, *contacts)
         return None if step is None else _moved(control, step.change)
+
+
+def is_roomy(at: Iterate) -> bool:
+    """Whether it keeps the margins, as nearly as the optimizer tries to."""
+    return at.shortfall < 2 * SETTLED
 
 
 def _moved(control: Array, change: Array) -> Array:

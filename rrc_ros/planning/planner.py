@@ -56,6 +56,8 @@ class Planner:
         Args:
             weights: Such as `{"laptop": 8}`, where the rest are zero, or a learner's `estimate`.
         """
+        if grown := self._grown(weights):
+            return grown.plan(weights)
         task, arm = self.task, self.task.arm
         weights = self._checked(weights)
         if collision := self.guard.collision(task.start):
@@ -83,6 +85,8 @@ class Planner:
         planner made for the same weights, the result is the rest of `previous`. If the goal
         cannot be reached in the time that is left, the plan ends later than the scene's duration.
         """
+        if grown := self._grown(weights):
+            return grown.replan(weights, time, position, velocity, previous)
         task, arm = self.task, self.task.arm
         weights = self._checked(weights)
         position, velocity = np.asarray(position, float), np.asarray(velocity, float)
@@ -107,6 +111,15 @@ class Planner:
     def paced(self, plan: Trajectory) -> Trajectory:
         """`plan` in real time, for another program to follow: no faster near a person than rrc."""
         return self.guard.speed_limit.retimed(plan)
+
+    def _grown(self, weights: Weights) -> Planner | None:
+        """One that also has the features which feedback has added to an estimate, if any."""
+        scene = self.task.scene
+        learned = getattr(weights, "learned", {})
+        if not (added := {name: learned[name] for name in learned if name not in scene.features}):
+            return None
+        scene = scene.model_copy(update={"features": scene.features | added})
+        return Planner(Task(self.task.arm, scene), self.waypoints)
 
     def _on_the_same_turn(
         self, time: float, position: Array, previous: Trajectory | None
@@ -146,7 +159,7 @@ class Planner:
     def _search(self, ends: Ends, weights: Array, previous: Trajectory | None) -> Trajectory | None:
         """The best safe optimum: near `previous` if there is one, or else from several starts."""
         search = Search(self.task, self.guard, self.waypoints, ends, weights)
-        return (previous and search.near(previous)) or search.afresh()
+        return (previous and search.near(previous)) or search.afresh(previous)
 
     def _rest(self, ends: Ends, previous: Trajectory | None) -> Trajectory | None:
         """What is left of `previous`, if it joins the ends and is safe."""

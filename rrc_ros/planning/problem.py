@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from rrc_ros._native import tightest
+from rrc_ros._kernels import tightest
 from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.arrays import Array, Indices
-from rrc_ros.geometry.clearance import Clearance
+from rrc_ros.geometry.clearance import HORIZON, Clearance
 from rrc_ros.planning.spline import FREE, Spline
 from rrc_ros.planning.subproblem import CONTACTS
 from rrc_ros.reward.task import Task
@@ -68,10 +68,11 @@ class Iterate:
     poses: Poses
 
     @cached_property
-    def _contacts(self) -> tuple[Array, Indices]:
+    def _contacts(self) -> tuple[Array, Indices, Array]:
         motion = self.motion
-        distances = motion.clearance.distances(self.poses)
-        return tightest(distances, motion.margins, motion.spline.pieces, CONTACTS)
+        joints, shapes, pairs = motion.clearance.tables
+        along = self.poses.q, motion.margins, motion.regained, motion.spline.pieces
+        return tightest(joints, shapes, pairs, *along, CONTACTS, HORIZON)
 
     @property
     def room(self) -> Array:
@@ -85,11 +86,8 @@ class Iterate:
 
     def slopes(self) -> Array:
         """Of `room` in its piece's control points [m/rad], (pieces, CONTACTS, SPAN, joints)."""
-        motion = self.motion
-        pairs, nodes = np.divmod(self._contacts[1].ravel(), len(self.poses.q))
-        gradients = motion.clearance.gradients(self.poses, pairs, nodes)
-        slopes = motion.spline.local[nodes, :, None] * gradients[:, None]
-        return slopes.reshape(*self.room.shape, *slopes.shape[1:])
+        _, nodes, gradients = self._contacts
+        return np.asarray(self.motion.spline.local[nodes][..., None] * gradients[:, :, None])
 
 
 class TrajectoryProblem:
@@ -98,7 +96,8 @@ class TrajectoryProblem:
     Attributes:
         lower, upper: Of the free control points [rad].
         max_rates: Of `Spline.rates`.
-        margins: The room to leave in each pair at each node [m].
+        margins: See `Clearance.margins`.
+        regained: How much of a margin is back at each node, from either end [m], (nodes, 2).
     """
 
     def __init__(
@@ -124,13 +123,8 @@ class TrajectoryProblem:
             np.maximum(arm.upper - JOINT_MARGIN, ends.goal), ends.position - back
         )
 
-        gaps = clearance.distances(arm.poses(np.array([ends.position, ends.goal])))
-        usual, elapsed = clearance.margins(gaps)[:, None], spline.nodes * seconds
-        self.margins = usual.repeat(len(elapsed), axis=1)
-        short = (np.minimum(*gaps.T) < usual[:, 0]).nonzero()[0]
-        first = gaps[short, :1] + RETREAT * elapsed**2
-        last = gaps[short, 1:] + RETREAT * (seconds - elapsed) ** 2
-        self.margins[short] = np.minimum(np.minimum(first, last), usual[short])
+        self.margins = clearance.margins(np.array([ends.position, ends.goal]))
+        self.regained: Array = RETREAT * (seconds * np.c_[spline.nodes, 1 - spline.nodes]) ** 2
 
     @cached_property
     def straight(self) -> Array:
@@ -141,7 +135,25 @@ class TrajectoryProblem:
         """The control points of what is left of `path`, stretched and bent to meet the ends."""
         start = self.ends.start
         times = start + self.spline.nodes * max(path.end_time - start, 0)
-        return self._between_ends(self.spline.fit(path.position(times)))
+        return self.fitted(path.position(times))
+
+    def fitted(self, positions: Array) -> Array:
+        """The control points nearest to `positions` at the nodes, bent to meet the ends."""
+        return self._between_ends(self.spline.fit(positions))
+
+    @cached_property
+    def progress(self) -> Array:
+        """The share of its way that the smoothest plan has come at each node, from rest."""
+        s = self.spline.nodes - 0.5
+        rise = s - EASING * np.sinh(s / EASING) / np.cosh(0.5 / EASING)
+        return np.asarray(0.5 + rise / (1 - 2 * EASING))
+
+    def least_room(self, share: float) -> Array:
+        """That `share` of each pair's margin [m], but all of a person's; less where an end has."""
+        usual, first, last = self.margins.T[:3]
+        wanted, least = share * usual, np.minimum(first, last)
+        wanted[self.clearance.people] = 0.9 * usual[self.clearance.people]
+        return np.asarray(np.minimum(wanted, np.minimum(least / 2, 1.5 * least - 1e-4)))
 
     def _between_ends(self, control: Array) -> Array:
         """`control` bent as smoothly as possible to meet the ends."""

@@ -10,6 +10,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.planning.planner import Planner
 from rrc_ros.planning.requests import NEAR_START, Plan, PlanRequest
+from rrc_ros.reward.features import slowdown
 from rrc_ros.reward.task import Task
 
 _LAST_MOMENT = 0.3  # A plan with less than this left is not worth changing [s].
@@ -50,7 +51,8 @@ class Replanner:
             detour = None
         try:
             path = detour or self._plan(request, weights, previous)
-            self._last = Plan(next(self._ids), request.id, path, goal=request.goal)
+            slower = slowdown(self.task.features, weights)
+            self._last = Plan(next(self._ids), request.id, path, "", request.goal, slower)
         except Exception as error:  # The arm must hold, whatever a solver or a feature raises.
             self._last = Plan(next(self._ids), request.id, None, str(error) or repr(error))
         return self._last

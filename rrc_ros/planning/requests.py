@@ -36,6 +36,7 @@ class Plan:
 
     Attributes:
         goal: What it was made for. Other programs' plans, and the first bags', do not say.
+        slowdown: The share of its speed that the person wants the arm to give up, from 0 to 1.
     """
 
     id: int
@@ -43,3 +44,4 @@ class Plan:
     trajectory: Trajectory | None
     error: str = ""
     goal: MotionGoal | None = None
+    slowdown: float = 0.0

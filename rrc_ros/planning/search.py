@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
+from rrc_ros.geometry.clearance import MARGINS
 from rrc_ros.planning.guard import Guard
-from rrc_ros.planning.optimizer import NEAR, Optimizer
+from rrc_ros.planning.optimizer import NEAR, Optimizer, is_roomy
 from rrc_ros.planning.problem import Ends, Iterate, TrajectoryProblem
+from rrc_ros.planning.sampler import along, sampled, stop_and_go
 from rrc_ros.planning.spline import shared_spline
-from rrc_ros.planning.starts import detours, swerves, usual_starts
+from rrc_ros.planning.starts import swerves, usual_starts
 from rrc_ros.reward.task import Task
 
 SKETCH = 8
@@ -19,6 +20,12 @@ SKETCH = 8
 
 ROUGH, FINE = 0.03, 2.5e-5
 """The gain not worth another step, over the smoothness weight: of a sketch, and of a plan."""
+
+SAMPLED = 4
+"""How many sampled ways are optimized, if the usual starts fail."""
+
+TIGHTEST = 0.2
+"""The share of the margins that is left where a passage has no more room."""
 
 NUDGE = 0.08
 """How far the hand is moved to fall off a ridge [m]."""
@@ -50,24 +57,51 @@ class Search:
                     optimum = min(optimum, lower or optimum, key=_cost)
         return self._certified(optimum)
 
-    def afresh(self) -> Trajectory | None:
-        """The best plan that begins as one of the usual starts, or else the first from a detour."""
-        starts = chain(usual_starts(self._motion), detours(self._motion))
-        thorough = (self._optimizer.descend(start, self._fine) for start in starts)
-        return next(filter(None, map(self._certified, chain(self._sketched(), thorough))), None)
+    def afresh(self, previous: Trajectory | None = None) -> Trajectory | None:
+        """The best plan that begins as one of the usual starts, or else the first that is found."""
+        return next(filter(None, self._attempts(previous)), None)
+
+    def _attempts(self, previous: Trajectory | None) -> Iterator[Trajectory | None]:
+        """Ever less ambitious plans."""
+        motion = self._motion
+        yield from map(self._certified, self._sketched())
+        if previous is not None:  # It may lead through a passage narrower than the margins.
+            yield self._squeezed(motion.like(previous))
+        found = False
+        for number in range(SAMPLED):
+            if (corners := sampled(motion, number)) is not None:
+                found = True
+                yield self._squeezed(along(motion, corners))
+            elif number and not found:
+                return
+        for number in range(SAMPLED):
+            corners = sampled(motion, number, proved=True)
+            plan = None if corners is None else stop_and_go(motion, corners)
+            yield plan if plan and not self._guard.violations(plan) else None
+
+    def _squeezed(self, control: Array) -> Trajectory | None:
+        start = self._motion.evaluate(control)
+        return self._certified(self._optimizer.descend(start, self._fine, tight=True))
 
     def _certified(self, optimum: Iterate | None) -> Trajectory | None:
         """The optimum if the guard passes it, perhaps after more nodes have closed a loophole."""
         if optimum is None:
             return None
-        plan = self._motion.trajectory(optimum.control)
-        if not self._guard.violations(plan):
+        if plan := self._passed(optimum):
             return plan
-        finer = self._make_motion(len(plan.times), 4 * self._density)
-        if not (mended := Optimizer(finer).descend(finer.evaluate(optimum.control), self._fine)):
+        if optimum.room.min() < -MARGINS["obstacle"]:  # No loophole: it is stuck.
             return None
-        plan = finer.trajectory(mended.control)
-        return None if self._guard.violations(plan) else plan
+        finer = self._make_motion(len(optimum.control) - 2, 4 * self._density)
+        start = finer.evaluate(optimum.control)
+        mended = Optimizer(finer).descend(start, self._fine, tight=not is_roomy(optimum))
+        return self._passed(mended) if mended else None
+
+    def _passed(self, optimum: Iterate) -> Trajectory | None:
+        plan = optimum.motion.trajectory(optimum.control)
+        if self._guard.violations(plan):
+            return None
+        enough = is_roomy(optimum) or self._guard.leaves(plan, self._motion.least_room(TIGHTEST))
+        return plan if enough else None
 
     def _sketched(self) -> Iterator[Iterate]:
         """Optima that began as sketches, the best first."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.optimize import brentq
 
-from rrc_ros.arm.shapes import BASE, capsules
+from rrc_ros.arm.shapes import BASE
 from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.geometry.clearance import Clearance
@@ -26,14 +26,14 @@ class SpeedLimit:
 
     def __init__(self, clearance: Clearance) -> None:
         self._clearance, self._arm = clearance, clearance.arm
-        moving = [capsule for capsule in capsules(self._arm) if capsule.body != BASE]
+        moving = [part.capsule for part in clearance.body.parts if part.body != BASE]
         self._bodies = [capsule.body for capsule in moving]
         self._ends = np.array([np.vstack([capsule.ends.T, [1, 1]]) for capsule in moving])
         self._radii = np.array([capsule.radius for capsule in moving])
 
     def distances(self, q: Array) -> Array:
         """From the moving links to the nearest person [m], shape (n,); infinite with nobody."""
-        found = self._clearance.distances(self._arm.poses(q))[self._clearance.people]
+        found = self._clearance.gaps(np.atleast_2d(q), self._clearance.people)
         return np.asarray(found.min(axis=0, initial=np.inf), dtype=float)
 
     def link_speeds(self, q: Array, v: Array) -> Array:

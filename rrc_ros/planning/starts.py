@@ -32,15 +32,3 @@ def swerves(motion: TrajectoryProblem, control: Array, distance: float) -> list[
     bump = np.zeros((len(control), 1))
     bump[FREE, 0] = np.sin(np.linspace(0, np.pi, len(control) - 2))[1:-1]
     return [control + distance * bump * (inverse @ way) for way in (side, -side, [0, 0, 1])]
-
-
-def detours(motion: TrajectoryProblem) -> Iterator[Iterate]:
-    """The least colliding of ever wilder random paths. Every call gives the same ones."""
-    random = np.random.default_rng(0)
-    free = motion.straight[FREE]
-    waves = np.sin(np.outer(np.linspace(0, np.pi, len(free) + 2)[1:-1], [1, 2, 3])) / [1, 3, 6]
-    for spread in (0.4, 0.6, 0.8, 1.0, 1.0, 1.3):
-        drawn = np.tile(motion.straight, (24, 1, 1))
-        drawn[:, FREE] += waves @ random.normal(0, spread, (len(drawn), 3, free.shape[1]))
-        drawn[:, FREE] = np.clip(drawn[:, FREE], motion.lower, motion.upper)
-        yield from sorted(map(motion.evaluate, drawn), key=lambda start: start.shortfall)[:2]

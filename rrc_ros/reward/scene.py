@@ -11,11 +11,12 @@ from pydantic import Field, PositiveFloat
 from rrc_ros import units
 from rrc_ros.errors import InputError
 from rrc_ros.geometry.layout import Layout
+from rrc_ros.geometry.layout_files import with_files_read
 from rrc_ros.plugins import anchored
 from rrc_ros.resources import find_config
 from rrc_ros.reward.features import FEATURE_TYPES
 from rrc_ros.reward.model import RewardModel
-from rrc_ros.settings import Settings, Vector3, read_yaml, validate
+from rrc_ros.settings import Settings, Vector3, is_blank, plain, read_yaml, validate
 
 
 class HandPose(Settings):
@@ -58,7 +59,7 @@ class Scene(RewardModel, Layout, _Heading):
     @property
     def layout(self) -> Layout:
         """Its table and objects."""
-        return Layout.model_construct(table=self.table, objects=self.objects)
+        return Layout.model_construct(table=self.table, objects=self.objects, fingers=self.fingers)
 
     @property
     def reward_model(self) -> RewardModel:
@@ -68,7 +69,7 @@ class Scene(RewardModel, Layout, _Heading):
 
     def changed(self, **keys: object) -> Scene:
         """The same scene with other values for some `keys`. A feature may be a `Feature`."""
-        return validate(Scene, dict(self) | keys, "The scene")
+        return validate(Scene, with_files_read(dict(self) | keys, Path(), "The scene"), "The scene")
 
     def check_units(self, origin: object) -> None:
         """Refuse a value that is implausible in SI units, and name the likely slip."""
@@ -97,7 +98,11 @@ class Scene(RewardModel, Layout, _Heading):
 def load_scene(name_or_path: str | Path) -> Scene:
     """A shipped scene by name, or the user's by path."""
     path = find_config("scene", name_or_path)
-    scene = validate(Scene, read_yaml(path), path)
+    content = read_yaml(path)
+    for key in [key for key in content if plain(key) == "table" and content[key] is None]:
+        if is_blank(path, key):  # Its lines may be commented out. Only the word removes the table.
+            del content[key]
+    scene = validate(Scene, with_files_read(content, path.parent, path), path)
     scene.check_units(path)
     features = {
         name: entry.model_copy(update={"type": anchored(entry.type, path.parent)})

@@ -99,17 +99,18 @@ class Task:
 
     def values(self, poses: Poses) -> Array:
         """Each feature in each configuration, shape (n, features)."""
-        return np.stack([feature.value(poses, self.layout) for feature in self.features], axis=1)
+        return _stacked([each.value(poses, self.layout) for each in self.features], len(poses.q))
 
     def gradients(self, poses: Poses) -> Array:
         """Of `values` [1/rad], shape (n, features, joints)."""
-        return np.stack([feature.gradient(poses, self.layout) for feature in self.features], axis=1)
+        return _stacked(
+            [each.gradient(poses, self.layout) for each in self.features], *poses.q.shape
+        )
 
     def curvatures(self, poses: Poses) -> Array:
         """Of `values`, positive semidefinite [1/rad^2], shape (n, features, joints, joints)."""
-        return np.stack(
-            [feature.curvature(poses, self.layout) for feature in self.features], axis=1
-        )
+        found = [each.curvature(poses, self.layout) for each in self.features]
+        return _stacked(found, *poses.q.shape, self.arm.dof)
 
     def costs(self, trajectory: Trajectory) -> Array:
         """The smoothness cost, then each feature's integral; shape (1 + features,)."""
@@ -142,6 +143,11 @@ class Task:
             cup_axis = Rotation.from_euler("xy", pose.tilt).apply([0, 0, 1])
             return reach(arm, np.array(pose.hand), cup_axis)
         return within_limits(arm, pose, which)
+
+
+def _stacked(arrays: list[Array], n: int, *rest: int) -> Array:
+    """Each feature's array of shape (n, *rest), side by side. A scene may have no feature."""
+    return np.stack(arrays, axis=1) if arrays else np.zeros((n, 0, *rest))
 
 
 def check_task(task: object) -> None:

@@ -1,31 +1,37 @@
-"""The URDF that PyBullet gets: one link for each moving body, with capsules for geometry.
+"""The URDF that PyBullet gets: one link for each moving body, made of the planner's parts.
 
 Users' own files name meshes that may be missing, and PyBullet gives 1 kg to a link without
 inertia. Here every link has one, and a joint's index is its place in the profile.
 """
 
+from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 import pinocchio as pin
 from numpy.typing import ArrayLike
+from scipy.spatial import ConvexHull
 
 from rrc_ros.arm.model import Arm
-from rrc_ros.arm.shapes import BASE, Capsule, capsules
+from rrc_ros.arm.shapes import BASE, Part, parts
+from rrc_ros.arrays import Array
 
 NO_LOAD = 1e-9
 """The mass of the last link, which is what the tool carries, while it is empty [kg]."""
 
 
-def describe(arm: Arm, inertias: list[pin.Inertia]) -> str:
-    """`arm` with these `inertias`, one for each moving body, in its frame."""
+def describe(arm: Arm, inertias: list[pin.Inertia], fingers: float | None, folder: Path) -> str:
+    """`arm` with these `inertias`, one for each moving body, in its frame.
+
+    Its `fingers` are as in a `Layout`. Its meshes are written to `folder`.
+    """
     robot = Element("robot", name="arm")
     for body, inertia in enumerate([pin.Inertia.Zero(), *inertias], start=BASE):
         link = SubElement(robot, "link", name=f"body{body}")
         _add_inertia(link, inertia)
-        for capsule in capsules(arm):
-            if capsule.body == body != BASE:
-                _add_capsule(link, capsule)
+        for number, part in enumerate(parts(arm, fingers)):
+            if part.body == body != BASE:
+                _add_part(link, part, folder / f"{number}.obj")
     for body, name in enumerate(arm.joint_names):
         joint = SubElement(robot, "joint", name=name)
         joint.set("type", "continuous" if arm.continuous[body] else "revolute")
@@ -55,15 +61,34 @@ def _add_inertia(link: Element, inertia: pin.Inertia) -> None:
     SubElement(inertial, "inertia", moments)
 
 
-def _add_capsule(link: Element, capsule: Capsule) -> None:
-    axis = capsule.ends[1] - capsule.ends[0]
-    length = np.linalg.norm(axis)
-    along = np.array([0.0, 0, 1])
-    turn = pin.Quaternion.FromTwoVectors(along, axis if length else along).matrix()
+def _add_part(link: Element, part: Part, file: Path) -> None:
     collision = SubElement(link, "collision")
-    _add_origin(collision, pin.SE3(turn, capsule.ends.mean(axis=0)))
-    geometry = SubElement(collision, "geometry")
-    SubElement(geometry, "capsule", radius=_text(capsule.radius), length=_text(length))
+    _add_origin(collision, part.pose)
+    geometry, length = SubElement(collision, "geometry"), _text(2 * part.half[2])
+    if part.points is not None:
+        rounding = part.radius * np.vstack([np.eye(3), -np.eye(3)])
+        write_obj(file, _hull(part.points[:, None] + rounding))
+        SubElement(geometry, "mesh", filename=str(file))
+    elif part.cylinder:
+        SubElement(geometry, "cylinder", radius=_text(part.half[0]), length=length)
+    elif part.radius:
+        SubElement(geometry, "capsule", radius=_text(part.radius), length=length)
+    else:
+        SubElement(geometry, "box", size=_text(2 * part.half))
+
+
+def write_obj(file: Path, corners: Array) -> None:
+    """A mesh (triangles, 3, 3), in the one way that PyBullet takes those of any size."""
+    with file.open("w", encoding="ascii") as out:
+        np.savetxt(out, corners.reshape(-1, 3), "v %.6f %.6f %.6f")
+        np.savetxt(out, 1 + np.arange(3 * len(corners)).reshape(-1, 3), "f %d %d %d")
+
+
+def _hull(points: Array) -> Array:
+    points = np.unique(points.reshape(-1, 3), axis=0)
+    if len(points) < 4:
+        return np.resize(points, (1, 3, 3))
+    return np.asarray(points[ConvexHull(points, qhull_options="QJ").simplices])
 
 
 def _add_origin(parent: Element, pose: pin.SE3) -> None:

@@ -12,10 +12,12 @@ from typing import Any
 import numpy as np
 import pinocchio as pin
 
+from rrc_ros.arm.meshes import unpack
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
+from rrc_ros.geometry.body import furniture
 from rrc_ros.geometry.layout import Layout, SceneObject
-from rrc_ros.sim.description import NO_LOAD, describe
+from rrc_ros.sim.description import NO_LOAD, describe, write_obj
 from rrc_ros.sim.hands import Force
 
 MOVABLE_MASS = 0.3
@@ -23,6 +25,12 @@ MOVABLE_MASS = 0.3
 
 TOPPLED = np.radians(45)
 """A thing that leans further has fallen."""
+
+ABYSS = 20.0
+"""With no table, what falls comes to rest this far down [m]."""
+
+SUNK = 0.001
+"""A deeper overlap than PyBullet's own margin [m]."""
 
 
 def _import_quietly() -> Any:
@@ -56,47 +64,49 @@ class PhysicsWorld:
         weakref.finalize(self, bullet.disconnect, client)
         bullet.setGravity(*arm.profile.gravity, physicsClientId=client)
         bullet.setTimeStep(step, physicsClientId=client)
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "arm.urdf")
-            path.write_text(describe(arm, inertias), encoding="utf-8")
-            flags = bullet.URDF_USE_INERTIA_FROM_FILE  # Else they are made up from the geometry.
-            self._arm = bullet.loadURDF(
-                str(path), useFixedBase=True, flags=flags, physicsClientId=client
-            )
+        self._model, self._inertias = arm, inertias
         self._joints, self._still = list(range(arm.dof)), [0.0] * arm.dof
-        # The default damping is a torque that no model of the arm has.
-        bullet.changeDynamics(
-            self._arm, -1, linearDamping=0, angularDamping=0, physicsClientId=client
-        )
-        for joint, angle in enumerate(position):
-            bullet.resetJointState(self._arm, joint, angle, physicsClientId=client)
-        self.resist(np.zeros(arm.dof))  # Each joint starts with a motor that holds it.
-        self.load = 0.0
+        self.position, self.velocity, self.load = position, np.zeros(arm.dof), 0.0
         self._things: dict[str, tuple[SceneObject, int]] = {}
+        self._ghosts: set[int] = set()
+        self._load_arm(None)
         self._table = self._body(
             bullet.createCollisionShape(bullet.GEOM_PLANE, physicsClientId=client)
         )
+        self._furniture = list(map(self._add, furniture(arm).values()))
         self._read()
 
     def furnish(self, layout: Layout) -> None:
-        """Set out the layout. A thing that it describes as before stays where it has got to."""
-        self._place(self._table, (0, 0, layout.table.height), (0, 0, 0, 1))
-        for joint in range(2):  # The shoulder's capsules may reach into what it is bolted to.
+        """Set out the layout. A thing that it describes as before stays where it has got to.
+
+        What is put where the arm is does not strike it: it is solid once they have come apart.
+        """
+        fresh = list(self._furniture)
+        if layout.fingers != self._fingers:
+            bullet.removeBody(self._arm, self._id)
+            self._load_arm(layout.fingers)
+            fresh += [body for _, body in self._things.values()]
+        height = layout.table.height if layout.table else -ABYSS
+        self._place(self._table, (0, 0, height), (0, 0, 0, 1))
+        for joint in range(2):  # The shoulder's shapes may reach into what it is bolted to.
             bullet.setCollisionFilterPair(self._arm, self._table, joint, -1, 0, self._id)
         for name, (thing, body) in list(self._things.items()):
             if layout.objects.get(name) != thing:
+                self._ghosts.discard(body)
+                fresh = [other for other in fresh if other != body]
+                self._collide(body, True)  # PyBullet will use its number again.
                 bullet.removeBody(body, self._id)
                 del self._things[name]
         for name, thing in layout.objects.items():
             if name not in self._things:
-                body = self._body(self._shape(thing), MOVABLE_MASS * (thing.role == "movable"))
-                self._place(body, *thing.pose)
-                self._things[name] = thing, body
+                self._things[name] = thing, self._add(thing)
+                fresh.append(self._things[name][1])
+        for body in fresh:
+            self._collide(body, not self._overlaps(body))
 
     def add_unlisted(self, thing: SceneObject, stiffness: float | None = None) -> None:
         """Fix a thing in place that no scene lists. It is rigid, or has that `stiffness` [N/m]."""
-        body = self._body(self._shape(thing))
-        self._place(body, *thing.pose)
+        body = self._add(thing.model_copy(update={"role": "obstacle"}))
         if stiffness:
             softness = {"contactStiffness": stiffness, "contactDamping": stiffness / 200}
             bullet.changeDynamics(body, -1, physicsClientId=self._id, **softness)
@@ -158,12 +168,50 @@ class PhysicsWorld:
         """Let one step pass."""
         bullet.stepSimulation(self._id)
         self._read()
+        for body in [body for body in self._ghosts if not self._overlaps(body)]:
+            self._collide(body, True)
+
+    def _load_arm(self, fingers: float | None) -> None:
+        client, self._fingers = self._id, fingers
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "arm.urdf")
+            path.write_text(describe(self._model, self._inertias, fingers, path.parent), "utf-8")
+            # Without the first, inertias are made up from the geometry.
+            flags = bullet.URDF_USE_INERTIA_FROM_FILE | bullet.URDF_USE_IMPLICIT_CYLINDER
+            flags |= bullet.URDF_IGNORE_VISUAL_SHAPES
+            self._arm = bullet.loadURDF(
+                str(path), useFixedBase=True, flags=flags, physicsClientId=client
+            )
+        # The default damping is a torque that no model of the arm has.
+        bullet.changeDynamics(
+            self._arm, -1, linearDamping=0, angularDamping=0, physicsClientId=client
+        )
+        for joint, state in enumerate(zip(self.position, self.velocity, strict=True)):
+            bullet.resetJointState(self._arm, joint, *state, physicsClientId=client)
+        self.resist(np.zeros(len(self._joints)))  # Each joint starts with a motor that holds it.
+        if self.load:
+            self.carry(self.load)
+
+    def _overlaps(self, body: int) -> bool:
+        """Whether a body beyond the arm's first does, which may turn inside its mount."""
+        found = bullet.getClosestPoints(self._arm, body, 0.0, physicsClientId=self._id)
+        return any(point[3] > 0 and point[8] < -SUNK for point in found)
+
+    def _collide(self, body: int, solid: bool) -> None:
+        (self._ghosts.discard if solid else self._ghosts.add)(body)
+        for joint in self._joints:
+            met = solid and (joint > 0 or body not in self._furniture)
+            bullet.setCollisionFilterPair(self._arm, body, joint, -1, met, self._id)
+
+    def _add(self, thing: SceneObject) -> int:
+        body = self._body(self._shape(thing), MOVABLE_MASS * (thing.role == "movable"))
+        self._place(body, *thing.pose)
+        return body
 
     def _read(self) -> None:
         states = bullet.getJointStates(self._arm, self._joints, self._id)
         position, velocity, _, torque = zip(*states, strict=True)
-        self.position: Array = np.array(position)
-        self.velocity: Array = np.array(velocity)
+        self.position, self.velocity = np.array(position), np.array(velocity)
         self.motor_torque: Array = np.array(torque)
 
     def _control(self, mode: int, **targets: list[float]) -> None:
@@ -172,7 +220,14 @@ class PhysicsWorld:
         )
 
     def _shape(self, thing: SceneObject) -> int:
-        half = np.array(thing.size) / 2
+        if thing.triangles:
+            # PyBullet can move only a convex mesh, so a movable one counts as its hull.
+            flags = bullet.GEOM_FORCE_CONCAVE_TRIMESH * (thing.role != "movable")
+            with TemporaryDirectory() as folder:
+                write_obj(file := Path(folder, "thing.obj"), unpack(thing.triangles))
+                keys = {"fileName": str(file), "flags": flags, "physicsClientId": self._id}
+                return int(bullet.createCollisionShape(bullet.GEOM_MESH, **keys))
+        half = thing.half
         shape = {
             "box": {"shapeType": bullet.GEOM_BOX, "halfExtents": half},
             "cylinder": {

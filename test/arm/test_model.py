@@ -5,11 +5,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+import trimesh
 import yaml
 from numpy.testing import assert_allclose
 
 from rrc_ros.arm.model import Arm, load_arm
-from rrc_ros.arm.shapes import capsules
+from rrc_ros.arm.shapes import capsules, parts
 from rrc_ros.errors import InputError
 
 URDF = """<?xml version="1.0"?>
@@ -102,15 +103,12 @@ def test_a_broken_description_gets_one_sentence_and_no_noise(load, capfd, old, n
 @pytest.mark.parametrize(
     "geometry", ['<box size="0.4 0.2 0.04"/>', '<mesh filename="box.obj" scale=".001 .001 .001"/>']
 )
-def test_capsules_enclose_boxes_and_meshes_snugly(load, tmp_path, geometry):
-    faces = ["f 1 2 3", "f 2 3 4", "f 5 6 7", "f 6 7 8"]
-    vertices = ["v {} {} {}".format(*corner) for corner in 1000 * CORNERS]
-    (tmp_path / "box.obj").write_text("\n".join(vertices + faces))
-    shapes = [shape for shape in capsules(load(with_shape(geometry))) if shape.body == 0]
-    inside = np.random.default_rng(0).uniform(CORNERS[0], CORNERS[-1], (50, 3))
-    placed = np.vstack([CORNERS, inside])[:, [1, 0, 2]] + (0.25, 0, 0)
-    assert outside(placed, shapes).max() < 1e-4
-    assert outside(np.array([[0.25, 0, 0.12], [0.1, 0, 0]]), shapes).min() > 0
+def test_a_box_and_its_mesh_are_the_same_part(load, tmp_path, geometry):
+    trimesh.creation.box(1000 * np.ptp(CORNERS, axis=0)).export(tmp_path / "box.obj")
+    (part,) = [part for part in parts(load(with_shape(geometry))) if part.body == 0]
+    placed = CORNERS[:, [1, 0, 2]] + (0.25, 0, 0)
+    assert_allclose(np.unique(part.corners.round(6), axis=0), np.unique(placed, axis=0), atol=1e-6)
+    assert outside(placed, [part.capsule]).max() < 1e-4
 
 
 @pytest.mark.parametrize(

@@ -113,7 +113,8 @@ def changed(task, **keys):
 
 
 def with_ball(task, centre):
-    ball = SceneObject(shape="sphere", position=tuple(centre), size=(0.06, 0.06, 0.06))
+    """It is too large to fit between the fingers."""
+    ball = SceneObject(shape="sphere", position=tuple(centre), size=(0.09, 0.09, 0.09))
     return changed(task, objects=task.scene.objects | {"ball": ball})
 
 

@@ -15,6 +15,7 @@ from rrc_ros.bags.recorded import recorded_arm
 from rrc_ros.bags.recorder import BagRecorder
 from rrc_ros.contact.detector import Detector
 from rrc_ros.contact.events import Sample
+from rrc_ros.geometry.body import furniture
 from rrc_ros.reward.task import Task
 
 PLAN = "plan --robot arm.yaml --scene scene.yaml"
@@ -40,7 +41,7 @@ def test_a_missing_mesh_is_named_until_its_package_is_listed(case, rrc, edit):
     case("missing_mesh_silent")
     assert "collision mesh package://my_cell/meshes/post.stl" in rrc(PLAN)
     Path("package.xml").write_text("<package><name>my_cell</name></package>")
-    assert of_link(load_arm("arm.yaml"), "post").size
+    assert "post" in furniture(load_arm("arm.yaml"))
     assert "post" in rrc(PLAN).partition("goal")[2]
     Path("meshes/post.stl").write_text("version 1\noid 12\n")
     assert "Cannot use the collision mesh" in rrc(PLAN)

@@ -104,7 +104,7 @@ def _views(options: GraphOptions, arm: Arm | None, shared: dict[str, Any]) -> li
             Node(
                 package="robot_state_publisher",
                 executable="robot_state_publisher",
-                parameters=[_typed({"robot_description": arm.urdf, **clock})],
+                parameters=[_typed({"robot_description": arm.locked_urdf, **clock})],
                 remappings=[("joint_states", arm.profile.driver.joint_states)],
                 **shared,
             )

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
@@ -126,9 +125,10 @@ def _lattice(past: Past) -> Array:
 
 def _touches(thing: SceneObject, points: Array) -> NDArray[np.bool_]:
     """Whether a hand at each of `points` [m] touches `thing` as it stands."""
-    local = (points - thing.position) @ Rotation.from_euler("z", thing.yaw).as_matrix()
+    standing = thing.model_copy(update={"state": "upright"})
+    local = (points - thing.position) @ standing.frame[:3, :3]
     half = np.array(thing.size) / 2 + HAND_RADIUS
-    if thing.shape == "box":
+    if thing.shape in ("box", "mesh"):
         return np.asarray((np.abs(local) < half).all(axis=-1))
     if thing.shape == "sphere":
         return np.asarray(np.linalg.norm(local, axis=-1) < half[0])
