@@ -107,7 +107,8 @@ def _shown(task: Task, folder: str, person: list[float], laptop: list[float]) ->
         "position": [*laptop, -0.09],
         "size": [0.2, 0.3, 0.02],
     }
-    scene["features"]["laptop"] = scene["features"]["person"] | {"object": "laptop"}
+    for name in ("person", "laptop"):  # The authors' features reach about 0.3 m from either.
+        scene["features"][name] = scene["features"]["person"] | {"object": name, "radius": 0.25}
     there, trials = Task(task.arm, task.scene.model_validate(scene)), []
     for log in _logs("jaco_traces", folder):
         words = log.stem.replace("proxemics", "person").replace("-", "_").split("_")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,8 @@ PACE = "pace"
 
 MAX_WAYPOINTS = 200_000
 _SHORTEST = 1 / 3  # A person's trajectory must lead this share of the task's distance, at least.
+_ELSEWHERE = 0.25  # A tool that is farther from the task's start or goal [m] has another task.
+_ABOVE = 0.03  # A tool that is nearer the table [m] all but touches it.
 _SLACK = 0.2  # How far [rad] a measured angle may be outside its limits.
 
 _retimed = lru_cache(256)(retimed)
@@ -100,8 +103,24 @@ class ArmOff(Off):
 class ArmDemonstration(Demonstration):
     """A person chooses the way, not the pace, and their hand is as unsteady on any way."""
 
+    def options(self, feedback: Feedback[Any], world: Any) -> Sequence[Any]:
+        options, task = super().options(feedback, world), world.task
+        if not feedback.paths or task.layout.table is None:
+            return options
+        # Between other ends, a way that bends down may pass through the table, and is no option.
+        ways = (self.ground(option, feedback, world)[0].positions for option in options)
+        lowest = np.array([task.arm.poses(way).tool_position[:, 2].min() for way in ways])
+        return list(compress(options, lowest >= min(lowest[0], task.layout.floor + _ABOVE)))
+
     def ground(self, option: Any, feedback: Feedback[Any], world: Any) -> Sequence[Any]:
-        return [_rival_way(world.task, option, feedback)]
+        task = world.task
+        if feedback.paths:
+            ends = np.vstack([feedback.paths[0].positions[[0, -1]], task.start, task.goal])
+            shown, planned = task.arm.poses(ends).tool_position.reshape(2, 2, 3)
+            if np.linalg.norm(shown - planned, axis=1).max() > _ELSEWHERE:
+                return [_rival_way(task, option, feedback)]
+        # However the joints end up, the task's own plans are then the best ways for the tool.
+        return [_retimed(task, option)]
 
     def menu(self, feedback: Feedback[Any], world: Any) -> Array:
         menu = super().menu(feedback, world)

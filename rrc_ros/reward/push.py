@@ -84,6 +84,8 @@ class PushModel:
     """A smaller wish [rad] is no more exact than one of this size."""
     lag: float = 0.25
     """The further error along the arm's way, over the size of a push that can have lagged."""
+    blur: float = 0.15
+    """How far a push that only holds the arm back strays, in each joint, over its size."""
     window: float = 1.8
     """They aim at the nearest point of their path that is within this time of the arm's [s]."""
     climb: float = 3.0
@@ -110,7 +112,7 @@ class PushModel:
     """The odds that any other push goes beyond the wish, against falling short of it."""
 
     # Mending features.
-    aim: float = 0.25
+    aim: float = 0.2
     """The error of the force in each direction, over its size."""
     drift: float = 0.4
     """The further error along the arm's way."""

@@ -51,10 +51,14 @@ class Grasp:
         self.hand = moving + _POINT**2 * (turning + joints / 10)
         self.held = moving + _LEVER**2 * turning + _ELSEWHERE**2 * joints
         self.wrench = moving + model.twist**2 * (turning + joints / 4)
-        # An aimless push is a force at the hand, a wrench there, or any motion of the joints.
+        # An aimless push is a force at the hand with more or less twist, any motion of the joints,
+        # or a hand that only holds the arm back.
         give = np.outer(self.stiffness, self.stiffness) ** -1
         between = (3 * self.hand + self.wrench) / 4
-        spreads = self.hand * give, between * give, self.wrench * give, joints
+        spreads = [self.hand * give, between * give, self.wrench * give, joints]
+        if push.lagged:
+            held_back = _unit(self.held @ self.heading / self.stiffness)
+            spreads.append(np.outer(held_back, held_back) + model.blur**2 * joints)
         each = [aimless(push.deflection, spread) for spread in spreads]
         self.log_aimless = float(np.logaddexp.reduce(each) - log(len(spreads)))
 

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from rrc_ros.contact.events import HIT
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.settings import parse_weights
 
@@ -29,6 +30,8 @@ MAX_FAULTS = 5
 RESUME_PATIENCE = 10.0
 """For a fault to be over [s]."""
 
+_RAN_INTO = "something in the way", f"{HIT} at"
+
 
 class Situation(NamedTuple):
     """What an operator sees: the executor's status, and how many pushes and stops there were."""
@@ -42,7 +45,7 @@ class Situation(NamedTuple):
     @property
     def stuck(self) -> bool:
         """In a hold that no person asked for, and so none will end."""
-        blocked = self.state == "stopped" and self.reason.startswith("something in the way")
+        blocked = self.state == "stopped" and self.reason.startswith(_RAN_INTO)
         return self.state == "fault" or (blocked and not self.touched)
 
 
