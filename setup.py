@@ -113,7 +113,7 @@ class BuildKernels(build_ext):
         compile_pythrancode("_kernels", joined, opts=passes, cpponly=True, output_file=str(source))
         # By default even an index into an array stays a call, in a file as large as this.
         flags = ["-O2", "-g0", "-w", "-fno-trapping-math", "-finline-limit=600"]
-        flags += ["--param=inline-unit-growth=1000"]
+        flags += ["--param=inline-unit-growth=1000", "-fno-tree-vectorize"]
         needs = make_extension(python=True, config=["compiler.blas=none"], extra_compile_args=flags)
         vars(extension).update(needs, sources=[str(source)])
         super().build_extension(extension)

@@ -15,7 +15,7 @@ from rrc_ros.geometry.shape_table import shape_table
 MARGINS = {"table": 0.015, "obstacle": 0.02, "person": 0.08, "itself": 0.01}
 """The room that plans leave [m]."""
 
-HORIZON, OWN_HORIZON = 0.1, 0.005
+HORIZON, OWN_HORIZON = 0.05, 0.005
 """A gap with more room than this [m] does not shape a plan. Some of the arm's own never open."""
 
 GENTLE = 0.1

@@ -147,39 +147,65 @@ def without_detours(space: Space, path: Array, count: int) -> int:
     return kept
 
 
+def length_between(path: Array, first: int, last: int) -> float:
+    total = 0.0
+    for i in range(first, last):
+        total += apart(path, i, path, i + 1)
+    return total
+
+
+def straighten(space: Space, path: Array, first: int, last: int, seed: Indices) -> None:
+    """Move some joints evenly from one corner to a later one, if that is clear."""
+    trial, dof = path[first : last + 1].copy(), path.shape[1]
+    before = length_between(path, first, last)
+    surely = int(uniform(seed) * dof)
+    for j in range(dof):
+        if j == surely or uniform(seed) < 0.15:
+            for i in range(first + 1, last):
+                share = length_between(path, first, i) / (before + 1e-12)
+                trial[i - first, j] = path[first, j] + share * (path[last, j] - path[first, j])
+    if before - length_between(trial, 0, last - first) < WORTHWHILE:
+        return
+    for i in range(last - first, 0, -1):
+        if clear_share(space, trial, i, trial, i - 1) < 1:
+            return
+    for i in range(first + 1, last):
+        copy_row(trial, i - first, path, i)
+
+
+def cut_corner(space: Space, path: Array, count: int, i: int, seed: Indices) -> int:
+    """Put two corners in the place of one, if that is clear. Returns their new `count`."""
+    cut = np.empty((2, path.shape[1]))
+    blend(path, i, path, i - 1, uniform(seed), cut, 0)
+    blend(path, i, path, i + 1, uniform(seed), cut, 1)
+    saved = apart(cut, 0, path, i) + apart(path, i, cut, 1) - apart(cut, 0, cut, 1)
+    if saved < WORTHWHILE or clear_share(space, cut, 1, cut, 0) < 1:
+        return count
+    for k in range(count, i, -1):
+        copy_row(path, k - 1, path, k)
+    copy_row(cut, 0, path, i)
+    copy_row(cut, 1, path, i + 1)
+    return count + 1
+
+
 # pythran export shorten(SPACE, ROWS, int)
 def shorten(space: Space, corners: Array, rounds: int) -> Array:
     """A shorter clear path with the same ends, after so many `rounds` of shortcuts."""
-    dof, seed = corners.shape[1], np.full(1, 12345, dtype=np.intp)
-    path, trial = np.empty((len(corners) + rounds, dof)), np.empty((2, dof))
+    path, seed = np.empty((len(corners) + rounds, corners.shape[1])), np.full(1, 1, dtype=np.intp)
     for i in range(len(corners)):
         copy_row(corners, i, path, i)
     count = without_detours(space, path, len(corners))
-    for attempt in range(rounds if count > 2 else 0):
-        i = 1 + attempt % (count - 2)
-        before = apart(path, i - 1, path, i)
-        after = apart(path, i, path, i + 1)
-        if uniform(seed) < 0.6:  # Straighten some of a corner's joints: most dodge nothing.
-            blend(path, i - 1, path, i + 1, before / (before + after + 1e-12), trial, 0)
-            for j in range(dof):
-                if uniform(seed) < 0.6:
-                    trial[0, j] = path[i, j]
-            length = apart(path, i - 1, trial, 0) + apart(trial, 0, path, i + 1)
-            if (
-                before + after - length > WORTHWHILE
-                and clear_share(space, trial, 0, path, i + 1) >= 1
-                and clear_share(space, trial, 0, path, i - 1) >= 1
-            ):
-                copy_row(trial, 0, path, i)
-            continue
-        first, last = uniform(seed), uniform(seed)  # Or cut the corner.
-        blend(path, i, path, i - 1, first, trial, 0)
-        blend(path, i, path, i + 1, last, trial, 1)
-        saved = first * before + last * after - apart(trial, 0, trial, 1)
-        if saved > WORTHWHILE and clear_share(space, trial, 1, trial, 0) >= 1:
-            for k in range(count, i, -1):
-                copy_row(path, k - 1, path, k)
-            copy_row(trial, 0, path, i)
-            copy_row(trial, 1, path, i + 1)
-            count += 1
+    for attempt in range(1, rounds + 1):
+        if count < 3:
+            break
+        corner = 1 + int(uniform(seed) * (count - 2))
+        if attempt % 40 == 0:
+            count = without_detours(space, path, count)
+        elif attempt % 4 == 0:
+            count = cut_corner(space, path, count, corner, seed)
+        else:
+            first = max(corner - 1 - int(uniform(seed) * 4), 0)
+            straighten(
+                space, path, first, min(corner + 1 + int(uniform(seed) * 4), count - 1), seed
+            )
     return path[:count].copy()

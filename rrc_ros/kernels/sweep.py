@@ -79,8 +79,8 @@ def first_touch(
                 q[j] = cubics[0, piece, j] + s * (cubics[1, piece, j] + s * bend)
             move_parts(joints, shapes, q, now)
             for group in range(groups):
-                # Those that would be due soon are tested along with the one that is.
-                soon = travelled[group] + rates[group] * step + 1e-9
+                # Those that would be due soon are tested too, and so no path ends in the skin.
+                soon = travelled[group] + rates[group] * step + SKIN
                 if first_due[group] > soon:
                     continue
                 first_due[group] = np.inf

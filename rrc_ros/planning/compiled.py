@@ -22,9 +22,15 @@ class CompiledProgram:
 
     Each number that cvxpy hands the solver must be a constant or a multiple of one parameter
     entry. Compiling with known values shows which, and from then on filling in is one lookup.
+
+    Args:
+        essential: The rows after so many seldom bind. The program is first solved without them,
+            in half the time, and again with them only if that answer breaks one.
     """
 
-    def __init__(self, problem: cp.Problem, parameters: Sequence[cp.Parameter]) -> None:
+    def __init__(
+        self, problem: cp.Problem, parameters: Sequence[cp.Parameter], essential: int
+    ) -> None:
         edges = np.cumsum([parameter.size for parameter in parameters])
 
         def compiled(values: Array) -> tuple[sparse.csr_matrix, Array, sparse.csr_matrix, Array]:
@@ -66,32 +72,56 @@ class CompiledProgram:
             self._entries, stops
         )
 
-        self._lock, self._solver = Lock(), piqp.SparseSolver()
-        settings = self._solver.settings
-        settings.kkt_solver = piqp.KKTSolver.sparse_multistage
-        settings.eps_abs, settings.eps_rel = 1e-5, 1e-7
-        settings.eps_duality_gap_abs, settings.eps_duality_gap_rel = 1e-5, 1e-4
-        settings.max_iter = 60
-        # Scaling leaves rounding errors in the solver, so that one solve would affect the next.
-        settings.preconditioner_iter = 0
-        self._solver.setup(self._hessian, self._cost, None, None, self._rows, *self._bounds)
+        # Its own entries, since the rows of a matrix in columns do not lie together.
+        numbers = self._rows.copy()
+        numbers.data = np.arange(1.0, numbers.nnz + 1)
+        self._first = numbers[:essential]
+        self._in_first = self._first.data.astype(np.intp) - 1
+        self._lock = Lock()
+        self._solvers = [_solver(*self._arguments(whole)) for whole in (False, True)]
 
     def solve(self, values: Sequence[Array | float]) -> tuple[Array, Array] | None:
-        """The variables and the multipliers of the rows that are no bounds; None if it fails."""
+        """The variables and the multipliers of the essential rows; None if it fails."""
         joined = np.concatenate(values, axis=None)
         if len(joined) != self._size:
             raise ValueError("The parameters have the wrong number of values.")
         with self._lock:
             gather(joined, *self._recipe, self._entries)
-            if not self.run_solver():
-                return None
-            result = self._solver.result
-            return result.x.copy(), result.z_u.copy()
+            for whole in (False, True):
+                if not self.run_solver(whole):
+                    return None
+                result = self._solvers[whole].result
+                x, essential = result.x.copy(), self._first.shape[0]
+                sums = self._rows @ x
+                within = (self._bounds[0] <= sums) & (sums <= self._bounds[1])
+                if within[essential:].all():
+                    break
+            return x, result.z_u[:essential].copy()
 
-    def run_solver(self) -> bool:
-        """All the work that is the solver's own."""
-        self._solver.update(self._hessian, self._cost, None, None, self._rows, *self._bounds)
-        return bool(self._solver.solve() == piqp.PIQP_SOLVED)
+    def run_solver(self, whole: bool) -> bool:
+        """All the work that is the solver's own: on the `whole` program, or its essential rows."""
+        self._solvers[whole].update(*self._arguments(whole))
+        return bool(self._solvers[whole].solve() == piqp.PIQP_SOLVED)
+
+    def _arguments(self, whole: bool) -> tuple[object, ...]:
+        if whole:
+            return self._hessian, self._cost, None, None, self._rows, *self._bounds
+        self._rows.data.take(self._in_first, out=self._first.data)
+        lower, upper = (side[: self._first.shape[0]] for side in self._bounds[:2])
+        return self._hessian, self._cost, None, None, self._first, lower, upper, *self._bounds[2:]
+
+
+def _solver(*arguments: object) -> piqp.SparseSolver:
+    solver = piqp.SparseSolver()
+    settings = solver.settings
+    settings.kkt_solver = piqp.KKTSolver.sparse_multistage
+    settings.eps_abs, settings.eps_rel = 1e-5, 1e-7
+    settings.eps_duality_gap_abs, settings.eps_duality_gap_rel = 1e-5, 1e-4
+    settings.max_iter = 60
+    # Scaling leaves rounding errors in the solver, so that one solve would affect the next.
+    settings.preconditioner_iter = 0
+    solver.setup(*arguments)
+    return solver
 
 
 def _two_sided(rows: sparse.csr_matrix) -> list[Indices]:

@@ -17,8 +17,8 @@ MAX_STEPS = 60
 PENALTY = 100
 """The most that a lack of room costs, over the sum of all the weights [1/m]."""
 
-FIRST_RADIUS = 0.6
-"""Of the trust region, a box around each control point [rad]."""
+FIRST_RADIUS, TIGHT_RADIUS = 0.6, 0.15
+"""Of the trust region, a box around each control point [rad]; the second in a narrow passage."""
 
 SETTLED = 5e-3
 """The lack of room, summed over the pieces, that the margins can spare [m]."""
@@ -34,6 +34,9 @@ HOPE = 3
 
 SLIDING = 2.5e-4
 """The least tolerance in contact, over the smoothness weight; sliding along gains little."""
+
+SHORT_ENOUGH = 0.01
+"""The same without features, as a share of the cost: half as much of the path's length."""
 
 
 class Optimizer:
@@ -70,14 +73,20 @@ class Optimizer:
             if optimum is None or not optimum.shortfall:
                 return optimum
         self._crowded = True
-        tolerance = max(tolerance, SLIDING * self.motion.task.reward_model.smoothness)
-        optimum = self._descend(start, tolerance, rivals, avoid=True)
+        sliding = SLIDING * self.motion.task.reward_model.smoothness
+        tolerance = max(tolerance, sliding if self.motion.terms else SHORT_ENOUGH * start.cost)
+        optimum = self._descend(start, tolerance, rivals, avoid=True, tight=tight)
         return optimum if optimum and (tight or is_roomy(optimum)) else None
 
     def _descend(
-        self, here: Iterate, tolerance: float, rivals: Sequence[Iterate], avoid: bool
+        self,
+        here: Iterate,
+        tolerance: float,
+        rivals: Sequence[Iterate],
+        avoid: bool,
+        tight: bool = False,
     ) -> Iterate | None:
-        radius, price = FIRST_RADIUS, 0.0
+        radius, price = (TIGHT_RADIUS, self.penalty) if tight else (FIRST_RADIUS, 0.0)
         best = min((rival.cost for rival in rivals), default=np.inf)
         before: tuple[Array, Array] | None = None
 

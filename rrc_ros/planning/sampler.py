@@ -9,7 +9,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.planning.problem import HEADROOM, TrajectoryProblem
 
-TRIES, SHORTCUTS = 4000, 40
+TRIES, SHORTCUTS = 4000, 160
 """How many branches a search grows before it gives up, and how many shortcuts it then tries."""
 
 ROOM = 0.5
@@ -34,7 +34,7 @@ def sampled(motion: TrajectoryProblem, number: int, proved: bool = False) -> Arr
     lower = np.maximum(motion.lower[-1], ends.min(axis=0) - 1.5 * np.pi)
     upper = np.minimum(motion.upper[-1], ends.max(axis=0) + 1.5 * np.pi)
     path = _kernels.connect(space, ends, np.array([lower, upper]), TRIES, number)
-    return _kernels.shorten(space, path, 0 if proved else SHORTCUTS) if len(path) else None
+    return _kernels.shorten(space, path, SHORTCUTS) if len(path) else None
 
 
 def along(motion: TrajectoryProblem, corners: Array) -> Array:

@@ -21,8 +21,12 @@ SKETCH = 8
 ROUGH, FINE = 0.03, 2.5e-5
 """The gain not worth another step, over the smoothness weight: of a sketch, and of a plan."""
 
-SAMPLED = 4
-"""How many sampled ways are optimized, if the usual starts fail."""
+NEARLY_STRAIGHT = 1.2
+"""Without features, a sketch that costs so many times the straight path is not worth a rival."""
+
+SAMPLED, IN_VAIN, LAST_RESORTS = 6, 3, 2
+"""If the usual starts fail: how many sampled ways are optimized; after how many searches that find
+none it ends; and how many ways are then tried as they are."""
 
 TIGHTEST = 0.2
 """The share of the margins that is left where a passage has no more room."""
@@ -72,9 +76,9 @@ class Search:
             if (corners := sampled(motion, number)) is not None:
                 found = True
                 yield self._squeezed(along(motion, corners))
-            elif number and not found:
+            elif number + 1 >= IN_VAIN and not found:
                 return
-        for number in range(SAMPLED):
+        for number in range(LAST_RESORTS):
             corners = sampled(motion, number, proved=True)
             plan = None if corners is None else stop_and_go(motion, corners)
             yield plan if plan and not self._guard.violations(plan) else None
@@ -114,8 +118,10 @@ class Search:
             if sketch := optimizer.descend(start, self._rough, sketches):
                 sketches.append(sketch)
             # Without features the cost is convex, and a start's promise says enough.
-            if sketches and tried > 1 and not motion.terms:
-                break
+            if sketches and not motion.terms:
+                least = min(start.cost for start in starts)
+                if tried > 1 or sketches[0].cost < NEARLY_STRAIGHT * least:
+                    break
         sketches.sort(key=_cost)
         close = [sketch for sketch in sketches if sketch.cost < sketches[0].cost + 2 * self._rough]
         yield from self._refined(close)

@@ -95,7 +95,7 @@ class Subproblem:
         limits = (lowest, highest, slowest, fastest)
         self.parameters = (blocks, gradient, *limits, gaps, slopes, penalty)
         self.no_contacts = np.ones(gaps.size), np.zeros(slopes.size)
-        self._program = CompiledProgram(self.problem, self.parameters)
+        self._program = CompiledProgram(self.problem, self.parameters, contacts)
 
     def newton(self, blocks: Array, gradient: Array) -> Array | None:
         """The step if no constraint binds, or None if the model is not convex."""
@@ -109,7 +109,7 @@ class Subproblem:
         if solution is None:
             return None
         x, multipliers = solution
-        prices = multipliers[: len(self.no_contacts[0])].reshape(-1, CONTACTS).sum(axis=1)
+        prices = multipliers.reshape(-1, CONTACTS).sum(axis=1)
         change = x[self._changes].reshape(gradient.shape)
         price = float(prices.max()) * _COST_UNIT / _GAP_UNIT
         return Step(change, -float(np.vdot(gradient, change)), price)

@@ -99,6 +99,7 @@ def test_a_violation_may_be_left_but_not_deepened_or_returned_to(guard, panda, h
         assert not guard.violations(path([0, 1], [start, start]))
         assert not guard.violations(path([0, 1], [start, away]))
         assert guard.violations(path([0, 1], [start, start + deeper]))
+        assert guard.violations(path([0, 1], [start, start + deeper / 100]))
         assert guard.violations(path([0, 1, 2], [start, away, start - deeper]))
 
 
