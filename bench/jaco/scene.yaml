@@ -15,3 +15,6 @@ features:
   table: {type: height, unit: 0.2, prior: {zero: 0.67}}
   cup: {type: tilt, unit: 0.8, prior: {zero: 0.67}}
   person: {type: proximity, object: person, radius: 0.45, peak: 8, prior: {zero: 0.67}}
+
+# The recorded studies had these features and no others.
+new_features: false

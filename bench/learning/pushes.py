@@ -142,5 +142,7 @@ def pushes_to_relearn(seed: int, lessons: list[list[dict]]) -> int:
     new = Layout(layout.task, changed(layout.wants, seed))
     old = [rows for rows in lessons if [r["true_weight"] for r in rows] == layout.wants.tolist()]
     enough = 0.2 * new.regret(new.planner.plan(np.array([row["weight"] for row in old[-1]])))
-    later = (rows[0]["regret"] for rows in lessons[len(old) :])
-    return next((count for count, regret in enumerate(later, 1) if regret <= enough), NEVER)
+    for count, (row, *_) in enumerate(lessons[len(old) :], 1):
+        if row["regret"] <= enough:  # A push that taught nothing counts too.
+            return min(max(count, row["person_pushes"] - PUSHES), NEVER)
+    return NEVER

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import logsumexp, softmax
+from scipy.special import softmax
 
 from rrc_ros.arrays import Array
 from rrc_ros.choice.evidence import Evidence, Rationality
@@ -24,12 +24,11 @@ UNEXPLAINED = 0.1
 DOUBT = "doubt"
 """A trait that evidence may read. It makes that chance a habit: what is missing stays missing."""
 
-_DOUBT_ODDS, _DOUBT_SPREAD = 0.04, 2.0  # The median, and the deviation of the log.
+_DOUBT_ODDS, _DOUBT_SPREAD = 0.06, 2.0  # The median, and the deviation of the log.
 
 # The effective share of particles below which they are renewed: lower as renewal grows costly.
 _ENOUGH = {10: 0.4, 60: 0.1}
 _URGENT = 0.04  # Below this share, renewal cannot wait until the estimate has been given.
-_MOVE_BUDGET = 160  # Likelihood evaluations for one update, which bound its time.
 _MAX_SWEEPS, _MAX_STAGES = 4, 5
 
 
@@ -45,6 +44,7 @@ class Belief(Particles):
         rationality: The median of each kind's log-normal beta [1/cost], or another prior.
         unexplained: The prior chance that a piece of feedback is about none of the features.
         correlation: Of the priors' normal scores, the weights' first. By default there is none.
+        budget: Of likelihood evaluations for one update, which bounds its time.
 
     Attributes:
         confidence: The chance that the features explain the latest evidence.
@@ -59,8 +59,10 @@ class Belief(Particles):
         particles: int = 4096,
         unexplained: float = UNEXPLAINED,
         correlation: Array | None = None,
+        budget: int = 160,
     ) -> None:
         self.priors, self._seed, self._unexplained = tuple(priors), seed, unexplained
+        self._budget = budget
         self._betas = {
             kind: LogNormal(beta, RATIONALITY_SPREAD) if isinstance(beta, float | int) else beta
             for kind, beta in rationality.items()
@@ -85,10 +87,10 @@ class Belief(Particles):
         Evidence that would leave too few particles is taken in stages, with resampling and
         Metropolis moves after each.
         """
-        return self._after(evidence, _MAX_STAGES)
+        return self.prepared()._after(evidence, _MAX_STAGES)
 
     def reweighted(self, evidence: Evidence) -> Belief:
-        """The same in one stage: quick, but it may be `exhausted`."""
+        """The same with no renewal: quick, but it may be `exhausted`."""
         return self._after(evidence, 0)
 
     def prepared(self) -> Belief:
@@ -104,7 +106,7 @@ class Belief(Particles):
         return self._prepared or self
 
     def _after(self, evidence: Evidence, stages: int) -> Belief:
-        new = copy(self.prepared())
+        new = copy(self)
         new.evidence, new._prepared = (*self.evidence, evidence), None
         latest = self._score(evidence, new.weights, new.rationality)
         if not np.isfinite(latest).all():
@@ -127,8 +129,10 @@ class Belief(Particles):
         return new
 
     def _weigh(self, scores: Array) -> None:
-        self.log_evidence += float(logsumexp(scores, b=self.mass))
-        self.mass = _weighted(self.mass, scores)
+        log_mass = np.log(np.maximum(self.mass, 1e-300)) + scores
+        mass = np.exp(log_mass - log_mass.max())
+        self.log_evidence += float(log_mass.max() + np.log(mass.sum()))
+        self.mass = mass / mass.sum()
 
     @property
     def _enough(self) -> float:
@@ -136,13 +140,16 @@ class Belief(Particles):
 
     @property
     def _sweeps(self) -> int:
-        return max(1, _MOVE_BUDGET // len(self.evidence))
+        return max(1, self._budget // len(self.evidence))
 
-    def _decode(self, points: Array) -> tuple[Array, Rationality]:
+    def _decode(self, points: Array, kinds: Collection[str] = ()) -> tuple[Array, Rationality]:
+        """The weights, and the rationality of those `kinds`; by default, of all."""
         scores = np.ascontiguousarray((points if self._mixing is None else points @ self._mixing).T)
-        priors, count = (*self.priors, *self._betas.values()), len(self.priors)
-        values = np.array([prior.from_normal(z) for prior, z in zip(priors, scores, strict=True)])
-        return values[:count].T, dict(zip(self._betas, values[count:], strict=True))
+        count = len(self.priors)
+        weights = [prior.from_normal(z) for prior, z in zip(self.priors, scores, strict=False)]
+        traits = zip(self._betas.items(), scores[count:], strict=True)
+        wanted = {k: prior.from_normal(z) for (k, prior), z in traits if not kinds or k in kinds}
+        return np.reshape(weights, (count, len(points))).T, wanted
 
     def _score(self, evidence: Evidence, weights: Array, rationality: Rationality) -> Array:
         explained = evidence.log_likelihood(weights, rationality)
@@ -176,7 +183,7 @@ class Belief(Particles):
             there = np.sqrt(1 - step**2) * here + step * rng.standard_normal(here.shape)
             proposed = points.copy()
             proposed[:, live] = centre + there @ spread.T
-            decoded = self._decode(proposed)
+            decoded = self._decode(proposed, used)
             *rest, last = (self._score(evidence, *decoded) for evidence in self.evidence)
             before = sum(rest, np.zeros(count))
             gain = before - earlier + taken * (last - latest)

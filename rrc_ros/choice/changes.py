@@ -7,8 +7,8 @@ from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import softmax
-from scipy.stats import norm, rankdata
+from scipy.special import ndtri, softmax
+from scipy.stats import rankdata
 
 from rrc_ros.arrays import Array
 from rrc_ros.choice.belief import DOUBT, UNEXPLAINED, Belief, doubted
@@ -23,12 +23,17 @@ CHANGED = 0.6
 """How many of the weights they then draw anew, on average. It is small, so that a change in one
 weight casts little doubt on the others."""
 
-MEMORY = 32
+MEMORY = 12
 """Pieces of evidence that are scored again at each renewal. Older ones live on in the prior."""
+
+RECALL = 48
+"""How many pieces back a repeat is known for one."""
 
 _KEPT, _NEGLIGIBLE = 3, 0.005  # How many hypotheses are followed, and the least chance of one.
 _WORTH_STAGES = 0.05  # A less likely hypothesis is only reweighted.
+_BUDGET = 36  # Likelihood evaluations for one update of one hypothesis.
 _CONTRADICTS = 0.35  # The chance of a change just now, from which the person is told.
+_NOTABLE = 0.8  # Nor are they told of a smaller change, in prior standard deviations.
 _SUMMARY, _PROBES = 1024, 24
 _ALIKE = 0.03  # Two likelihoods that differ by less, over their range, say the same.
 
@@ -64,7 +69,7 @@ class ChangingBelief(Particles):
         particles: int = 4096,
     ) -> None:
         self.priors, self._seed, self._particles = tuple(priors), seed, particles
-        first = Belief(priors, rationality, seed, particles)
+        first = Belief(priors, rationality, seed, particles, budget=_BUDGET)
         self.confidence, self.log_evidence = 1.0, 0.0
         self.contradicted = self.changed = self.repeated = False
         self._count, self._probes = 0, first.samples(_PROBES)
@@ -87,7 +92,7 @@ class ChangingBelief(Particles):
             new.repeated, new.contradicted, new.changed = True, False, False
             return new
         before = self._before_next()
-        repeats = [sum(alike[len(alike) - len(each.belief.evidence) :]) for each in before]
+        repeats = [sum(alike[::-1][: self._count - each.since]) for each in before]
         pieces = [_Repeat(evidence, count) if count else evidence for count in repeats]
         beliefs = [h.belief.reweighted(piece) for h, piece in zip(before, pieces, strict=True)]
         log_chances = np.log([each.chance for each in before]) - [
@@ -101,15 +106,15 @@ class ChangingBelief(Particles):
         after = list(map(_Hypothesis, [each.since for each in before], chances, beliefs))
 
         new, best = copy(self), int(np.argmax(chances))
-        new._count, new._gists = (
-            self._count + 1,
-            (*self._gists, (evidence.kinds[0], gist))[-MEMORY:],
-        )
+        new._count = self._count + 1
+        new._gists = (*self._gists, (evidence.kinds[0], gist))[-RECALL:]
         new.log_evidence += float(np.logaddexp.reduce(log_chances))
         new.confidence = float(chances @ [belief.confidence for belief in beliefs])
         new.repeated = repeats[best] > 0
-        new.contradicted = bool(self._count and chances[-1] > _CONTRADICTS)
-        new.changed = after[best].since > before[0].since
+        gaps = np.array([belief.mean for belief in beliefs]) - before[0].belief.mean
+        differs = (np.abs(gaps) > [_NOTABLE * prior.sd for prior in self.priors]).any(axis=1)
+        new.contradicted = bool(self._count and chances[-1] > _CONTRADICTS and differs[-1])
+        new.changed = bool(after[best].since > before[0].since and differs[best])
         after.sort(key=lambda each: -each.chance)
         new._hold([each for each in after[:_KEPT] if each.chance > _NEGLIGIBLE])
         return new
@@ -137,20 +142,21 @@ class ChangingBelief(Particles):
         if not self._next:
             stay = 1 - CHANGE * bool(self._count)
             self._next = [
-                _Hypothesis(each.since, stay * each.chance, self._renewed(each.belief))
+                _Hypothesis(each.since, stay * each.chance, self._renewed(each))
                 for each in self._hypotheses
             ] + ([_Hypothesis(self._count, CHANGE, self._changed())] if self._count else [])
         return self._next
 
-    def _renewed(self, belief: Belief) -> Belief:
+    def _renewed(self, hypothesis: _Hypothesis) -> Belief:
         """With a full memory, its marginals and their rank correlations become a new prior."""
+        belief = hypothesis.belief
         if len(belief.evidence) < MEMORY:
-            return belief.prepared()
-        weights, traits = belief.prepared().samples(self._particles)
+            return belief.prepared() if hypothesis.chance > _WORTH_STAGES else belief
+        weights, traits = belief.prepared().samples(self._particles // 2)
         ranks = rankdata(np.column_stack([weights, *traits.values()]), axis=0)
-        spread = np.cov(norm.ppf((ranks - 0.5) / len(ranks)).T) + 1e-3 * np.eye(ranks.shape[1])
+        spread = np.cov(ndtri((ranks - 0.5) / len(ranks)).T) + 1e-3 * np.eye(ranks.shape[1])
         correlation = spread / np.sqrt(np.outer(spread.diagonal(), spread.diagonal()))
-        return self._from(list(map(Quantiles, weights.T)), traits, self._particles, correlation)
+        return self._from(list(map(Quantiles, weights.T)), traits, len(weights), correlation)
 
     def _changed(self) -> Belief:
         """Each weight is as it was, or else drawn anew. The person's habits stay."""
@@ -172,7 +178,8 @@ class ChangingBelief(Particles):
         correlation: Array | None = None,
     ) -> Belief:
         habits = {kind: Quantiles(values) for kind, values in traits.items()}
-        return Belief(priors, habits, self._seed + self._count, count, correlation=correlation)
+        seed = self._seed + self._count
+        return Belief(priors, habits, seed, count, correlation=correlation, budget=_BUDGET)
 
 
 @dataclass(frozen=True, eq=False)

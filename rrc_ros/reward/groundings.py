@@ -27,7 +27,7 @@ from rrc_ros.reward.guided import carried, retimed
 from rrc_ros.reward.language.evidence import ArmLanguage
 from rrc_ros.reward.meaning import meaning_of
 from rrc_ros.reward.past.feedback import ArmInitialState
-from rrc_ros.reward.push import HABITS, ROW_PERIOD, Push, PushModel
+from rrc_ros.reward.push import HABITS, Push, PushModel
 from rrc_ros.reward.task import Task
 from rrc_ros.reward.world import ArmWorld
 
@@ -66,13 +66,13 @@ def as_push(feedback: Feedback[Trajectory], world: ArmWorld) -> Push:
     if wall is not None:
         wall = wall[0], float(wall[1] + wall[0] @ moved)
     compliance, felt = task.arm.profile.compliance, any(feedback.torque)
+    course = np.reshape(feedback.course, (-1, 1 + 2 * task.arm.dof))
+    shifted, torques = np.split(course[:, 1:], 2, axis=1)
+    pressed = torques / task.arm.profile.per_joint(compliance.stiffness)
     deflection, given_way = moved, None
-    if feedback.course and compliance.yields:
+    if compliance.yields and pressed.sum(axis=0).any():
         # Plans follow the belief during a push. To count their motion would confirm any guess.
-        shifted, torque = np.split(np.mean(feedback.course, axis=0)[1:], 2)
-        pressed = torque / task.arm.profile.per_joint(compliance.stiffness)
-        if np.linalg.norm(pressed) > 1e-6:
-            deflection, given_way = pressed, shifted - pressed
+        deflection, given_way = pressed.mean(axis=0), (shifted - pressed).mean(axis=0)
     # A felt deflection is measured from a plan that runs on under the hand. A stiff arm's
     # torque shows only that it was resisted, which may be all that holding it does.
     resisted = bool(moved @ deformation.plan.velocity(feedback.at) < 0)
@@ -83,7 +83,7 @@ def as_push(feedback: Feedback[Trajectory], world: ArmWorld) -> Push:
         moved,
         deflection,
         given_way,
-        seconds=ROW_PERIOD * len(feedback.course),
+        efforts=tuple(np.linalg.norm(pressed, axis=1).tolist()),
         felt=felt,
         lagged=felt and (compliance.yields or resisted),
         wall=wall,

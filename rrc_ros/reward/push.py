@@ -43,7 +43,7 @@ class Push:
         deflection: The part that is the person's doing [rad]: their mean torque over the stiffness
             if `given_way` is known, and otherwise all of it.
         given_way: How far new plans had moved the arm meanwhile, on average [rad].
-        seconds: How long it lasted, or 0 if that is not known.
+        efforts: The size of that deflection at each `ROW_PERIOD` [rad]; empty if not known.
         felt: Whether the arm felt it. If not, it was written down.
         lagged: Whether a hand may have held the moving arm back without meaning to.
         wall: The limit that is near, if one is.
@@ -55,18 +55,33 @@ class Push:
     displacement: Array
     deflection: Array
     given_way: Array | None = None
-    seconds: float = 0.0
+    efforts: tuple[float, ...] = ()
     felt: bool = False
     lagged: bool = False
     wall: Wall | None = None
     about: tuple[int, ...] = ()
+
+    @property
+    def seconds(self) -> float:
+        """How long it lasted, or 0 if that is not known."""
+        return ROW_PERIOD * len(self.efforts)
+
+    @property
+    def eased(self) -> float:
+        """From -1 if they pressed their hardest to the last, to 1 if they had eased off wholly."""
+        last = self.efforts[-4:-1]  # In the very last row the hand is letting go.
+        return (
+            float(1 - 2 * np.mean(last) / max(self.efforts))
+            if len(last) == 3 and any(last)
+            else 0.0
+        )
 
 
 @dataclass(frozen=True)
 class PushModel:
     """How people push. Give `Learner(task, push=...)` other values, or a subclass."""
 
-    for_features: float = 0.35
+    for_features: float = 0.25
     """The chance that a typical person mends one or two features, and does not steer."""
     habit: float = 1.5
     """The standard deviation between people of the log odds of that, and of `completes`."""
@@ -76,35 +91,37 @@ class PushModel:
     """Below this, a push is taken to be about something else."""
 
     # Steering toward their own path.
-    slip: float = 2.0
+    slip: float = 2.4
     """A hand's error in each joint, over the push's size, times the root of the rationality."""
     written_slip: float = 1.0
     """The same for a push that was written down, and not felt."""
     small: float = 0.03
     """A smaller wish [rad] is no more exact than one of this size."""
-    lag: float = 0.25
+    lag: float = 0.15
     """The further error along the arm's way, over the size of a push that can have lagged."""
     blur: float = 0.15
     """How far a push that only holds the arm back strays, in each joint, over its size."""
     window: float = 1.8
     """They aim at the nearest point of their path that is within this time of the arm's [s]."""
-    climb: float = 3.0
+    climb: float = 2.7
     """How steeply their path leaves the plan, over a parabola through the wish."""
-    timing: float = 0.3
+    timing: float = 0.25
     """How much the way to that point adds to the error, as a wish of its length would."""
     firm: float = 3500.0
     """The stiffness of hands that get their way [N/m]."""
     spent: float = 1500.0
     """The same for hands that do not [N/m]."""
-    at_the_hand: float = 0.1
+    at_the_hand: float = 0.25
     """The chance that they hold one point of the tool, and so cannot turn it."""
-    completes: float = 0.65
+    completes: float = 0.7
     """The chance that a typical person goes as far as they mean to."""
+    easing: float = 3.5
+    """What easing off before letting go adds to the log odds of that."""
     share: float = 0.75
     """Such a push's displacement over their wish."""
-    mean_share: float = 0.44
+    mean_share: float = 0.45
     """Its mean deflection over what was left of their wish."""
-    share_spread: float = 0.45
+    share_spread: float = 0.3
     """The standard deviation of the log of either, from push to push."""
     firmness: float = 0.15
     """The same, from person to person."""
@@ -112,15 +129,19 @@ class PushModel:
     """The odds that any other push goes beyond the wish, against falling short of it."""
 
     # Mending features.
-    aim: float = 0.2
+    aim: float = 0.3
     """The error of the force in each direction, over its size."""
-    drift: float = 0.4
+    drift: float = 0.8
     """The further error along the arm's way."""
     twist: float = 0.2
     """The lever by which a twist of the tool is compared with a force [m]."""
-    notable: float = 0.07
+    notable: float = 0.15
     """A saving of this cost is noticed half of the time."""
-    urge: float = 0.3
+    worst_first: float = 0.25
+    """How much a larger saving that they leave counts against the one that they go for."""
+    pairs: float = 0.8
+    """The odds of mending two features at once, against one of them."""
+    urge: float = 0.45
     """The odds that they mend a feature further than they need, against less far."""
 
     # How long it lasts. All are log-normal.
@@ -149,16 +170,17 @@ class PushLikelihood:
 
     kinds = ("correction", *HABITS)
 
-    def __init__(self, push: Push, model: PushModel, wish: Wish | None = None) -> None:
+    def __init__(self, push: Push, model: PushModel) -> None:
         self._model, self._push, grasp = model, push, Grasp(push, model)
-        self._wish = wish or Wish(push.task, push.deformation, push.displacement, push.wall)
+        self._wish = Wish(push.task, push.deformation, push.displacement, push.wall)
         self._steering = Steering(push, model, grasp, self._wish.near)
         self._mending = Mending(push, model, grasp, self._wish.near.slopes)
         self.accident = self.log_unexplained = 0.0
         if push.seconds and not push.about:  # Nobody explains an accident.
             meant = _log_normal(log(push.seconds / model.seconds), sqrt(2) * model.seconds_spread)
             slip = _log_normal(log(push.seconds / model.accident_seconds), model.accident_spread)
-            self.log_unexplained = float(np.logaddexp(meant, slip + log(model.accidents)))
+            slip += log(model.accidents * (1 + grasp.held_back) / 2)
+            self.log_unexplained = float(np.logaddexp(meant, slip))
             self.accident = float(1 - np.exp(meant - self.log_unexplained))
 
     def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
@@ -167,7 +189,7 @@ class PushLikelihood:
         habits = Habits(
             single(rationality["correction"]) + model.least_rationality,
             model.firmness * firmness,
-            _tilted(model.completes, model.habit * care),
+            _tilted(model.completes, model.habit * care + model.easing * push.eased),
         )
         wish, give = self._wish(columns)
         steered = self._steering.odds(wish, give, habits)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rrc_ros.reward.push import Push, PushModel
 
 _LEVER, _ELSEWHERE = 0.08, 0.08  # How far a radian of the tool, or of any joint, moves a hand [m].
+_REACH = 0.4  # How far a joint typically moves the tool [m/rad].
 _POINT = 0.03  # The size of a single point of contact [m].
 _TREMOR = 0.004  # The error of a deflection, however small [rad].
 _SIZES = 3.0  # The range of the log of a push's size, where that says nothing.
@@ -38,7 +39,11 @@ class Grasp:
     """The arm as hands meet it. Its matrices weigh joint motions, or spread joint torques [m^2].
 
     Attributes:
-        hand, held, wrench: For one point of the tool; for hands that steer; for hands that mend.
+        hand, held: For one point of the tool; for hands that steer.
+        wrenches: For forces at the tool with no twist, with a little, and with much.
+        log_aimless: The density of the push's direction, if it was for nothing known.
+        at_a_point, held_back: The odds against that of a plain force on the tool, and of a hand
+            that only held the arm back.
     """
 
     def __init__(self, push: Push, model: PushModel) -> None:
@@ -50,56 +55,90 @@ class Grasp:
         moving, turning = jacobian.T @ jacobian, axes @ axes.T
         self.hand = moving + _POINT**2 * (turning + joints / 10)
         self.held = moving + _LEVER**2 * turning + _ELSEWHERE**2 * joints
-        self.wrench = moving + model.twist**2 * (turning + joints / 4)
-        # An aimless push is a force at the hand with more or less twist, any motion of the joints,
-        # or a hand that only holds the arm back.
+        twisting = moving + model.twist**2 * (turning + joints / 4)
+        self.wrenches = self.hand, (3 * self.hand + twisting) / 4, twisting
         give = np.outer(self.stiffness, self.stiffness) ** -1
-        between = (3 * self.hand + self.wrench) / 4
-        spreads = [self.hand * give, between * give, self.wrench * give, joints]
-        if push.lagged:
-            held_back = _unit(self.held @ self.heading / self.stiffness)
-            spreads.append(np.outer(held_back, held_back) + model.blur**2 * joints)
-        each = [aimless(push.deflection, spread) for spread in spreads]
-        self.log_aimless = float(np.logaddexp.reduce(each) - log(len(spreads)))
+        each = [
+            aimless(push.deflection, spread)
+            for spread in (*(np.array(self.wrenches) * give), joints)
+        ]
+        self.log_aimless = float(np.logaddexp.reduce(each) - log(len(each)))
+        self.at_a_point = float(np.exp(np.array(each[:2]) - self.log_aimless).mean())
+        self.drag = _unit(self.held @ self.heading / self.stiffness)
+        dragged = aimless(push.deflection, np.outer(self.drag, self.drag) + model.blur**2 * joints)
+        self.held_back = float(np.exp(dragged - self.log_aimless)) if push.lagged else 1.0
 
 
 class Steering:
     """They pull the arm toward the nearest point of their own best path.
 
-    Their hands are a spring against the arm's, so the deflection is the wish as that pair passes
-    it on. Its size is a measure of the wish if they got their way, and else only a bound.
+    Hands that hold the tool are a spring against the arm's, so the deflection is the wish as that
+    pair passes it on. A force at one point shows only where the tool should go. The size is a
+    measure of the wish if they got their way, and else only a bound.
     """
 
     def __init__(self, push: Push, model: PushModel, grasp: Grasp, cost: Quadratic) -> None:
-        self._model, self._lagged = model, push.lagged
-        # The first axis is that in which a hand that holds the arm back deflects it.
-        view = np.linalg.svd((grasp.held @ grasp.heading / grasp.stiffness)[None])[2]
-        springs = (grasp.held, model.firm), (grasp.held, model.spent), (grasp.hand, model.spent)
-        responses = np.array(
-            [np.linalg.solve(np.diag(grasp.stiffness) / k + grip, grip) for grip, k in springs]
-        )
-        size = np.linalg.norm(push.deflection)
-        responses *= size / np.linalg.norm(responses @ push.deflection, axis=1)[:, None, None]
-        if not push.felt:
-            responses[:2] = np.eye(len(view))
-        self._responses, self._seen = single(view @ responses), single(view @ push.deflection)
-        self._log_aimless = grasp.log_aimless
-        self._slip = model.slip if push.felt else model.written_slip
-        self._looseness = single(cost.stiffness * (view @ cost.basis) ** 2)
-        self._blur = np.full((len(view), 1), (_TREMOR / size) ** 2, dtype=np.float32)
-        self._blur[0] += model.lag**2 * push.lagged
-        self._log_share = log(model.share if push.given_way is None else model.mean_share)
-        origin = 0 * push.deflection if push.given_way is None else push.given_way
-        self._origin = single(origin[:, None])
+        self._model, self._lagged, seen = model, push.lagged, push.deflection
+        # The first axis of each view is that in which a hand holds the arm back.
+        axes, springs = _axes(grasp.drag), (model.firm, model.spent) if push.felt else (np.inf,) * 2
+        arm = np.diag(grasp.stiffness)
+        responses = np.array([np.linalg.solve(arm / k + grasp.held, grasp.held) for k in springs])
+        responses *= np.linalg.norm(seen) / np.linalg.norm(responses @ seen, axis=1)[:, None, None]
+        log_odds = log(1 - model.at_the_hand) - grasp.log_aimless
+        self._joints = _View(push, model, cost, axes @ responses, axes @ seen, log_odds)
+        jacobian = grasp.poses.tool_jacobian[0] / _REACH
+        view = _axes(jacobian @ grasp.heading) @ jacobian
+        force = np.linalg.lstsq(view.T, grasp.stiffness * seen, rcond=1e-2)[0]
+        force = _unit(force) * np.linalg.norm(view @ seen) + 1e-9
+        log_odds = log(model.at_the_hand * grasp.at_a_point + 1e-30) - aimless(force, np.eye(3))
+        self._tool = _View(push, model, cost, view[None], force, log_odds)
+        self._origin = single((0 * seen if push.given_way is None else push.given_way)[:, None])
         s = push.deformation.at / push.task.duration
         self._climb = model.climb * min(max((1 - 2 * s) / (s - s * s), -4), 4) / push.task.duration
         self._heading, self._metric = single(grasp.heading[:, None]), single(grasp.held)
 
     def odds(self, wish: Array, give: Array, habits: Habits) -> Array:
         """For each particle's `wish` and `give`, as `Quadratic.minimum` has them; shape (n,)."""
-        model, seen = self._model, self._seen
         target, unsure = self._nearest(wish) if self._lagged else (wish, 0.0)
-        mean = self._responses @ (target - self._origin)
+        given = target - self._origin, unsure, give, habits
+        return self._joints.odds(*given) + self._tool.odds(*given)
+
+    def _nearest(self, wish: Array) -> tuple[Array, Array | float]:
+        """The point of their path that is nearest the arm [rad], and what that adds to its size."""
+        model, heading = self._model, self._heading + self._climb * wish
+        drag = self._metric @ heading
+        late = _dot(drag, wish - self._origin) / (_dot(drag, heading) + 1e-6)
+        late = np.clip(late, -model.window, model.window)
+        return wish - late * heading, (model.timing * late) ** 2 * (self._heading**2).sum()
+
+
+class _View:
+    """A push as it is `seen` on some axes, shape (axes,), and the `log_odds` of seeing it so.
+
+    Args:
+        responses: Take a wish to those axes: first if the person got their way, last if they did
+            not. Shape (1 or 2, axes, joints).
+    """
+
+    def __init__(
+        self,
+        push: Push,
+        model: PushModel,
+        cost: Quadratic,
+        responses: Array,
+        seen: Array,
+        log_odds: float,
+    ) -> None:
+        self._responses, self._seen = single(responses), single(seen)
+        self._model, self._log_odds = model, log_odds
+        self._slip = model.slip if push.felt else model.written_slip
+        self._log_share = log(model.share if push.given_way is None else model.mean_share)
+        self._looseness = single(cost.stiffness * (responses[0] @ cost.basis) ** 2)
+        self._blur = np.full((len(seen), 1), min(_TREMOR**2 / (seen @ seen), 9), dtype=np.float32)
+        self._blur[0] += model.lag**2 * push.lagged
+
+    def odds(self, wish: Array, unsure: Array | float, give: Array, habits: Habits) -> Array:
+        model, seen, mean = self._model, self._seen, self._responses @ wish
         # Equation 1 spreads a choice by H^-1 / beta, and in proportion to its size.
         precision = 1 / (self._blur + (self._slip**2 + self._looseness @ give) / habits.beta)
         size = np.einsum("wan,wan->wn", mean, mean) + unsure + model.small**2
@@ -112,22 +151,14 @@ class Steering:
             len(seen),
             model.freedom,
         )
-        direction = np.exp(np.minimum(ray.log_density - self._log_aimless, 60))
-        off = ray.log_stretch + (self._log_share + habits.log_firmness)
-        spread = model.share_spread**2 + ray.variance
-        measure = direction * _SIZES * np.exp(-0.5 * off * off / spread) / np.sqrt(2 * pi * spread)
-        bound = direction * _step(2 * ray.log_stretch, model.overshoots)
-        reached = measure[0] + model.at_the_hand * (measure[2] - measure[0])
-        short = bound[1] + model.at_the_hand * (bound[2] - bound[1])
-        return np.asarray(short + habits.completes * (reached - short))
-
-    def _nearest(self, wish: Array) -> tuple[Array, Array | float]:
-        """The point of their path that is nearest the arm [rad], and what that adds to its size."""
-        model, heading = self._model, self._heading + self._climb * wish
-        drag = self._metric @ heading
-        late = _dot(drag, wish - self._origin) / (_dot(drag, heading) + 1e-6)
-        late = np.clip(late, -model.window, model.window)
-        return wish - late * heading, (model.timing * late) ** 2 * (self._heading**2).sum()
+        direction = np.exp(np.minimum(ray.log_density + self._log_odds, 60))
+        off = ray.log_stretch[0] + (self._log_share + habits.log_firmness)
+        spread = model.share_spread**2 + ray.variance[0]
+        measure = (
+            direction[0] * _SIZES * np.exp(-0.5 * off * off / spread) / np.sqrt(2 * pi * spread)
+        )
+        bound = direction[-1] * _step(2 * ray.log_stretch[-1], model.overshoots)
+        return np.asarray(bound + habits.completes * (measure - bound))
 
 
 class Mending:
@@ -154,7 +185,10 @@ class Mending:
         pairs = [(a, b) for a, b in combinations(rows, 2) if features[a] != features[b]]
         first, second = np.array([*zip(rows, rows, strict=True), *pairs], int).reshape(-1, 2).T
         pulls = -self._signs @ push.task.gradients(grasp.poses)[0]
-        odds = _direction_odds(push, model, grasp, pulls[first], pulls[second])
+        blends = pulls[first], pulls[second]
+        odds = np.mean(
+            [_aimed(push, model, grasp, each, *blends) for each in grasp.wrenches], axis=0
+        )
         best = np.argsort(-odds)[:_LIKELIEST]
         self._odds, self._first, self._second = single(odds[best]), first[best], second[best]
 
@@ -162,12 +196,16 @@ class Mending:
         """For `weights` (features, n) and their `wish` (joints, n); shape (n,)."""
         model, a, b = self._model, self._first, self._second
         cares, gain = self._cares(weights), self._gain(wish)
-        lacks, worth = (x / (x + model.notable) for x in (cares * gain, cares * self._done))
-        fits, pair = worth * _step(5 * np.log(gain / self._done), model.urge), (a != b)[:, None]
-        # They pick any set of what is lacking, so what they leave out counts only by its number.
-        lacking = lacks.sum(axis=0) + 1 - lacks[a] + pair * (1 - lacks[b])
-        chosen = fits[a] * np.where(pair, fits[b], 1) / (np.exp2(lacking) - 1)
-        return np.asarray(self._odds @ chosen)
+        lacks, done, pair = cares * gain, cares * self._done, (a != b)[:, None]
+        fits = done / (done + model.notable) * _step(5 * np.log(gain / self._done), model.urge)
+        # They go for what is worst, and what they leave for later says little.
+        mended = lacks[a] + pair * lacks[b] + model.notable
+        chosen = mended / (
+            mended + model.worst_first * (lacks.sum(axis=0) + model.notable - mended)
+        )
+        return np.asarray(
+            self._odds @ (chosen * fits[a] * np.where(pair, model.pairs * fits[b], 1))
+        )
 
     def named(self, weights: Array, wish: Array) -> Array:
         """The odds that their words name what they did: people name what they would save most."""
@@ -181,9 +219,11 @@ class Mending:
         return np.asarray(np.maximum(self._better @ wish, 1e-6))
 
 
-def _direction_odds(push: Push, model: PushModel, grasp: Grasp, one: Array, other: Array) -> Array:
-    """That the torque is some blend of `one` and the `other` torque, shapes (m, joints); (m,)."""
-    whiten = np.linalg.inv(np.linalg.cholesky(grasp.wrench))  # From torques to forces on hands.
+def _aimed(
+    push: Push, model: PushModel, grasp: Grasp, wrench: Array, one: Array, other: Array
+) -> Array:
+    """The odds that the torque blends `one` and the `other`, shapes (m, joints); shape (m,)."""
+    whiten = np.linalg.inv(np.linalg.cholesky(wrench))  # From torques to forces on hands.
     means = _unit(_RATIOS * _unit(one @ whiten.T) + (1 - _RATIOS) * _unit(other @ whiten.T))
     along, to_force = _unit(whiten @ grasp.hand @ grasp.heading), whiten * grasp.stiffness
     spread = model.aim**2 * np.eye(len(along)) + model.drift**2 * np.outer(along, along)
@@ -206,6 +246,11 @@ def logistic(x: Array) -> Array:
 
 def _step(x: Array, floor: float) -> Array:
     return floor + (1 - floor) * logistic(x)
+
+
+def _axes(first: Array) -> Array:
+    """Orthonormal rows, of which the first lies along `first`."""
+    return np.asarray(np.linalg.svd(first[None])[2])
 
 
 def _dot(a: Array, b: Array) -> Array:

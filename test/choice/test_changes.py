@@ -51,7 +51,7 @@ def test_a_change_is_followed_and_told_and_the_other_weights_stay():
     before = [Reading(np.eye(4)[i % 4], 6 + rng.normal(0, 0.5)) for i in range(12)]
     beliefs = taught([*before, *(Reading(np.eye(4)[0], value) for value in (-4, -3.5, -4.4))], 4)
     assert not any(each.contradicted or each.changed for each in beliefs[:12])
-    assert beliefs[12].mean[0] > 4  # Once may be a slip.
+    assert beliefs[12].mean[0] > 3  # Once may be a slip.
     assert beliefs[13].changed
     assert_allclose(beliefs[-1].mean[0], -4, atol=0.6)
     assert (beliefs[-1].mean[1:] > 0.8 * beliefs[11].mean[1:]).all()

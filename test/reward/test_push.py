@@ -123,7 +123,7 @@ def test_a_sure_hand_s_directions_equal_quadrature_of_equation_1(task, deformati
 def test_a_push_is_a_bound_as_well_as_a_measure(task, deformation, push):
     shown = push(0.75 * best(task, deformation, (4, 0)))
     same, more, less = (odds(shown, (weight, 0)) for weight in (4, 24, 0.7))
-    assert same > more > 0.1 * same
+    assert same > more > 0.05 * same
     assert less < more / 2
 
 

@@ -128,6 +128,17 @@ def test_a_brief_push_teaches_less_until_it_proves_a_habit(learner, plan, push):
     assert "accident" in knock.sentence
 
 
+def test_a_plain_drag_up_and_away_from_the_laptop_is_understood(learner, plan):
+    rng, arm = np.random.default_rng(0), learner.task.arm
+    for at in (3.5, 5, 6.5):
+        force = 14 * (np.array([-1, 0, 1]) + rng.normal(0, 0.3, 3))
+        torque = arm.poses(plan.position(at)).tool_jacobian[0].T @ force
+        learner.reset()
+        update = learner.learn(felt(plan, at, torque / arm.profile.compliance.stiffness, 1.5))
+        assert update.confidence > 0.5
+        assert update.estimate["table"] < -1
+
+
 def test_a_change_of_mind_is_followed_and_said(learner, world):
     def teach(wants, count):
         advisor = Advisor(world, np.array(wants, dtype=float))
