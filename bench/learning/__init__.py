@@ -62,6 +62,9 @@ def _kinds(seeds: range, rounds: int, jobs: int) -> dict[str, float]:
         unseen = min((each.unseen for each in tried.values()), key=np.sum)
         kinds.append(rows := np.array([*ours[:5], tried[rule].taught, unseen]))
         taught, far, weights, covered, width, rival, rival_far = rows.mean(axis=1)
+        terminal(True).print(
+            f"{kind}: regret {taught:.2f}, and {rival:.2f} by {rule}", markup=False
+        )
         untaught = np.mean([each[0][0]["regret"] for each in ours.lessons])
         which = rule.partition("(")[0] + (", each sample" if "each_sample=True" in rule else "")
         ratios = taught / rival, far / rival_far, covered / weights, width / weights

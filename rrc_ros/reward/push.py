@@ -129,9 +129,9 @@ class PushModel:
     """The odds that any other push goes beyond the wish, against falling short of it."""
 
     # Mending features.
-    aim: float = 0.3
+    aim: float = 0.25
     """The error of the force in each direction, over its size."""
-    drift: float = 0.8
+    drift: float = 0.5
     """The further error along the arm's way."""
     twist: float = 0.2
     """The lever by which a twist of the tool is compared with a force [m]."""
@@ -153,7 +153,7 @@ class PushModel:
     """The median of an accident [s]."""
     accident_spread: float = 0.6
     """The standard deviation of its log."""
-    accidents: float = 4.0
+    accidents: float = 2.0
     """How many there are for each push that is about an unknown feature."""
 
     def likelihood(self, push: Push) -> Evidence:

@@ -234,7 +234,7 @@ def _aimed(
         (means @ precision * means).sum(axis=2),
         np.linalg.slogdet(to_force.T @ precision @ to_force)[1],
         len(seen),
-        model.freedom,
+        2 * model.freedom,  # Light tails, or any push at all would raise some weight.
     )
     return np.asarray(np.exp(ray.log_density - grasp.log_aimless).mean(axis=0))
 

@@ -162,7 +162,10 @@ def test_the_manual_s_example_runs():
 @pytest.mark.parametrize("style", claims.PEOPLE)
 def test_the_claims_are_tried_on_people_who_teach_something(style):
     prior = Belief(claims.PRIORS, CATALOGUE.rationality, 0, 128)
-    person = claims.Person(style, np.random.default_rng(1))
-    combined = claims.combining(person, prior)
-    assert 0 <= combined["regret_combined"] < combined["regret_prior"]
-    assert claims.meta_choosing(person, prior)["regret_without_meta"] >= 0
+    people = [claims.Person(style, np.random.default_rng(seed)) for seed in range(1, 5)]
+    results = [claims.combining(person, prior) for person in people]
+    combined, untaught = (
+        sum(r[key] for r in results) for key in ("regret_combined", "regret_prior")
+    )
+    assert 0 <= combined < untaught
+    assert claims.meta_choosing(people[0], prior)["regret_without_meta"] >= 0

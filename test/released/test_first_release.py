@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from rrc_ros.bags.bag import Bag
 from rrc_ros.bags.wire import as_installed, deserialize, is_current
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.records.inference import learn
+from rrc_ros.records.measures import Measures
 from rrc_ros.records.run import Setup, read_run
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
@@ -59,8 +61,9 @@ def test_its_bag_teaches_what_the_person_wanted(stored, source):
     run = read_run(stored / "bag", Setup(source=source))
     lesson = learn([run])
     assert [update.feedback.kind for update in lesson.updates] == ["correction"] * 4
-    assert lesson.estimate["table"] == pytest.approx(8, abs=3)
-    assert lesson.estimate["laptop"] == pytest.approx(6, abs=3)
+    task = Task(run.arm, run.scene)
+    regret = partial(Measures(task).regret, task.weights({"table": 8, "laptop": 6}))
+    assert regret(lesson.estimate.mean) < 0.1 * regret(task.prior_weights)
 
 
 def test_its_bags_messages_are_replayed_as_todays(stored):

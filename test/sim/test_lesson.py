@@ -73,7 +73,7 @@ def test_each_kind_of_person_presses_toward_their_path_with_bounded_force(task, 
     while simulation.robot.time < 5:
         simulation.step()
         forces += simulation.robot.forces
-    assert {force.body for force in forces} == ({6} if style == "hand-only" else {3, 6})
+    assert {force.body for force in forces} == ({3, 6} if STYLES[style].both_hands else {6})
     assert max(np.linalg.norm(force.force) for force in forces) <= GRAB_FORCE + 1e-6
     total = sum(force.force for force in forces)
     assert -total[2] > 0.5 * np.linalg.norm(total)

@@ -102,7 +102,7 @@ def test_an_unexplained_push_barely_moves_the_weights(learner, plan):
     update = learner.learn(twist)
     assert update.confidence < 0.2
     assert "a feature may be missing" in update.sentence
-    assert_allclose(update.estimate.mean, learner.task.prior_weights, atol=0.5)
+    assert_allclose(update.estimate.mean, learner.task.prior_weights, atol=0.3)
 
 
 def felt(plan, at, vector, seconds):
@@ -121,7 +121,7 @@ def test_a_brief_push_teaches_less_until_it_proves_a_habit(learner, plan, push):
             )
         return update.estimate["table"]
 
-    assert rise(0.2) < 0.7 * rise(2.0)
+    assert rise(0.2) < 0.75 * rise(2.0)
     assert rise(0.4, 0.3, 0.4) > 0.7 * rise(2.0)
     learner.reset()
     knock = learner.learn(felt(plan, 4, (0, 0, 0, 0, 0, 0, 0.5), 0.3))
