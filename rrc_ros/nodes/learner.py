@@ -142,8 +142,13 @@ class LearnerNode(RrcNode, Listener):
         await self._give(fill(interface(topics.FEEDBACK.type)(), said))
 
     async def _give_later(self, work: Work) -> None:
+        def taught() -> list[object]:
+            return [self._pipeline.profile, *(each.id for each in self._learner.feedback)]
+
         try:
-            if found := await self._aside(self._preparing, work):
+            before, found = taught(), await self._aside(self._preparing, work)
+            # An undo, a reset or another person's profile may have come meanwhile.
+            if found and taught()[: len(before)] == before:
                 self._began = time.perf_counter()
                 self._pipeline.give(found)
         except Exception as error:  # No feedback may end the node.

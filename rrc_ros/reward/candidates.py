@@ -14,7 +14,7 @@ from rrc_ros.reward.features import Bell, Elbow, Feature, Height, Proximity, Reg
 from rrc_ros.reward.model import FeatureEntry
 from rrc_ros.reward.task import Task
 
-_EITHER_WAY = WeightPrior(sign="any")
+_EITHER_WAY = WeightPrior(sign="any", zero=0)  # What is spoken of matters.
 _PERSONAL_SPACE = 0.45  # [m]
 
 

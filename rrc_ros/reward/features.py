@@ -16,7 +16,7 @@ from rrc_ros.errors import InputError
 from rrc_ros.geometry.layout import Layout, SceneObject
 from rrc_ros.settings import Settings, Vector3
 
-_LEVEL, _ONES, _EYE = np.array([1.0, 1.0, 0.0]), np.ones(3), np.eye(3)
+_LEVEL, _ONES = np.array([1.0, 1.0, 0.0]), np.ones(3)
 _TURNS = np.linspace(0, 2 * np.pi, 49)
 _RING = np.column_stack([np.cos(_TURNS), np.sin(_TURNS), 0 * _TURNS])
 
@@ -107,15 +107,15 @@ class Tilt(Feature):
 
 
 class _BellValues:
-    """A Gaussian of the hand's `offset` [m], shape (n, 3), under a `metric` [1/m^2], (3, 3).
+    """A Gaussian of the hand's position.
 
-    Attributes:
+    Args:
         squared: The squared distance in radii, shape (n,).
+        pull: The gradient of half of that in the hand's position [1/m], shape (n, 3).
     """
 
-    def __init__(self, offset: Array, metric: Array, peak: float) -> None:
-        self._pull: Array = offset @ metric
-        self.squared: Array = (self._pull * offset) @ _ONES
+    def __init__(self, squared: Array, pull: Array, peak: float) -> None:
+        self.squared, self._pull = squared, pull
         self.value: Array = peak * np.exp(-0.5 * self.squared)
         self._outward: Array | None = None
 
@@ -169,7 +169,8 @@ class Proximity(Bell):
 
     def _values(self, hand: Array, layout: Layout) -> _BellValues:
         offset = self._offset(hand, _thing(layout, self.object))
-        return _BellValues(offset, _EYE / self.radius**2, self.peak)
+        pull = offset / self.radius**2
+        return _BellValues((pull * offset) @ _ONES, pull, self.peak)
 
     def _offset(self, hand: Array, thing: SceneObject) -> Array:
         """From the nearest point at which the bell peaks to the `hand` [m], shape (n, 3)."""
@@ -211,6 +212,7 @@ class Region(Bell):
     to: str | None = Field(
         default=None, description="A second object, to which its x axis stretches."
     )
+    midway: float = Field(default=1.0, gt=0, le=1, description="Of the peak, between the two.")
     peak: PositiveFloat = Field(default=3.0, description="The cost at its centre.")
 
     def place(self, layout: Layout) -> tuple[Array, Array, float]:
@@ -235,10 +237,15 @@ class Region(Bell):
 
     def _values(self, hand: Array, layout: Layout) -> _BellValues:
         centre, axes, half = self.place(layout)
-        offset = hand - centre
-        offset -= (offset @ axes[:, 0]).clip(-half, half)[:, None] * axes[:, 0]
-        radii = np.array([*self.radii, self.height or np.inf])
-        return _BellValues(offset, (axes / radii**2) @ axes.T, self.peak)
+        offset = (hand - centre) @ axes
+        offset[:, 0] -= (along := offset[:, 0].clip(-half, half))
+        pull = offset / np.array([*self.radii, self.height or np.inf]) ** 2
+        squared = (pull * offset) @ _ONES
+        if half:
+            depth, phase = -np.log(self.midway), np.pi * along / half
+            squared += depth * (1 + np.cos(phase))
+            pull[:, 0] -= depth * np.pi / (2 * half) * np.sin(phase)
+        return _BellValues(squared, pull @ axes.T, self.peak)
 
 
 class Pointing(Feature):

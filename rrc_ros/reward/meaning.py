@@ -19,6 +19,9 @@ from rrc_ros.settings import Settings, validate
 
 MAX_WISHES = 4
 
+ONLY_FEATURES = ("feature", "trace")
+"""These kinds of feedback say what can matter, and not how much."""
+
 _SAME_PUSH = (
     0.3  # A push that is detected anew, from a bag, begins within this of its first time [s].
 )

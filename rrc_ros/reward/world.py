@@ -13,8 +13,8 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.reward.deformation import Deformation
-from rrc_ros.reward.push import Wall
 from rrc_ros.reward.task import Task
+from rrc_ros.reward.wish import Wall
 
 SEGMENT = 0.2
 """The share of the task that a person picks as its best part."""

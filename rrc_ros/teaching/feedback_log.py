@@ -9,12 +9,18 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import InputError
 from rrc_ros.reward.language.understanding import understood
-from rrc_ros.reward.meaning import as_written, explains, in_hindsight, meaning_of, with_learned
+from rrc_ros.reward.meaning import (
+    ONLY_FEATURES,
+    as_written,
+    explains,
+    in_hindsight,
+    meaning_of,
+    with_learned,
+)
 from rrc_ros.reward.past.feedback import past_id, scene_past
 from rrc_ros.reward.task import Task
+from rrc_ros.reward.traces import traced
 from rrc_ros.teaching.lesson import Estimate, Update, restate
-
-_ONLY_FEATURES = ("feature", "trace")  # These kinds say what can matter, and not how much.
 
 
 class FeedbackLog:
@@ -48,7 +54,23 @@ class FeedbackLog:
         return self.rule == "bayes" and self.task.scene.new_features
 
     def learn(self, feedback: Feedback[Trajectory]) -> Update:
-        """Take feedback once. Raises `InputError`, and changes nothing, if it is malformed."""
+        """Take feedback once. Raises `InputError`, and changes nothing, if it is malformed.
+
+        If a push makes it clear that a feature is missing, that is added, as further feedback.
+        """
+        count, update = len(self.updates), self.take(feedback)
+        fresh = len(self.updates) > count and feedback.kind == "correction"
+        if fresh and (found := self.discover()) and found.kind == "feature":
+            added = self.take(found)
+            return replace(self.updates[-2], estimate=added.estimate, sentence=added.sentence)
+        return update
+
+    def discover(self) -> Feedback[Trajectory] | None:
+        """The feedback that the latest pushes call for, if any. Any thread may call this."""
+        return None
+
+    def take(self, feedback: Feedback[Trajectory]) -> Update:
+        """`learn` it and nothing more, as for stored feedback, which holds its own features."""
         if not isinstance(feedback, Feedback):
             raise InputError('Give a `Feedback`, such as Feedback.language("keep it upright").')
         if known := self._known(feedback):
@@ -61,12 +83,12 @@ class FeedbackLog:
         return self.updates[-1]
 
     def rehearse(self, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
-        """Do the slow part of learning, in any thread. Then `learn` what it returns."""
+        """Do the slow part of learning, in any thread. Then `take` what it returns."""
         before, task = list(self.updates), self.task
         feedback = self._understood(feedback)
         if fresh := self._rebuilt(feedback):
             self._rehearsed = before, task, fresh
-        elif feedback.kind not in _ONLY_FEATURES:
+        elif feedback.kind not in ONLY_FEATURES:
             self.preview(
                 feedback
             )  # The first demonstration plans its alternatives, which are kept.
@@ -121,8 +143,10 @@ class FeedbackLog:
             return feedback
         if feedback.kind == "language":
             return understood(feedback, self.task, self.grows, self.estimate, self.feedback)
-        if feedback.kind in _ONLY_FEATURES and not self.grows:
+        if feedback.kind in ONLY_FEATURES and not self.grows:
             raise InputError("The features are fixed, by the scene or by the learning rule.")
+        if feedback.kind == "trace":
+            return traced(feedback, self.task, self.feedback)
         if feedback.kind == "feature":
             raise InputError("A feature needs its `meaning`; say a sentence, or give traces.")
         return feedback
@@ -131,8 +155,9 @@ class FeedbackLog:
         """A log that ends with `feedback`, if that changes how the earlier ones are scored."""
         if self._rehearsed:
             before, task, fresh = self._rehearsed
+            last = fresh.updates[-1].feedback
             same = before == self.updates and task is self.task and fresh.rule == self.rule
-            if same and fresh.updates[-1].feedback.id == feedback.id:
+            if same and (last.id, last.meaning) == (feedback.id, feedback.meaning):
                 return fresh
         scene, earlier = self.task.scene, self.feedback
         edits = self.grows and with_learned(scene, [feedback]) is not scene
@@ -156,13 +181,16 @@ class FeedbackLog:
         lost = {wish.feature for wish in meant.wishes} - {*self.task.names, *meant.features}
         if lost and self._scores and feedback.kind == "language":
             raise InputError(f"It was about {min(lost)}, which this scene has no feature for.")
-        if feedback.kind in _ONLY_FEATURES:
+        if feedback.kind in ONLY_FEATURES:
             update = Update(feedback, self.estimate, 1.0, "")
         else:
             update = self._update(scored)
         said = "" if feedback.kind == "correction" else restate(self.task, scored)
         sentence = f"{said} {update.sentence}".strip() or f"That {feedback.kind} changes nothing."
-        self.updates.append(replace(update, feedback=feedback, sentence=sentence))
+        self.estimate = update.estimate.knowing(self.task)
+        self.updates.append(
+            replace(update, feedback=feedback, estimate=self.estimate, sentence=sentence)
+        )
         self._counted |= dict.fromkeys((feedback.id, self._key(feedback)), self.updates[-1])
 
     def _untaught(self, task: Task, rule: str) -> FeedbackLog:

@@ -5,25 +5,27 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.choice.belief import Belief
-from rrc_ros.choice.changes import MEMORY, ChangingBelief
+from rrc_ros.choice.changes import RECALL, ChangingBelief
 from rrc_ros.choice.evidence import Reindexed
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.queries import Question, best_question
 from rrc_ros.errors import InputError
-from rrc_ros.reward.groundings import arm_catalogue, fitted
+from rrc_ros.reward.groundings import arm_catalogue, as_push, fitted
 from rrc_ros.reward.past.conflict import find_conflict
 from rrc_ros.reward.past.feedback import scene_past
-from rrc_ros.reward.push import PushModel
+from rrc_ros.reward.push import Push, PushModel
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task, check_task
+from rrc_ros.reward.world import ArmWorld
 from rrc_ros.teaching.baselines import AllAtOnce, ConfidenceWeighted, Fixed, OneAtATime
+from rrc_ros.teaching.discovery import discovered
 from rrc_ros.teaching.feedback_log import FeedbackLog
 from rrc_ros.teaching.lesson import Estimate, Update, describe, lesson_json
 from rrc_ros.teaching.own_rules import LearningRule, OwnRule, own_rule, reference
@@ -97,10 +99,22 @@ class Learner(FeedbackLog):
 
     def __setstate__(self, feedback: list[Feedback[Trajectory]]) -> None:
         for each in feedback:
-            self.learn(each)
+            self.take(each)
 
     def preview(self, feedback: Feedback[Trajectory]) -> Estimate:
         return self._after(feedback).estimate(self.task.names)
+
+    def discover(self) -> Feedback[Trajectory] | None:
+        return discovered(self) if self.grows else None
+
+    def push(self, feedback: Feedback[Trajectory]) -> Push:
+        """A correction, as its likelihood is told of it."""
+        world = self._world_then(feedback)
+        return as_push(fitted(world.task, feedback), world)
+
+    def rehearsal(self, feedback: Feedback[Trajectory]) -> Learner:
+        """The learner as it would be after `feedback` that adds or changes a feature."""
+        return cast(Learner, self._rebuilt(self.rehearse(feedback)) or self)
 
     def agrees_with(self, task: Task) -> bool:
         meanings = ((t.reward_model, t.names, t.features, t.scene.past) for t in (task, self.task))
@@ -133,7 +147,7 @@ class Learner(FeedbackLog):
     def question(self, kinds: Sequence[str] = ()) -> Question[Trajectory]:
         """The question with the most information for the effort, of any of `kinds`."""
         conflict = self.conflict() if not kinds or "comparison" in kinds else None
-        answered = self.feedback[-MEMORY:]
+        answered = self.feedback[-RECALL:]
         return conflict or best_question(self.belief, self.world, self.catalogue, kinds, answered)
 
     def conflict(self) -> Question[Trajectory] | None:
@@ -164,6 +178,7 @@ class Learner(FeedbackLog):
         name, tuning, weights = self._name, options | self._tuning, task.prior_weights
         if not isinstance(push := tuning.pop("push", PushModel()), PushModel):
             raise InputError("Give `push` as a `PushModel`, or as an object of your subclass.")
+        self.push_model = push
         self.world, self.catalogue = arm_world(task), arm_catalogue(task, push)
         self._world_of = lru_cache(8)(lambda scene: earlier_world(task, Scene.from_json(scene)))
         rationality = self.catalogue.rationality
@@ -213,9 +228,11 @@ class Learner(FeedbackLog):
         self._state, self.estimate = state, estimate
         return Update(feedback, estimate, state.confidence, sentence)
 
+    def _world_then(self, feedback: Feedback[Trajectory]) -> ArmWorld:
+        return self.world if feedback.scene in ("", self._scene) else self._world_of(feedback.scene)
+
     def _after(self, feedback: Feedback[Trajectory]) -> Rule:
-        here = feedback.scene in ("", self._scene)
-        world = self.world if here else self._world_of(feedback.scene)
+        world = self._world_then(feedback)
         feedback = fitted(world.task, feedback)
         evidence = self.catalogue.evidence(feedback, world)
         if world.names != self.task.names:

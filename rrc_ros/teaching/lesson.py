@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -14,10 +15,14 @@ from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import UnknownFeature
 from rrc_ros.reward.features import Region
 from rrc_ros.reward.meaning import meaning_of
+from rrc_ros.reward.model import FeatureEntry
 from rrc_ros.reward.task import Task
 
 if TYPE_CHECKING:  # Most nodes need no planner, and cvxpy is slow to load.
     from rrc_ros.planning.planner import Planner
+
+RESHAPED = "reshaped"
+"""The text of a feature's feedback, if it takes the place of an earlier fit."""
 
 _NOTABLE = 0.15  # A change of a weight worth telling, in prior standard deviations.
 
@@ -26,7 +31,8 @@ _NOTABLE = 0.15  # A change of a weight worth telling, in prior standard deviati
 class Estimate(Mapping[str, float]):
     """Each weight's mean, standard deviation and 90% interval; shapes (features,).
 
-    It is also a mapping from each feature's name to its mean.
+    It is also a mapping from each feature's name to its mean. `learned` holds the features
+    among them that feedback has added, so that any `Planner` of the scene can take it.
     """
 
     names: tuple[str, ...]
@@ -34,6 +40,13 @@ class Estimate(Mapping[str, float]):
     sd: Array
     low: Array
     high: Array
+    learned: ClassVar[Mapping[str, FeatureEntry]] = {}
+
+    def knowing(self, task: Task) -> Estimate:
+        """The same, with the `learned` features of `task`."""
+        new, entries = copy(self), task.scene.features
+        vars(new)["learned"] = {name: entry for name, entry in entries.items() if entry.learned}
+        return new
 
     def __getitem__(self, name: str) -> float:
         if name not in self.names:
@@ -98,7 +111,7 @@ def restate(task: Task, feedback: Feedback[Trajectory]) -> str:
         return f"{subject} says: {'; '.join(lessons)}."
     for name in meaning.features.keys() & task.names:
         feature = task.features[task.names.index(name)]
-        if meaning.renamed:
+        if meaning.renamed and feedback.text != RESHAPED:
             anchor = getattr(feature, "object", None)
             return f"The feature is now {name}" + (
                 f", and moves with the {anchor}." if anchor else "."
@@ -106,6 +119,8 @@ def restate(task: Task, feedback: Feedback[Trajectory]) -> str:
         lesson = feature.sentences(name)[0]
         if feedback.kind == "trace":
             return f"From your traces I have learned the feature {name}."
+        if feedback.text == RESHAPED:
+            return f"Your pushes have reshaped the feature {name}."
         here = isinstance(feature, Region) and not feature.object
         return (
             f"{'You keep me away from here' if here else f'Your pushes say: {lesson}'}. I have "

@@ -19,9 +19,13 @@ from rrc_ros.contact.events import Event
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.execution.progress import Progress
 from rrc_ros.planning.requests import Plan
+from rrc_ros.reward.candidates import free_name
 from rrc_ros.reward.language.reader import Unsure
+from rrc_ros.reward.meaning import meaning_of
 from rrc_ros.reward.task import Task
+from rrc_ros.reward.traces import ENOUGH, UNNAMED
 from rrc_ros.teaching.dialogue import Dialogue
+from rrc_ros.teaching.discovery import SOURCE
 from rrc_ros.teaching.feedback_log import FeedbackLog
 from rrc_ros.teaching.interpreter import Interpretation, Interpreter
 from rrc_ros.teaching.lesson import Estimate, Update
@@ -92,6 +96,8 @@ class Pipeline:
 
     def add_event(self, event: Event) -> None:
         """Take the detector's next event."""
+        if event.kind == "correction":
+            self._dialogue.feel(event.end, event.phase == "onset")
         self._take(self.interpreter.add_event(event))
 
     def add_plan(self, plan: Plan) -> None:
@@ -132,14 +138,17 @@ class Pipeline:
         """Learn from `feedback` and keep it, or say why not."""
         if self.frozen:
             return self.set_aside("ignored", feedback, "Learning is frozen, so it teaches nothing.")
+        feedback = self._dialogue.placed(feedback, self._now)
         if self._waits(feedback):
             self._dialogue.hold(feedback)
             return "provisional", Update(
                 feedback, self.estimate, 0.0, "I take that with your push."
             )
+        if feedback.kind == "trace" and not feedback.paths and self.learner.grows:
+            return self._ask_for_traces(feedback)
         count = len(self.learner.updates)
         try:
-            update = self.learner.learn(self.completed(feedback))
+            update = self.learner.take(self.completed(feedback))
             if len(self.learner.updates) == count:
                 sentence = f"It was already counted. {update.sentence}"
                 return "learned", replace(update, sentence=sentence)
@@ -157,7 +166,13 @@ class Pipeline:
                 return self._tell("asked", asked)
             return self.set_aside("refused", bare, str(error))
         self._dialogue.learned(update.feedback, self._now)
-        return self._tell("learned", update)
+        if feedback.kind == "trace" and feedback.source == "guiding":
+            update = replace(update, sentence=f"{update.sentence} {self._more_traces()}".strip())
+        told = self._tell("learned", update)
+        pushed = feedback.kind == "correction" and not self._dialogue.held
+        if pushed or meaning_of(update.feedback).of_push:  # Words may yet say what it was about.
+            self.aside(self.learner.discover)
+        return told
 
     def set_aside(
         self, status: Status, feedback: Feedback[Trajectory], reason: str
@@ -224,7 +239,7 @@ class Pipeline:
     def announce(self, sentence: str) -> str:
         """Tell of a belief that was built anew. Returns `sentence`, with what is left out."""
         sentence = " ".join([sentence, *self.left_out])
-        self._dialogue = Dialogue()
+        self._dialogue, self._guiding.tracing = Dialogue(), ""
         self._believe()
         self.set_aside("reset", Feedback("", id=""), sentence)
         for update in self.learner.updates:
@@ -233,7 +248,27 @@ class Pipeline:
 
     def _waits(self, feedback: Feedback[Trajectory]) -> bool:
         """Whether it is words during a push, which are learned with that once it has ended."""
-        return self.provisional and feedback.kind == "language" and not feedback.vector
+        return (
+            self._dialogue.pushing(self._now)
+            and feedback.kind == "language"
+            and not feedback.vector
+        )
+
+    def _ask_for_traces(self, offer: Feedback[Trajectory]) -> tuple[Status, Update]:
+        if self._guiding.tracing and offer.source == SOURCE:  # It has asked already.
+            return "asked", Update(offer, self.estimate, 0.0, "")
+        self._guiding.tracing = offer.text or free_name(UNNAMED, self.learner.task.names)
+        doubt = "Nothing that I know explains your pushes. " * (offer.source == SOURCE)
+        request = (
+            f"Guide me {ENOUGH} times from where it is best to where it is worst, by other ways."
+        )
+        return self.set_aside("asked", offer, doubt + request)
+
+    def _more_traces(self) -> str:
+        name = self._guiding.tracing
+        left = ENOUGH - sum((f.kind, f.text) == ("trace", name) for f in self.learner.feedback)
+        self._guiding.tracing = name if left > 0 else ""
+        return f"Show me {left} more." if left > 0 else ""
 
     def _tell_scene(self) -> None:
         self._told = self.learner.task
@@ -249,19 +284,22 @@ class Pipeline:
 
     def _take(self, interpretations: Sequence[Interpretation]) -> None:
         for each in interpretations:
+            if each.status in ("final", "ignored"):
+                self._dialogue.end_push()
             if each.status == "withdrawn":
                 self._withdraw_preview()
             elif each.feedback is None:
                 self.set_aside("ignored", Feedback("", id=each.id, source="detector"), each.note)
+            elif each.feedback.kind == "trace":
+                self.aside(partial(self.rehearsed, each.feedback))
             elif each.status == "final":
                 self.give(each.feedback)
             elif each is interpretations[-1] and not self.frozen:
                 self._preview(each.feedback)
-        for words in () if self.provisional else self._dialogue.released():
+        for words in self._dialogue.released(self._now):
             self.aside(partial(self.rehearsed, self._dialogue.placed(words, self._now)))
 
     def _preview(self, feedback: Feedback[Trajectory]) -> None:
-        self._dialogue.begin_push()
         if self.provisional and 0 <= self._now - self._previewed < PREVIEW_PERIOD:
             return
         with suppress(RrcError):  # The release will be refused too, and says why.

@@ -232,7 +232,7 @@ def teach(learner: FeedbackLog, entries: Sequence[Entry], as_meant: bool = True)
         try:
             if as_meant:
                 check_fit(learner.task, feedback, build)
-            learner.learn(feedback)
+            learner.take(feedback)
         except InputError as error:
             refusals.append(f"The {feedback.kind} {feedback.id} is left out: {error}")
     return refusals

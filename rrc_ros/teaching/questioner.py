@@ -93,7 +93,7 @@ def _answer(pipe: Connection, profile: RobotProfile, urdf: str) -> None:
                 if not extends:
                     twin = Learner(Task(arm, Scene.from_json(news.scene)), news.rule, news.seed)
                 for feedback in news.feedback:
-                    twin.learn(feedback)
+                    twin.take(feedback)
                 pipe.send(twin.question(kinds))
             except RrcError as error:
                 pipe.send(str(error))

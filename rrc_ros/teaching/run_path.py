@@ -50,15 +50,20 @@ class RunPath:
 
 
 class Guiding:
-    """Makes a demonstration of the way that the arm goes while the executor is guiding."""
+    """Makes a demonstration of the way that the arm goes while the executor is guiding.
+
+    Attributes:
+        tracing: The feature that traces are wanted for. Any other guided way is then one of them.
+    """
 
     def __init__(self) -> None:
         self._way: list[Array] = []
+        self.tracing = ""
 
     def add(self, task: Task, report: Progress, positions: Iterable[Array]) -> list[Interpretation]:
         """Take the next `report`, with the arm's `positions` [rad] since the last."""
         if report.state == "guiding":
-            self._way += positions if len(self._way) < _LONGEST_GUIDING else ()
+            self._way.extend(positions if len(self._way) < _LONGEST_GUIDING else ())
             return []
         way, self._way, name = self._way, [], f"guided-{report.stamp:.3f}"
         if not way:
@@ -66,11 +71,22 @@ class Guiding:
         try:
             if report.state != "idle":
                 raise InputError("The guiding was cut short, so it teaches nothing.")
-            paths = (demonstration(task, way),)
+            shown = self._shown(task, way)
         except InputError as error:
             return [Interpretation(name, "ignored", note=str(error))]
-        shown = Feedback("demonstration", paths=paths, id=name, source="guiding", time=report.stamp)
+        shown = replace(shown, id=name, source="guiding", time=report.stamp)
         return [Interpretation(name, "final", shown)]
+
+    def _shown(self, task: Task, way: list[Array]) -> Feedback[Trajectory]:
+        try:
+            return Feedback.demonstration(demonstration(task, way))
+        except InputError:
+            if not self.tracing:
+                raise
+        # Each step lasts as long, since a trace's pace says nothing.
+        positions = np.array([*way[:: 1 + len(way) // 200], way[-1]])
+        path = Trajectory(np.arange(len(positions), dtype=float), positions)
+        return Feedback.trace([path], self.tracing)
 
 
 def _spliced(run: Trajectory | None, plan: Trajectory) -> Trajectory:

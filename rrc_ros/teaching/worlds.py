@@ -46,10 +46,9 @@ def earlier_world(task: Task, then: Scene) -> ArmWorld:
 def _nearest_wall(clearance: Clearance, q: Array) -> Wall | None:
     """The joint limit or obstacle that is nearest to `q` [rad], as a limit on moves from there."""
     arm = clearance.arm
-    poses = arm.poses(q)
-    room = clearance.distances(poses)[:, 0]
+    room = clearance.gaps(q[None], within=0.15)[:, 0]  # A wider gap is over `_CLOSE` away.
     pairs = np.argsort(room)[:8]
-    normals = clearance.gradients(poses, pairs, np.zeros_like(pairs))
+    normals = clearance.slopes(q[None], pairs)[:, 0]
     normals = np.vstack([normals, np.eye(arm.dof), -np.eye(arm.dof)])
     lengths = np.linalg.norm(normals, axis=1)
     room = np.maximum(np.concatenate([room[pairs], q - arm.lower, arm.upper - q]), 0)

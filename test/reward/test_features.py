@@ -18,7 +18,7 @@ from rrc_ros.reward.task import Task
 def test_gradient_matches_differences_and_curvature_is_convex(tabletop, kind, seed):
     near = {"object": "laptop"} if "object" in FEATURE_TYPES[kind].model_fields else {}
     near |= {
-        "region": {"to": "person", "height": 0.3, "radii": (0.2, 0.3)},
+        "region": {"to": "person", "midway": 0.5, "height": 0.3, "radii": (0.2, 0.3)},
         "pointing": {"axis": (1, 2, 0)},
         "traced": {
             "knots": (np.eye(9)[:4] / 3).tolist(),

@@ -16,7 +16,7 @@ from rrc_ros.reward.language.words import THINGS, Word
 _ENDS = {"near": ("near", 1), "far": ("near", -1), "over": ("near", 1), "around": ("near", -1)}
 _ENDS |= {"up": ("high", 1), "down": ("high", -1), "fast": ("fast", 1), "slow": ("fast", -1)}
 _ENDS |= {"tilt": ("tilted", 1), "level": ("tilted", -1), "steady": ("tilted", -1)}
-_ENDS |= {"mild": ("fast", -1)}
+_ENDS |= {"mild": ("fast", -1), "hit": ("near", 1), "spill": ("tilted", 1)}
 _MEASURES = {"distance": ("near", -1), "nearness": ("near", 1), "height": ("high", 1)}
 _MEASURES |= {"speed": ("fast", 1), "angle": ("tilted", 1)}
 _SCALED = _ENDS | _MEASURES
@@ -127,7 +127,7 @@ def _no_or_stop(word: Word, ahead: Sequence[Word]) -> Word:
         later = first.part in (*THINGS, "plain", "self") and any(w.text == "from" for w in ahead)
         return negation if later else word
     if first.part in (*_SCALED, *_AMOUNTS):
-        return negation._replace(sure=first.part == "tilt" or first.text == "more")
+        return negation._replace(sure=first.part in ("tilt", "spill") or first.text == "more")
     return word if ahead else negation
 
 
@@ -154,16 +154,18 @@ def _read(clause: _Clause, named: tuple[Word, ...]) -> Iterator[Request]:
     if not ends and things and clause.has("not", "care", "ignore", "dislike", "less", "more"):
         sign, doubtful = _attitude(words, len(words), bare=True)
         # "I do not want coffee" and "give me more water" are no wishes about the motion.
-        idle = clause.has("is", "want", "dislike", "") and not lenient
+        idle = (clause.has("is", "dislike", "") or _says(clause, "want")) and not lenient
         idle |= clause.has("less", "more") and len(words) > 2
         doubtful |= idle or stray or not all(word.sure for word in words)
+        # "No coffee on the laptop" is about the laptop.
+        things = tuple(word for word in things if word.part != "carried") or things
         yield Request("", sign, things, things, lenient=lenient, doubtful=doubtful)
     elif not ends and things and not stray:
         yield Request("", 0, things, things)
     for index, scale, sign in ends:
         word, about = words[index], things
         if scale == "near":
-            about = _landmarks(words, index) or (named if _says(clause, "it") else ())
+            about = _landmarks(words, index) or (() if stray else named)
             locates = sign > 0 or word.part == "around"
             low = word.part == "near" and any(thing.part == "table" for thing in about)
             if locates and not low and any(other != "near" for _, other, _ in ends):
@@ -184,6 +186,11 @@ def _read(clause: _Clause, named: tuple[Word, ...]) -> Iterator[Request]:
         if clause.has("care") and turn < 0 and not clause.has("not", "too"):
             # "Careful near me" and "careful to keep away" ask alike; "watch your height" is vague.
             turn = -1 if scale != "high" and sign > 0 else 1
+        if scale in ("near", "tilted") and sign > 0 < turn and not (complaint or judged or lenient):
+            # The dearest mistake is to take a warning for an order, so an order must be plain.
+            complaint = word.part in ("hit", "spill") or told
+            doubtful |= word.part == "over" and clause.has("")
+        doubtful |= word.part in ("hit", "spill") and turn > 0 and not (complaint or lenient)
         yield Request(
             scale,
             (sign or 1) * turn * (-1 if complaint else 1),
@@ -203,7 +210,10 @@ def _describes(words: Sequence[Word]) -> bool:
     if len(rest) < 2 or not (rest[0].part in THINGS or rest[0].text in ("you", "it")):
         return bool(rest) and rest[0].part in ("verb", *_ENDS) and rest[0].text.endswith("ed")
     # "Cup lower" and "laptop further away" are orders.
-    return rest[1].part in ("verb", "", "near", "tilt", "over") and rest[1].text[-2:] != "er"
+    return (
+        rest[1].part in ("verb", "", "near", "tilt", "over", "hit", "spill")
+        and rest[1].text[-2:] != "er"
+    )
 
 
 def _ends(words: Sequence[Word]) -> list[tuple[int, str, int]]:
@@ -217,6 +227,7 @@ def _ends(words: Sequence[Word]) -> list[tuple[int, str, int]]:
         measures = word.part in ("up", "down") and any(
             part in _MEASURES and part != "height" for part in parts[max(index - 2, 0) : index + 4]
         )
+        placed |= word.part == "over" and "distance" in parts[:index]
         # In "a faster laptop" it says nothing of the arm.
         placed |= (
             word.part in _ENDS

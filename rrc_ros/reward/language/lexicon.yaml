@@ -2,8 +2,7 @@
 # added. The model places any other word beside the nearest of these.
 
 # The two ends of each scale.
-near: near nearby close approach toward towards beside alongside adjacent hug skim touch hit bump
-  brush graze scrape crowd collide crash knock strike smash loom invade
+near: near nearby close approach toward towards beside alongside adjacent hug skim touch
 far: far farther further away distant clear retreat withdraw recede apart wide
 up: up upward upwards high raise lift rise climb ascend ascent elevate hoist tall aloft
 down: down downward downwards low lower descend descent sink dip drop duck
@@ -12,9 +11,11 @@ fast: fast quick rapid swift speedy brisk hurry rush haste hasty accelerate acce
 slow: slow leisurely unhurried decelerate sluggish crawl brake dawdle
 # These speak of speed only where nothing else is asked.
 mild: gentle gently gradual calm relaxed
-tilt: tilt tip lean slant spill slop pour slosh splash drip crooked askew lopsided skewed wobble wobbly
-  dump incline
+tilt: tilt tip lean slant pour incline
 level: level upright vertical flat horizontal straighten
+# Mishaps of nearness and of tilt, which nobody asks for.
+hit: hit bump brush graze scrape clip crowd collide crash knock strike smash loom invade
+spill: spill spilt slop slosh splash drip dump crooked askew lopsided skewed wobble wobbly
 # These speak of tilt only when the thing that is carried is named, or held.
 steady: straight steady stable balanced sideways
 # These speak of distance only before an object.
@@ -63,7 +64,7 @@ plain: a an the this that these those there here my our his her their its i we t
   on in at by for with as so very really just quite even still also again always ever all any some
   somewhat slightly now next when while if whenever between during through about do does did have has
   had possible well right thanks thank hey hi oh whoa wow yes out back and or but than then what how
-  kindly maybe um instead along one where which anywhere everywhere whole entire no stop kind sort pretty
+  both kindly maybe um instead along one where which anywhere everywhere whole entire no stop kind sort pretty
 
 # What the arm is told nothing about. A wish about one of these is no wish about the arm.
 other: head chin neck shoulder chest hip knee leg foot feet toe finger thumb fist arms hands elbows

@@ -22,7 +22,7 @@ MAX_WORDS = 50
 
 _CHOICES = 4
 _ALIKE = 0.5  # The cosine from which one of the scene's sentences is worth asking about.
-_CLEAR = 2.0  # A push settles a doubt if it does this many times as much for one meaning.
+_CLEAR = 1.5  # A push settles a doubt if it does this many times as much for one meaning.
 _SCALES = {shipped.Height: "high", shipped.Tilt: "tilted", shipped.Speed: "fast"}
 _TWO_SIDED = ("high", "fast")
 _NAMED_AFTER: dict[object, str] = {shipped.Height: "table", shipped.Tilt: "carried"}
@@ -170,11 +170,8 @@ class Reader:
                 for s, t in zip(senses, topics, strict=True)
             ]
             # That the arm is near or tilted is a complaint; that it is high may be praise.
-            plain_complaint = all(
-                s.less and t.scale in ("near", "tilted")
-                for s, t in zip(senses, topics, strict=True)
-            )
-            if request.doubtful or (request.complaint and not plain_complaint):
+            evident = request.scale not in _TWO_SIDED and request.sign < 0
+            if request.doubtful or (request.complaint and not evident):
                 senses += [sense._replace(less=not sense.less) for sense in senses]
             helped = {s: gains.get(s.feature, 0.0) * (1 if s.less else -1) for s in senses}
             senses.sort(key=lambda sense: -helped[sense])

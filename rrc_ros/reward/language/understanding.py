@@ -10,9 +10,10 @@ import numpy as np
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
+from rrc_ros.choice.prior import WeightPrior
 from rrc_ros.errors import InputError
 from rrc_ros.reward.candidates import named_candidates, tied
-from rrc_ros.reward.features import Feature, Speed
+from rrc_ros.reward.features import Bell, Feature, Speed
 from rrc_ros.reward.language.reader import Reader, Sense, Unsure
 from rrc_ros.reward.language.words import plain
 from rrc_ros.reward.meaning import Meaning, Preference, meaning_of
@@ -21,6 +22,7 @@ from rrc_ros.reward.task import Task
 _REPEAT = (
     10.0  # The same wish again within this time is a repeat, and asks for no further step [s].
 )
+_ABOUT = np.linspace(-0.05, 0.15, 9)  # The stretch around a push that words are about, in tasks.
 _NAME, _THE = r"(?P<new>[\w ]{1,40})", r"(?:the |my |a )?"
 _IT = r"(?:it|that|this|(?:the|that|this) (?:new |last )?(?:feature|one)|(?:the )?(?P<old>[\w ]+?))"
 _ORDERS = (
@@ -58,6 +60,9 @@ def understood(
     wishes = [_wish(s, features[s.feature], weights or {}, said, earlier) for s in heeded]
     helped = [gains.get(s.feature, 0) * (1 if s.less else -1) > 0 for s in heeded]
     entries = task.scene.features | candidates
+    for name in {s.feature for s in heeded if s.less} & candidates.keys():
+        if isinstance(features[name], Bell):  # As if the scene had listed it.
+            entries[name] = entries[name].model_copy(update={"prior": WeightPrior()})
     added = {s.feature: entries[s.feature] for s in heeded if entries[s.feature].learned}
     meaning = Meaning(wishes=tuple(wishes), of_push=any(helped), features=dict(added))
     return replace(said, meaning=meaning.to_json())
@@ -91,9 +96,8 @@ def _gains(
     plan, joints = said.plan, task.arm.dof
     if not (isinstance(plan, Trajectory) and len(said.vector) == plan.positions.shape[1] == joints):
         return {}
-    times = np.linspace(0, plan.end_time, 41)
-    way, share = plan.position(times), np.interp(times, [0, said.at, plan.end_time], [0, 1, 0])
-    poses = [task.arm.poses(q) for q in (way, way + np.outer(share, said.vector))]
+    way = plan.position(np.clip(said.at + _ABOUT * plan.end_time, 0, plan.end_time))
+    poses = [task.arm.poses(q) for q in (way, way + said.vector)]
     return {
         name: float(np.subtract(*(feature.value(each, task.layout) for each in poses)).mean())
         for name, feature in features.items()
