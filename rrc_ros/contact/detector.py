@@ -176,12 +176,11 @@ class Detector:
 
     def _feel(self, reading: Observation, level: float) -> list[Event]:
         """Events that come from the torque. A hit is one, whatever else is going on."""
-        trigger, time, torque, steady = self._trigger, reading.time, self.residual, self._steady
-        fresh, quiet_for = not trigger.touching, time - self._last_onset
-        hit = self._hits.update(torque, reading.step) and level > 0
+        trigger, time, events = self._trigger, reading.time, []
+        fresh = not trigger.touching
+        hit = self._hits.update(self.residual, reading.step) and level > 0
         # A blow that flings the arm raises the thresholds by as much as the torque.
         trigger.update(max(level, 2.0 * self._hits.struck) if level else level, reading.step)
-        events = []
         if trigger.loud or trigger.touching:
             self._last_touch = time
         elif self._touch is None or not self._touch.announced:
@@ -192,28 +191,37 @@ class Detector:
             # The arm may have been resumed. The same impact, or a fault's jolt, is no news.
             events = self._release() if time - self._open.detected > SAME_CAUSE else []
         if not (self._touch or self._stop or self.trouble) and (hit or fresh):
-            meter = WorkMeter(self._approach)
-            faint = 0.0 if 0 <= quiet_for < AGAIN else FAINT_LEVEL
-            faint = np.inf if 0 <= time - self._last_push < TAIL else faint
-            self._touch = Touch(self._arm, self._begin(time), meter, faint)
+            self._touch = self._new_touch(time)
         if touch := self._touch:
-            if touch.episode.kind == "correction":
-                doubtful = self._may_be_load or (steady and steady.easing)
-                touch.episode.reason = STEADY if doubtful else "a push"
-            if trigger.loud:
-                touch.episode.add(time, reading.step, reading.position, torque)
-            touch.meter.update(torque, reading.step, trigger.loud)
-            events += touch.follow(time, torque, trigger, hit)
-            self._last_onset = touch.episode.start if touch.announced else self._last_onset
+            events += self._follow_touch(touch, reading, hit)
         if weight := self._weight(reading):
             return events + self._absorb(weight)
-        if not (touch and touch.over):
-            return events
-        if touch.episode.kind == "correction" and steady and steady.gone:
+        return events + self._end_touch(touch, time) if touch and touch.over else events
+
+    def _new_touch(self, time: float) -> Touch:
+        faint = 0.0 if 0 <= time - self._last_onset < AGAIN else FAINT_LEVEL
+        faint = np.inf if 0 <= time - self._last_push < TAIL else faint
+        return Touch(self._arm, self._begin(time), WorkMeter(self._approach), faint)
+
+    def _follow_touch(self, touch: Touch, reading: Observation, hit: bool) -> list[Event]:
+        trigger, torque, episode = self._trigger, self.residual, touch.episode
+        if episode.kind == "correction":
+            doubtful = self._may_be_load or (self._steady and self._steady.easing)
+            episode.reason = STEADY if doubtful else "a push"
+        if trigger.loud:
+            episode.add(reading.time, reading.step, reading.position, torque)
+        touch.meter.update(torque, reading.step, trigger.loud)
+        events = touch.follow(reading.time, torque, trigger, hit)
+        if touch.announced:
+            self._last_onset = episode.start
+        return events
+
+    def _end_touch(self, touch: Touch, time: float) -> list[Event]:
+        if touch.episode.kind == "correction" and self._steady and self._steady.gone:
             touch.episode.kind, touch.episode.reason = "contact", "the end of a steady force"
-        if touch.episode.kind == "correction":
+        elif touch.episode.kind == "correction":
             self._last_push = time
-        return events + self._release()
+        return self._release()
 
     def _weight(self, reading: Observation) -> Weight | None:
         """The change of load that the touch has turned out to be."""

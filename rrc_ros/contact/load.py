@@ -74,6 +74,7 @@ class LoadEstimator:
         self._frame = arm.model.getFrameId(arm.profile.tool.link)
         self._gravity = np.array(arm.profile.gravity, dtype=float)
         self.parameters, self.likely = np.zeros(4), False
+        self._last = b"", np.empty(0)
         self._recent: deque[tuple[float, Weight]] = deque()
 
     def torque(self, q: Array, parameters: Array) -> Array:
@@ -135,6 +136,11 @@ class LoadEstimator:
 
     def _regressor(self, q: Array) -> Array:
         """Joint torques for each of a load's parameters, shape (joints, 4)."""
+        if (pose := q.tobytes()) != self._last[0]:  # One reading asks for it several times.
+            self._last = pose, self._regressor_at(q)
+        return self._last[1]
+
+    def _regressor_at(self, q: Array) -> Array:
         pin.computeJointJacobians(self._model, self._data, q)
         jacobian = pin.getFrameJacobian(self._model, self._data, self._frame, pin.LOCAL)
         turn = pin.updateFramePlacement(self._model, self._data, self._frame).rotation
