@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,30 +12,33 @@ from rrc_ros.arm.profile import StopSignal
 from rrc_ros.contact.checkup import Finding, examine, judge
 from rrc_ros.contact.events import Sample
 from rrc_ros.interface.topics import JOINT_STATE, TRAJECTORY, joint_states
-from rrc_ros.nodes.support.base import RrcNode
 from rrc_ros.nodes.support.controller_probe import ControllerProbe
-from rrc_ros.nodes.support.driver_feed import DriverFeed
 from rrc_ros.nodes.support.interfaces import QOS, SAMPLES
+from rrc_ros.nodes.tools.listener import ListenerNode
 
 DISCOVERY = 5.0
 """How long to wait for a first sample [s]."""
 
 
-class CheckNode(RrcNode):
-    """Hears the driver just as the detector does."""
+class CheckNode(ListenerNode):
+    """Judges what it hears."""
 
     def __init__(self) -> None:
         super().__init__("check")
-        self._driver, self._feed = self.arm.profile.driver, DriverFeed(self)
+        self._driver = self.arm.profile.driver
         self._states = self.inbox(joint_states(self._driver))
         self._names: set[str] = set()
         self._samples: list[Sample] = []
-        self._arrivals: list[float] = []
         self._signals: dict[StopSignal, object] = {}
 
     def findings(self, seconds: float) -> Iterator[Finding]:
         """Listen to `seconds` of joint states, and judge all that was heard."""
-        self._listen_for(seconds)
+        arrivals: list[float] = []
+        for batch in self.batches(seconds, DISCOVERY):
+            self._samples += batch
+            arrivals += [self.now()] * len(batch)
+            self._names.update(name for state in self._states for name in state.name)
+            self._signals.update(self._feed.signals())
         profile = self.arm.profile
         yield (states := self._source("joint states", self._driver.joint_states, JOINT_STATE))
         if profile.effort.topic:
@@ -48,21 +50,7 @@ class CheckNode(RrcNode):
         if states.verdict == "ok":
             yield self._joint_names()
         if self._samples:
-            yield from examine(self.arm, self._samples, self._arrivals)
-
-    def _listen_for(self, seconds: float) -> None:
-        deadline = time.monotonic() + DISCOVERY
-        while time.monotonic() < deadline:
-            rclpy.spin_once(self, timeout_sec=0.005)
-            self._names.update(name for state in self._states for name in state.name)
-            self._signals.update(self._feed.signals())
-            while batch := list(self._feed.samples()):
-                if not self._samples:
-                    deadline = time.monotonic() + seconds
-                self._samples += batch
-                self._arrivals += [self.now()] * len(batch)
-                if time.monotonic() > deadline:
-                    break
+            yield from examine(self.arm, self._samples, arrivals)
 
     def _source(self, check: str, topic: str, kind: str) -> Finding:
         """Whether someone publishes `topic` in a way that we can hear."""

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterator
+
+import rclpy
 
 from rrc_ros.contact.events import Sample
 from rrc_ros.errors import RrcError
@@ -16,21 +19,25 @@ PATIENCE = 10.0
 class ListenerNode(RrcNode):
     """Hears the driver just as the detector does."""
 
-    def __init__(self) -> None:
-        super().__init__("listener")
+    def __init__(self, name: str = "listener") -> None:
+        super().__init__(name)
         self._feed = DriverFeed(self)
+
+    def batches(self, seconds: float, patience: float) -> Iterator[list[Sample]]:
+        """What has come meanwhile, for `seconds` from a first sample within `patience` [s]."""
+        deadline, heard = time.monotonic() + patience, False
+        while time.monotonic() < deadline:
+            batch = list(self._feed.samples())
+            if batch and not heard:
+                deadline, heard = time.monotonic() + seconds, True
+            yield batch
+            rclpy.spin_once(self, timeout_sec=0 if batch else 0.005)
 
     def collect(self, seconds: float) -> list[Sample]:
         """The samples of `seconds` from the first one on, or up to Ctrl-C."""
         samples: list[Sample] = []
-        deadline = time.monotonic() + PATIENCE
         try:
-            while time.monotonic() < deadline:
-                batch = list(self._feed.samples())
-                if not batch:
-                    time.sleep(0.005)
-                elif not samples:
-                    deadline = time.monotonic() + seconds
+            for batch in self.batches(seconds, PATIENCE):
                 samples += batch
         except KeyboardInterrupt:
             if not samples:
