@@ -36,6 +36,7 @@ _PLAN_PATIENCE = 10.0  # [s]
 _GUARD_PATIENCE = 0.5  # How long the untouched arm may be kept from its plan [s].
 _EVENT_PATIENCE = 0.1  # For the event that says whose stop a heartbeat's trouble is [s].
 _DWELL = 1.0  # At each end of a repeated task [s].
+_MOST_SLOWDOWN = 0.75  # So that an arm that has learned to go slowly still arrives.
 _NO_PLANNER = "The planner does not answer; see whether it is running."
 _RESTLESS = "There is no plan yet, because the scene keeps changing."
 
@@ -355,7 +356,7 @@ class Executor:
         elif stream.path is not None or beat.touching:
             if stream.path is None:
                 stream.stay(now)
-            stream.follow(now, self.scaling * (self.settings.contact_rate if beat.touching else 1))
+            stream.follow(now, self._pace * (self.settings.contact_rate if beat.touching else 1))
         else:
             return
         if beat.touching or not stream.refusal:
@@ -376,6 +377,12 @@ class Executor:
             self.state == "idle" and self._legs and now - self._since > _DWELL and not beat.touching
         ):
             self._set_out(now, 0.0)
+
+    @property
+    def _pace(self) -> float:
+        """The share of `speed` that the arm and the person's wish leave. Neither can add to it."""
+        wished = self.plan.slowdown if self.plan and self.plan.slowdown > 0 else 0.0
+        return self.scaling * (1 - min(wished, _MOST_SLOWDOWN))
 
     def _arrive(self, now: float) -> None:
         self.runs += self.state == "moving"

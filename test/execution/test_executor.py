@@ -407,3 +407,11 @@ def test_a_piece_that_a_stall_has_outdated_is_not_sent(tabletop, stall, sent):
     bench.deliver = lambda: None
     bench.run(2 * TICK)
     assert bool(bench.executor.take_command(bench.now + stall)) == sent
+
+
+@pytest.mark.parametrize(("slowdown", "rate"), [(0.4, 0.6), (1, 0.25), (-1, 1), (np.nan, 1)])
+def test_a_wish_to_go_slowly_only_ever_slows_the_arm(tabletop, slowdown, rate):
+    bench = Bench(tabletop).ask("start").run(0.1)
+    bench.executor.plan = replace(bench.executor.plan, slowdown=slowdown)
+    bench.run(1.0)
+    assert bench.executor.stream.set_point(bench.now).rate == pytest.approx(rate, abs=0.01)
