@@ -54,7 +54,6 @@ class DemoOperator(RrcNode, Operator):
         self._state, self._reason, self._runs, self._touched = "", "", 0, False
         self._stamp = self._first_stamp = self._taught = 0.0
         self._touches, self._set_off, self._last_news = 0, 0.0, _LAST_NEWS
-        self._ran_into = False
         self.check: Callable[[], None] = lambda: None
         self._plan: Trajectory | None = None
         self._replaced: Trajectory | None = None  # By the last lesson.
@@ -74,9 +73,7 @@ class DemoOperator(RrcNode, Operator):
         self._set_off = time.monotonic()
 
     def _situation(self) -> Situation:
-        # Nobody has stopped an arm that ran into something, so nobody else would resume it.
-        state = "fault" if self._state == "stopped" and self._ran_into else self._state
-        return Situation(state, self._reason, self._runs, self._touched, self._touches)
+        return Situation(self._state, self._reason, self._runs, self._touched, self._touches)
 
     def _has_time(self) -> bool:
         """For another run like the last, and the way back to the start."""
@@ -132,8 +129,6 @@ class DemoOperator(RrcNode, Operator):
         self._runs, self._touched = status.runs, status.touched
 
     def _on_event(self, event: Any) -> None:
-        if event.phase == "onset" and event.kind in ("off", "contact"):
-            self._ran_into = event.kind == "contact"
         if event.phase != "release" or event.kind in ("fault", "contact"):
             return
         self._touches += 1
