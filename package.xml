@@ -17,7 +17,9 @@
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
+  <exec_depend>ros2bag</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rosbag2_storage_mcap</exec_depend>  <!-- Humble's `ros2 bag` lacks it. -->
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>rrc_msgs</exec_depend>
   <exec_depend>rviz2</exec_depend>

@@ -78,7 +78,10 @@ class PlayerNode(RrcNode):
                 self._pause(0.1)
             process.terminate()
         if self.running and process.returncode:
-            raise RrcError("`ros2 bag play` failed; player:=rrc reads more kinds of bag.")
+            raise RrcError(
+                "`ros2 bag play` failed. On Humble it needs the package rosbag2_storage_mcap for "
+                "rrc's bags; player:=rrc needs nothing, and reads more kinds of bag."
+            )
 
     def _play(self) -> None:
         routes, reports = dict(self._playlist.routes), deque[Planned | Progress]()
