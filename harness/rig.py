@@ -313,7 +313,9 @@ def live(
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="rrc-"))
         if patient:
-            options = options.model_copy(update={"robot": _patient(options.robot, Path(folder))})
+            options = options.model_copy(
+                update={"robot": patient_profile(options.robot, Path(folder))}
+            )
             parameters["executor"] = {"heartbeat_timeout": 5.0} | parameters.get("executor", {})
         known = {spec.module: spec for spec in options.nodes()}
         specs = [known[each] if isinstance(each, str) else each for each in modules]
@@ -334,9 +336,11 @@ def live(
         yield rig
 
 
-def _patient(robot: str, folder: Path) -> str:
-    """A copy of the profile `robot` that allows three seconds of silence."""
+def patient_profile(robot: str, folder: Path, rate: float = np.inf) -> str:
+    """A copy of `robot` that allows three seconds of silence, at `rate` [Hz] at most."""
     profile, path = load_profile(robot), folder / "patient.yaml"
     detection = profile.detection.model_copy(update={"silence": 3.0})
-    path.write_text(profile.model_copy(update={"detection": detection}).model_dump_json())
+    driver = profile.driver.model_copy(update={"rate": min(profile.driver.rate, rate)})
+    changes = {"detection": detection, "driver": driver}
+    path.write_text(profile.model_copy(update=changes).model_dump_json())
     return str(path)

@@ -8,6 +8,7 @@ import numpy as np
 
 from rrc_ros.arm.meshes import unpack
 from rrc_ros.arm.model import Arm
+from rrc_ros.arm.shapes import capsules
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.choice.feedback import Feedback
@@ -122,9 +123,20 @@ def draw_push(arm: Arm, q: Array, torque: Array) -> list[Shape]:
         return []
     point, force = locate_push(arm, q, torque)
     newtons = max(float(np.linalg.norm(force)), 1e-6)
-    # It ends short of the point, which lies inside the arm.
-    ends = (point - force / newtons * (0.05 + gap) for gap in (0.06 + newtons / 100, 0))
+    tip = _way_out(arm, q, point, -force / newtons)
+    ends = tip - force / newtons * (0.08 + newtons / 100), tip
     return [Shape("push", "arrow", PUSH, (0.024, 0.06, 0.06), points=tuple(map(vector, ends)))]
+
+
+def _way_out(arm: Arm, q: Array, inside: Array, direction: Array) -> Array:
+    """Where the ray from a point `inside` the arm has left both it and the cup [m]."""
+    poses, ray = arm.poses(q), inside + np.outer(np.linspace(0.08, 0.35, 28), direction)
+    buried = np.zeros(len(ray), dtype=bool)
+    for capsule in capsules(arm):
+        first, last = capsule.placed(poses)[0]
+        axis = np.linspace(first, last, 12)
+        buried |= np.linalg.norm(ray[:, None] - axis, axis=2).min(axis=1) < capsule.radius
+    return np.asarray(ray[buried.argmin()])
 
 
 def locate_push(arm: Arm, q: Array, torque: Array) -> tuple[Array, Array]:
@@ -144,20 +156,27 @@ def locate_push(arm: Arm, q: Array, torque: Array) -> tuple[Array, Array]:
 
 
 def draw_weights(task: Task, estimate: Estimate) -> list[Shape]:
-    """A bar chart beside the arm: each weight's mean, and a whisker for its interval."""
+    """A bar for each weight's mean, and a whisker for its interval, in rows behind the arm's base.
+
+    They face RViz's first view, in which nothing stands before them.
+    """
     mean, low, high = estimate.mean, estimate.low, estimate.high
-    metres = 0.35 / max(np.abs([low, high]).max(), 1e-6)
-    floor = task.scene.floor + metres * max(0.0, -low.min())
+    least = min(low.min(initial=0), 0)
+    metres = 0.3 / max(high.max(initial=0) - least, 1e-6)
+    pitch = min(0.11, 0.8 / max(len(mean), 1))
+    across, turn = np.array([0.883, 0.469, 0.0]), (0.0, 0.0, 0.2419, np.sqrt(1 - 0.2419**2))
     shapes = []
     for index, name in enumerate(estimate.names):
-        x, y = -0.35, 0.3 + 0.2 * index
-        bar = metres * float(mean[index])
-        whisker = np.array([[x + 0.03, y, floor + metres * end[index]] for end in (low, high)])
+        left = np.array([-0.55, -0.33, task.layout.floor + 0.8 - pitch * index])
+        zero, bar = left - least * metres * across, metres * float(mean[index])
+        whisker = zero + [0.012, -0.022, 0] + metres * np.outer([low[index], high[index]], across)
+        # RViz warns of a solid with no extent.
+        size = max(abs(bar), 1e-3), 0.02, 0.3 * pitch
+        above = left + 0.15 * across + [0, 0, 0.42 * pitch]
         shapes += [
-            # RViz warns of a solid with no extent.
-            Shape(name, "box", PLAN, (0.04, 0.08, max(abs(bar), 1e-3)), (x, y, floor + bar / 2)),
-            stroke(name, "line", INK, 0.006, whisker),
-            label(name, f"{name}\n{mean[index]:.1f}", (x, y, floor + 0.42)),
+            Shape(name, "box", PLAN, size, vector(zero + bar / 2 * across), turn),
+            stroke(name, "line", INK, 0.005, whisker),
+            label(name, f"{name} {round(float(mean[index]), 1) + 0.0}", vector(above)),
         ]
     return shapes
 

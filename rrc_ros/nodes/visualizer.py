@@ -10,21 +10,24 @@ from typing import Any
 
 import numpy as np
 from rclpy.clock import Clock, ClockType
+from rclpy.serialization import serialize_message
 from visualization_msgs.msg import MarkerArray
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.console import drawing
-from rrc_ros.console.activity import STALE
+from rrc_ros.console.activity import STALE, Activity
 from rrc_ros.console.runs import Runs
 from rrc_ros.console.shapes import Shape
 from rrc_ros.errors import RrcError
 from rrc_ros.interface import messages, topics
 from rrc_ros.nodes.rviz.interactive import Handles
 from rrc_ros.nodes.rviz.markers import marker_array
+from rrc_ros.nodes.rviz.overlay import draw_cup, draw_status
 from rrc_ros.nodes.support.base import RrcNode, run
 from rrc_ros.nodes.support.interfaces import QOS
 
 _PERIOD = 1 / 15  # [s]
+_REPEAT = 2.0  # RViz forgets its markers when it resets, as it does when the clock jumps [s].
 
 
 class VisualizerNode(RrcNode):
@@ -39,7 +42,8 @@ class VisualizerNode(RrcNode):
         self._outdated = set(self._layers)
         self._handles, self._runs, self._planning = Handles(self), Runs(), ThreadPoolExecutor(1)
         self._q, self._torque = self.task.start, np.zeros(self.arm.dof)
-        self._simulated_until = -np.inf
+        self._activity, self._heard = Activity(), -np.inf
+        self._sent: dict[str, bytes] = {}
         self._belief: Any = None
         self._deformed: Trajectory | None = None
         self._fan: Future[list[Shape]] | None = None
@@ -58,10 +62,14 @@ class VisualizerNode(RrcNode):
             ),
             "push": lambda: drawing.draw_push(self.arm, self._q, self._torque),
             "weights": self._draw_weights,
+            "status": lambda: draw_status(self._activity, self.task.layout.floor),
         }
         self.follow_scene(lambda _: self._outdated.update(self._layers))
         # On a steady clock, so that a paused replay can still be looked at.
-        self.create_timer(_PERIOD, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        for period, callback in ((_PERIOD, self._tick), (_REPEAT, self._repeat)):
+            self.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        link, cup = draw_cup(self.arm)
+        self._publish("cup", cup, link)
 
     def close(self) -> None:
         self._planning.shutdown(wait=False)
@@ -73,7 +81,9 @@ class VisualizerNode(RrcNode):
                 for message in inbox:
                     with suppress(RrcError):  # The node that needs the message reports it.
                         take(message)
-        self._handles.tick(self._q, time.monotonic() < self._simulated_until)
+        if time.monotonic() - self._heard > STALE:
+            self._show(Activity())
+        self._handles.tick(self._q, self._activity.simulated)
         for layer in watched & self._outdated & self._drawings.keys():
             self._outdated.remove(layer)
             self._publish(layer, self._drawings[layer]())
@@ -83,8 +93,22 @@ class VisualizerNode(RrcNode):
         if self._fan is None and "fan" in watched & self._outdated:
             self._begin_fan()
 
-    def _publish(self, layer: str, shapes: list[Shape]) -> None:
-        self._layers[layer].publish(marker_array(shapes, self.arm.base_link))
+    def _publish(self, layer: str, shapes: list[Shape], moving_link: str = "") -> None:
+        markers = marker_array(shapes, moving_link or self.arm.base_link, bool(moving_link))
+        self._sent[layer] = serialize_message(markers)
+        self._layers[layer].publish(self._sent[layer])
+
+    def _repeat(self) -> None:
+        """For any viewer but the console, which forgets nothing."""
+        for layer, markers in self._sent.items():
+            viewers = self.get_subscriptions_info_by_topic(self._layers[layer].topic_name)
+            if any(viewer.node_name != "console" for viewer in viewers):
+                self._layers[layer].publish(markers)
+
+    def _show(self, activity: Activity) -> None:
+        if activity != self._activity:
+            self._activity = activity
+            self._outdated.add("status")
 
     def _begin_fan(self) -> None:
         """Plan it in a thread, so that the stop button answers; and never during a push."""
@@ -123,7 +147,8 @@ class VisualizerNode(RrcNode):
             self._q, self._torque = beat.position, beat.torque
 
     def _on_status(self, message: Any) -> None:
-        self._simulated_until = time.monotonic() + STALE if message.simulated else -np.inf
+        self._heard = time.monotonic()
+        self._show(Activity(message.state, message.reason, message.touched, message.simulated))
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ from rrc_ros.arm.profile import load_profile
 from rrc_ros.errors import InputError
 from rrc_ros.nodes.bringup.graph import NODE_ENVIRONMENT, GraphOptions, NodeSpec
 from rrc_ros.nodes.bringup.network import loopback
+from rrc_ros.nodes.rviz.description import drawable
 from rrc_ros.resources import SHARE
 from rrc_ros.settings import validate
 
@@ -104,7 +105,7 @@ def _views(options: GraphOptions, arm: Arm | None, shared: dict[str, Any]) -> li
             Node(
                 package="robot_state_publisher",
                 executable="robot_state_publisher",
-                parameters=[_typed({"robot_description": arm.locked_urdf, **clock})],
+                parameters=[_typed({"robot_description": drawable(arm), **clock})],
                 remappings=[("joint_states", arm.profile.driver.joint_states)],
                 **shared,
             )

@@ -24,11 +24,11 @@ _TYPES: dict[Any, int] = {
 _KINDS = {number: kind for kind, number in _TYPES.items()}
 
 
-def marker_array(shapes: Iterable[Shape], frame: str) -> MarkerArray:
+def marker_array(shapes: Iterable[Shape], frame: str, moving: bool = False) -> MarkerArray:
     """A layer that replaces the one before. Its stamps are zero, so that it suits any clock."""
     markers = [Marker(action=Marker.DELETEALL), *map(marker, shapes)]
     for index, each in enumerate(markers):
-        each.header.frame_id, each.id = frame, index
+        each.header.frame_id, each.id, each.frame_locked = frame, index, moving
     return MarkerArray(markers=markers)
 
 
