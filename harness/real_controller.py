@@ -119,6 +119,8 @@ class RealController:
     def update(self, now: float, position: Array) -> tuple[Array, Array]:
         """The set point at which the robot's servo or spring does what the real one commands."""
         expected, velocity = self._twin.update(now, position)
+        if self.epoch + now < (self._clock + self._cycle) / 1e9 - 1e-6:
+            return self._robot.set_point  # The physics steps more often than a slow driver.
         self._send_state(position)
         command, spring = self._cycle_once(), self._profile.compliance
         target = np.array(command.position)
