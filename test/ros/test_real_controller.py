@@ -65,7 +65,7 @@ def test_a_contact_case_is_safe_and_goes_as_under_the_simulated_controller(
 @pytest.fixture
 def lab(robot, tmp_path):
     """The hardware's graph, and a driver made of `ros2_control` and PyBullet."""
-    profile = slowed(arm_named(robot).profile, 125).model_copy(update={"stops": ()})
+    profile = slowed(arm_named(robot).profile, 100).model_copy(update={"stops": ()})
     (path := tmp_path / "robot.yaml").write_text(profile.model_dump_json())
     own = [
         profile.driver.joint_states,
@@ -73,7 +73,7 @@ def lab(robot, tmp_path):
     ]
     remaps = [word for name in own for word in ("-r", f"{name}:=unused/{name}")]
     driver = [sys.executable, "-m", "harness.real_controller", "--ros-args", "-p", f"robot:={path}"]
-    options = SimulationGraph(robot=str(path), namespace="lab", repeat=False, enabled=False)
+    options = SimulationGraph(robot=str(path), namespace="lab", repeat=False, enabled=False, use_sim_time=True)
     modules = ("detector", "learner", "planner", "executor")
     with ExitStack() as stack:
         rig = stack.enter_context(
