@@ -59,7 +59,7 @@ def perform(task: Task, page: Page) -> Iterator[None]:
             simulation.step()
             if executor.plan is not followed:
                 followed = executor.plan
-                run.add(task, followed.trajectory)
+                run.add(task, followed)
                 runs.add(run.path, simulation.robot.time)
         q, updates = simulation.robot.position, learner.updates
         deformed = drawing.deformed_by(task, updates[-1].feedback) if updates else None
@@ -67,7 +67,7 @@ def perform(task: Task, page: Page) -> Iterator[None]:
             shown = learner.estimate
             page.show_layer("fan", drawing.draw_fan(task, learner.samples(8)))
         estimates = [update.estimate for update in updates]
-        estimates += [] if loop.estimate is shown else [loop.estimate]
+        estimates += [loop.pipeline.estimate] * loop.pipeline.provisional
         page.show_belief(estimates, [update.sentence for update in updates])
         page.show_arm(q)
         page.show_layer("paths", drawing.draw_paths(task, runs.plan, runs.previous, deformed))

@@ -49,8 +49,10 @@ def test_a_study_runs_resumes_and_agrees_with_its_bags(small, rrc, panda, blocks
     assert float(table[0]["regret"]) == pytest.approx(costs[0] - costs[1], abs=1e-6)
 
     wants = f"laptop={true.max()}"
+    report = "--report", "r.html", "--figures", "f"
     bags = [f"study-results/{row['file']}" for row in table[::4]]
-    assert rrc("infer", *bags, "--table", "t.csv", "--wants", wants, "--jobs", 1).error is None
+    assert rrc("infer", *bags, "--table", "t.csv", "--wants", wants, *report).error is None
+    assert "Paired differences" in Path("r.html").read_text() and Path("f/summary.pdf").exists()
     for ours, theirs in zip(table, rows("t.csv"), strict=True):
         same = ["participant", "condition", "trial", "rule", "task", "weight", "low", "pushes"]
         assert [ours[key] for key in same] == [theirs[key] for key in same]
