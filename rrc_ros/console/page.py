@@ -97,13 +97,20 @@ class Page:
         """Take the executor's report."""
         self._activity, self._reported = activity, self._now
 
-    def show_belief(self, estimates: Sequence[Estimate], sentences: Sequence[str]) -> None:
-        """Show the weights after each lesson, behind the prior, and the lessons in words."""
+    def show_belief(
+        self, estimates: Sequence[Estimate], sentences: Sequence[str], spread: bool = True
+    ) -> None:
+        """Show the weights after each lesson, behind the prior, and the lessons in words.
+
+        Args:
+            spread: Whether the learner keeps an interval.
+        """
         if self._blind:
             return
         steps = [widened(each, self._names) for each in estimates]
         history = [[each.mean, each.low, each.high] for each in steps]
-        self._weights.content = weights_svg(self._names, np.array([self._prior, *history]))
+        prior = self._prior if spread else self._prior[[0, 0, 0]]
+        self._weights.content = weights_svg(self._names, np.array([prior, *history]))
         self._lessons.content = lessons_html(sentences)
         self._undo.disabled = not sentences
         self._bar.show(lessons=len(sentences))

@@ -228,7 +228,8 @@ class ConsoleNode(RrcNode):
     def _show_belief(self) -> None:
         steps = [*self._lessons, *([self._belief] if self._belief.provisional else [])]
         estimates = [messages.read_estimate(step.estimate) for step in steps]
-        self.page.show_belief(estimates, [lesson.sentence for lesson in self._lessons])
+        sentences = [lesson.sentence for lesson in self._lessons]
+        self.page.show_belief(estimates, sentences, spread=any(self._belief.estimate.sd))
 
 
 def main() -> None:

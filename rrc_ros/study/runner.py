@@ -133,7 +133,10 @@ class _Store:
 
 
 def _name(case: StudyCase) -> str:
-    labels = (quote(str(label), safe="", errors="replace") for label in case.labels.values())
+    labels = (
+        quote(str(label).replace(" ", "-"), safe="", errors="replace")
+        for label in case.labels.values()
+    )
     name = "_".join(labels)
     digest = hashlib.sha256(name.encode()).hexdigest()[:8]
     return name if len(name) < 120 else f"{name[:110]}_{digest}"

@@ -243,12 +243,13 @@ def test_it_fits_a_laptop_and_a_phone_and_loads_without_an_error(rig, tab, on_sc
     errors = []
     tab.on("pageerror", errors.append)
     tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    rig.page.show_belief([], ["A lesson."])
+    rig.page.show_belief([], ["A lesson."], spread=False)
     rig.page.show_profile("", [])
     tab.goto(rig.address)
     rig.until(rig.page.server.get_clients)
     for control in (tab.locator("#who"), tab.get_by_role("button", name="A or B")):
         expect(control).to_be_in_viewport(ratio=1)
+    expect(tab.locator(".interval")).to_have_text([""] * 4)
 
     tab.set_viewport_size({"width": 390, "height": 800})
     expect(tab.locator(".weights")).to_have_css("width", re.compile(r"^3[5-9]\d"))
