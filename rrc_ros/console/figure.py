@@ -1,4 +1,4 @@
-"""An arm on the page, modelled from its joints, so that any URDF will do."""
+"""An arm on the page: its own meshes, or else modelled from its joints, so any URDF will do."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arm.shapes import BASE
 from rrc_ros.arrays import Array
 from rrc_ros.console.shapes import CUP, Color
+from rrc_ros.console.visuals import visuals
 
 SHELL: Color = (246, 247, 250)
 TRIM: Color = (96, 106, 124)
@@ -38,7 +39,12 @@ class Figure:
         self.root = scene.add_frame(name, show_axes=False)
         self._bodies = [scene.add_frame(f"{name}/{j}", show_axes=False) for j in range(arm.dof)]
         self.meshes: list[tuple[int, viser.MeshHandle]] = []
-        for index, ((body, color), parts) in enumerate(_parts(arm).items()):
+        own = {} if tint else visuals(arm)  # See-through arms stay light enough to animate.
+        drawn = {key: p for key, p in _parts(arm).items() if key[0] not in own or key[1] == CUP}
+        for body, meshes in own.items():
+            for given, mesh in meshes:
+                drawn.setdefault((body, given or SHELL), []).append(mesh)
+        for index, ((body, color), parts) in enumerate(drawn.items()):
             if tint and body == BASE:
                 continue
             mesh = cast(trimesh.Trimesh, trimesh.util.concatenate(parts))
@@ -47,6 +53,7 @@ class Figure:
                 mesh.vertices,
                 mesh.faces,
                 color=tint or color,
+                flat_shading=body in own and color != CUP,
                 opacity=0.4 if tint and color != CUP else None,
             )
             if body != BASE:

@@ -1,19 +1,24 @@
 """The page in Chromium, with no ROS: who may reach it, and what each control asks for."""
 
 import http.client
+import io
 import re
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest.mock import create_autospec
+from xml.etree.ElementTree import fromstring, tostring
 
 import numpy as np
 import pytest
+import trimesh
+from PIL import Image
 from playwright.sync_api import expect
 from viser._messages import ShareUrlRequest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.queries import Question
 from rrc_ros.console.activity import Activity
@@ -21,7 +26,9 @@ from rrc_ros.console.drawing import draw_objects, draw_scene
 from rrc_ros.console.link import Robot
 from rrc_ros.console.page import Page
 from rrc_ros.console.server import PrivateServer
+from rrc_ros.console.visuals import visuals
 from rrc_ros.errors import InputError
+from rrc_ros.reward.task import Task
 
 MARKUP = "<img src=x id=injected>"
 
@@ -281,3 +288,37 @@ def test_the_bar_says_one_plain_sentence_that_is_still_true(rig, tab):
     assert bar("fault", "The detector has gone silent.") == (
         "The arm holds: the detector has gone silent; press Resume to go on."
     )
+
+
+def test_an_arms_own_meshes_are_drawn_and_can_be_pulled(panda, tabletop, tab, on_screen, tmp_path):
+    trimesh.creation.box([300, 300, 100]).export(tmp_path / "glove.stl")
+    root, glove = fromstring(panda.urdf), f'filename="{tmp_path}/glove.stl" scale=".001 .001 .001"'
+    meshes = {"panda_hand_tcp": glove, "panda_link2": 'filename="gone.stl"'}
+    for link, mesh in meshes.items():
+        red = '<material name="red"><color rgba="1 0 0 1"/></material>'
+        visual = f"<visual><geometry><mesh {mesh}/></geometry>{red}</visual>"
+        root.find(f"link[@name='{link}']").append(fromstring(visual))
+    arm = Arm(panda.profile, tostring(root, encoding="unicode"))
+    assert set(visuals(arm)) == set(range(-1, 7)) - {1} and not visuals(panda)
+
+    rig = Rig(Task(arm, tabletop.scene))
+    try:
+        rig.activity = Activity("moving", simulated=True)
+        tab.goto(rig.address)
+        frame = arm.poses(tabletop.start).frames[0, -1] @ arm.chain.tool
+        x, y = on_screen((frame @ [0.13, 0.13, 0, 1])[:3])  # Well clear of the stylised hand.
+
+        def is_red():
+            shot = tab.screenshot(clip={"x": x, "y": y, "width": 2, "height": 2})
+            red, green, _ = Image.open(io.BytesIO(shot)).convert("RGB").getpixel((0, 0))
+            return red > 2 * green
+
+        def drag():
+            tab.mouse.move(x, y)
+            tab.mouse.down()
+            tab.mouse.move(x, y - 80, steps=2)
+
+        rig.until(is_red)
+        assert rig.after(rig.robot.pull, drag)[0] == 6
+    finally:
+        rig.page.server.stop()
