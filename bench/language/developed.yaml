@@ -46,6 +46,20 @@ laptop+:
 - Please maintain a safe distance from the laptop.
 - nope not above the laptop
 - Stop cutting across the laptop
+- Hey, not across my computer!
+- That laptop cost a fortune, keep well clear.
+- I'd be happier if the cup never went over the laptop.
+- swing wide of the laptop
+- Would you mind avoiding my laptop?
+- your going over my lapto
+- You came really close to the laptop just now.
+- Please route around the computer rather than over it.
+- don't get coffee on the laptop
+- The laptop is a no-go zone.
+- Put some distance between the cup and the laptop.
+- yikes the laptop
+- It shouldn't be anywhere above the laptop.
+- stay out of the way of the laptop
 laptop-:
 - I don't care about the laptop
 - it's fine to go over the laptop
@@ -61,6 +75,10 @@ laptop-:
 - you needn't worry about the computer
 - Going above the laptop is totally fine.
 - quit dodging the laptop
+- Passing over the laptop doesn't bother me.
+- Forget about the computer.
+- You're giving the laptop too much room.
+- it's alright to pass near the laptop
 person+:
 - give me some space
 - not so close to me
@@ -89,6 +107,15 @@ person+:
 - A little more room between us, please.
 - stop coming at me
 - that was way too near me for comfort
+- That's a bit close to me, don't you think?
+- Can you keep it further from where I'm sitting?
+- I don't like it so near me.
+- Keep your distance.
+- please dont bump into me
+- You nearly clipped my arm.
+- Stay well away from the person.
+- not in my face please
+- I want more space between me and the robot.
 person-:
 - you can come closer to me
 - don't be so far from me
@@ -99,6 +126,9 @@ person-:
 - I'm not scared, come nearer to me.
 - You don't need to keep away from me.
 - bring the cup over to me
+- You may pass closer to me.
+- Come toward me a bit.
+- No need to stay so far from me.
 cup+:
 - you're going to spill it
 - keep it level
@@ -132,6 +162,17 @@ cup+:
 - It's spilling!
 - the cup should not be tilted
 - dont pour it out
+- Hold my tea level, please.
+- It's about to spill.
+- The mug is leaning way too much.
+- dont tilt
+- Keep the contents from spilling.
+- Could you stop tipping the glass?
+- cup upright pls
+- I don't want a single drop spilled.
+- Watch the coffee!
+- The cup ought to stay vertical.
+- you tipped it again
 cup-:
 - don't worry about the cup
 - it's ok to tilt the cup
@@ -140,6 +181,8 @@ cup-:
 - spilling is fine
 - The cup's empty so tilting is fine.
 - It doesn't matter if the mug tips.
+- A little tilt is okay.
+- I don't care if it spills.
 table+:
 - that's too high
 - stay low
@@ -172,6 +215,14 @@ table+:
 - keep it low so it doesn't fall far
 - don't raise it so much
 - skim the table
+- Closer to the desk, please.
+- It's flying much too high for my taste.
+- Go lower.
+- Don't hold it up in the air like that.
+- Can it travel nearer the table?
+- keep it down
+- I prefer it low.
+- less height
 table-:
 - higher than that
 - don't hit the table
@@ -190,6 +241,11 @@ table-:
 - get it off the table more
 - Gain some altitude.
 - don't go that low
+- Not so low!
+- Lift the mug a little.
+- Leave more room above the table.
+- It needs to be higher.
+- Careful, you'll hit the desk.
 speed+:
 - slow down
 - too fast
@@ -201,6 +257,9 @@ speed+:
 - Easy, easy, slower!
 - You're going much too quickly.
 - please reduce your speed
+- Whoa, slow it down.
+- There's no hurry.
+- That's way too quick.
 speed-:
 - hurry up
 - speed up
@@ -208,6 +267,8 @@ speed-:
 - faster
 - Come on, quicker.
 - don't be so slow
+- Pick up the pace.
+- Can you go any faster?
 person+ cup+:
 - stay away from me and keep the cup upright
 - dont tilt it stay away from me
@@ -215,6 +276,7 @@ person+ cup+:
 laptop+ person+:
 - avoid the laptop and me
 - don't go near the laptop or me
+- Stay clear of both me and the laptop.
 table+ laptop+:
 - stay low but not over the laptop
 - too high and too close to the laptop
@@ -259,9 +321,26 @@ nothing:
 - Turn up the heating.
 - that was close
 - Stay away from the window.
+- Where did I leave my keys?
+- Nice weather today.
+- Play some music.
+- This table is ugly.
+- The laptop is charging.
+- I drank too much coffee.
+- halt die Tasse gerade
+- per favore più in basso
+- asdf qwer zxcv
+- Keep away from the cat.
+- Perfect, just like that.
+- The stock market went down.
 laptop+ cup+:
 - Keep it upright and stay clear of the laptop.
 - don't tip it and don't go over the computer
 person+ table+:
 - Lower, and further from me.
 - stay low keep away from me
+cup+ table+:
+- Low and level, please.
+- keep it close to the table and don't spill
+laptop+ table-:
+- Go higher and stay away from the computer.

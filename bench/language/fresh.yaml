@@ -1,93 +1,80 @@
 # As developed.yaml, in several voices. They were written after the reader, which was not changed
 # to suit them.
 laptop+:
-- Hey, not across my computer!
-- That laptop cost a fortune, keep well clear.
-- I'd be happier if the cup never went over the laptop.
-- swing wide of the laptop
-- Would you mind avoiding my laptop?
-- your going over my lapto
-- You came really close to the laptop just now.
-- Please route around the computer rather than over it.
-- don't get coffee on the laptop
-- The laptop is a no-go zone.
-- Put some distance between the cup and the laptop.
-- yikes the laptop
-- It shouldn't be anywhere above the laptop.
-- stay out of the way of the laptop
+- Could you not pass that over my laptop?
+- My computer's right there, go around.
+- Give the laptop more room next time.
+- I get worried whenever the mug is above the laptop.
+- keep off the laptop ok
+- That went straight over the laptop!
+- Please find a path that doesn't cross the laptop.
+- you are getting way to near my laptpo
+- Nowhere near the laptop, please.
+- It would be better to stay farther from the computer.
+- Liquids and laptops don't mix.
+- Avoid flying above my notebook.
 laptop-:
-- Passing over the laptop doesn't bother me.
-- Forget about the computer.
-- You're giving the laptop too much room.
-- it's alright to pass near the laptop
+- You're allowed to go over the laptop.
+- No need to be careful around the laptop.
+- The laptop isn't important.
 person+:
-- That's a bit close to me, don't you think?
-- Can you keep it further from where I'm sitting?
-- I don't like it so near me.
-- Keep your distance.
-- please dont bump into me
-- You nearly clipped my arm.
-- Stay well away from the person.
-- not in my face please
-- I want more space between me and the robot.
+- Please don't come so near me.
+- A bit further from me would be nice.
+- It's getting uncomfortably close to my face.
+- stay on your side away from me
+- I'd like it to keep away from my hands.
+- Watch out, I'm standing here!
+- Move away from the user.
+- Don't swing toward me.
 person-:
-- You may pass closer to me.
-- Come toward me a bit.
-- No need to stay so far from me.
+- It's okay to get close to me.
+- Bring it closer to me.
 cup+:
-- Hold my tea level, please.
-- It's about to spill.
-- The mug is leaning way too much.
-- dont tilt
-- Keep the contents from spilling.
-- Could you stop tipping the glass?
-- cup upright pls
-- I don't want a single drop spilled.
-- Watch the coffee!
-- The cup ought to stay vertical.
-- you tipped it again
+- Don't let it tip.
+- The coffee is going to spill!
+- Hold that mug upright for me.
+- Can you keep the cup from tilting?
+- too much tilt
+- Level it out.
+- I'd prefer the cup stayed straight.
+- Mind you don't spill any.
+- why is the cup tilted
+- carry it flat
 cup-:
-- A little tilt is okay.
-- I don't care if it spills.
+- You can tilt the cup, it's empty.
+- Don't bother keeping it upright.
 table+:
-- Closer to the desk, please.
-- It's flying much too high for my taste.
-- Go lower.
-- Don't hold it up in the air like that.
-- Can it travel nearer the table?
-- keep it down
-- I prefer it low.
-- less height
+- That's much higher than I want.
+- Bring it down closer to the table.
+- A touch lower.
+- Don't carry it so far above the table.
+- Keep your hand low.
+- not that high
+- I want it to stay near the desk.
 table-:
-- Not so low!
-- Lift the mug a little.
-- Leave more room above the table.
-- It needs to be higher.
-- Careful, you'll hit the desk.
+- It's too near the table.
+- Raise it a few inches.
+- higher please
+- Don't scrape the desk.
 speed+:
-- Whoa, slow it down.
-- There's no hurry.
-- That's way too quick.
+- Could you move more slowly?
+- Not that fast!
 speed-:
-- Pick up the pace.
-- Can you go any faster?
+- This is too slow.
+- Go quicker.
+laptop+ cup+:
+- No spilling, and stay away from the laptop.
+person+ table+:
+- Keep low and don't come close to me.
 laptop+ person+:
-- Stay clear of both me and the laptop.
-cup+ table+:
-- Low and level, please.
-- keep it close to the table and don't spill
-laptop+ table-:
-- Go higher and stay away from the computer.
+- Keep away from the laptop and from me too.
 nothing:
-- Where did I leave my keys?
-- Nice weather today.
-- Play some music.
-- This table is ugly.
-- The laptop is charging.
-- I drank too much coffee.
-- halt die Tasse gerade
-- per favore più in basso
-- asdf qwer zxcv
-- Keep away from the cat.
-- Perfect, just like that.
-- The stock market went down.
+- What's for lunch?
+- My laptop needs an update.
+- Hello robot
+- The coffee tastes great.
+- Shut the door.
+- aléjate de la mesa
+- I'm feeling low today.
+- That was a fast reply.
+- Don't touch the lamp.

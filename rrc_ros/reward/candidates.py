@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import count
 
 import numpy as np
@@ -20,7 +20,7 @@ _PERSONAL_SPACE = 0.45  # [m]
 
 def named_candidates(task: Task) -> dict[str, FeatureEntry]:
     """Those that a sentence can speak of, and that the task has no feature for."""
-    covered = {getattr(each, "object", None) for each in task.features if isinstance(each, Bell)}
+    covered = minded(task.features)
     kinds: dict[str, Feature] = {"cup": Tilt(), "elbow": Elbow(), "speed": Speed()}
     found: dict[str, Feature] = {
         name: Proximity(object=name, radius=usual_radius(thing))
@@ -37,6 +37,11 @@ def named_candidates(task: Task) -> dict[str, FeatureEntry]:
         )
         for name, feature in found.items()
     }
+
+
+def minded(features: Iterable[Feature]) -> set[str | None]:
+    """The objects whose nearness `features` measure."""
+    return {getattr(each, "object", None) for each in features if isinstance(each, Bell)}
 
 
 def usual_radius(thing: SceneObject) -> float:

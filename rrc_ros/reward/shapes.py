@@ -12,8 +12,8 @@ from scipy.special import expit
 
 from rrc_ros.arrays import Array
 from rrc_ros.geometry.layout import Layout
-from rrc_ros.reward.candidates import usual_radius
-from rrc_ros.reward.features import Bell, Elbow, Feature, Height, Pointing, Region, Tilt
+from rrc_ros.reward.candidates import minded, usual_radius
+from rrc_ros.reward.features import Elbow, Feature, Height, Pointing, Region, Tilt
 
 _USUAL = 0.15  # The radius of a region that nothing is known of [m].
 _SIZES = 0.6  # The standard deviation of the log of a radius.
@@ -45,7 +45,7 @@ def families(
 
     What the `listed` features measure already is less likely to be missing.
     """
-    covered = {getattr(each, "object", None) for each in listed if isinstance(each, Bell)}
+    covered = minded(listed)
     near = sorted(
         layout.objects,
         key=lambda name: np.linalg.norm(

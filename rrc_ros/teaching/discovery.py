@@ -22,12 +22,13 @@ from rrc_ros.choice.evidence import Evidence, Rationality
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.prior import WeightPrior
 from rrc_ros.errors import RrcError
-from rrc_ros.reward.candidates import free_name
-from rrc_ros.reward.features import Feature, Height
+from rrc_ros.reward.candidates import free_name, minded, tied
+from rrc_ros.reward.features import Feature, Height, Region
 from rrc_ros.reward.meaning import ONLY_FEATURES, Meaning, in_hindsight, meaning_of
 from rrc_ros.reward.model import MAX_FEATURES, FeatureEntry
 from rrc_ros.reward.push import Push, PushModel
 from rrc_ros.reward.shapes import families
+from rrc_ros.reward.task import Task
 from rrc_ros.teaching.lesson import RESHAPED
 from rrc_ros.teaching.worlds import arm_world
 
@@ -99,10 +100,12 @@ def discovered(learner: Learner) -> Feedback[Trajectory] | None:
         )
         if (found := scout.best()) is None:
             continue
-        name = free_name(found.name, listed)
         prior = WeightPrior(sign="any" if isinstance(found.feature, Height) else "positive")
         features = {old: None} if old else {}
         entry = FeatureEntry.of(found.feature, learned=True, prior=prior)
+        if beside := _object_under(found.feature, task, listed):
+            entry = tied(entry, beside, task.layout)
+        name = free_name(beside or found.name, listed)
         meaning = Meaning(features=features | {name: entry}, renamed={old: name} if old else {})
         new = replace(draft, text=RESHAPED * bool(old), meaning=meaning.to_json())
         new = replace(new, id=f"{name}-after-{given[-1].id}")
@@ -216,6 +219,20 @@ class _OneOf:
 
     def constraints(self) -> Array:
         return self.inner.constraints()
+
+
+def _object_under(feature: Feature, task: Task, listed: Sequence[str]) -> str:
+    """The object with no feature, if any, that a free region lies over, and so is likely about."""
+    if not isinstance(feature, Region) or feature.object:
+        return ""
+    covered = minded(task.features[task.names.index(name)] for name in listed)
+    apart = {
+        name: np.linalg.norm(np.subtract(thing.position, feature.centre)[:2])
+        for name, thing in task.layout.objects.items()
+        if name not in covered
+    }
+    nearest = min(apart, key=apart.__getitem__, default="")
+    return nearest if nearest and apart[nearest] < min(feature.radii) else ""
 
 
 def _astray(learner: Learner, pushes: Sequence[Push]) -> float:
