@@ -84,6 +84,8 @@ class FeedbackLog:
 
     def rehearse(self, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
         """Do the slow part of learning, in any thread. Then `take` what it returns."""
+        if self._known(feedback):
+            return feedback
         before, task = list(self.updates), self.task
         feedback = self._understood(feedback)
         if fresh := self._rebuilt(feedback):

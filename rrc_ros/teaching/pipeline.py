@@ -90,6 +90,7 @@ class Pipeline:
         self.cause: Feedback[Trajectory] | None = None
         self._guiding, self._now, self._previewed = Guiding(), 0.0, -float("inf")
         self._dialogue, self._told = Dialogue(), learner.task
+        self._refusals: dict[str, RrcError] = {}
         self.aside: Callable[[Work], object] = lambda work: (found := work()) and self.give(found)
 
     # What the arm does and feels.
@@ -128,14 +129,15 @@ class Pipeline:
 
     def rehearsed(self, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
         """`feedback`, after the slow part of giving it. Any thread may call this."""
-        with suppress(RrcError):  # Giving it says what is wrong.
-            if not self.frozen:
-                understood = self.learner.rehearse(feedback)
-                return feedback if self._waits(feedback) else understood
-        return feedback
+        try:
+            return feedback if self.frozen or self._waits(feedback) else self.learner.rehearse(feedback)
+        except RrcError as error:
+            self._refusals[feedback.id] = error  # Giving it says so, without the slow part again.
+            return feedback
 
     def give(self, feedback: Feedback[Trajectory]) -> tuple[Status, Update]:
         """Learn from `feedback` and keep it, or say why not."""
+        refusal = self._refusals.pop(feedback.id, None)
         if self.frozen:
             return self.set_aside("ignored", feedback, "Learning is frozen, so it teaches nothing.")
         feedback = self._dialogue.placed(feedback, self._now)
@@ -148,6 +150,8 @@ class Pipeline:
             return self._ask_for_traces(feedback)
         count = len(self.learner.updates)
         try:
+            if refusal:
+                raise refusal
             update = self.learner.take(self.completed(feedback))
             if len(self.learner.updates) == count:
                 sentence = f"It was already counted. {update.sentence}"

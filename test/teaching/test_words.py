@@ -108,12 +108,10 @@ def test_it_asks_when_unsure_and_learns_the_answer(tabletop, answer):
 
 
 def test_a_missing_model_is_said_once_and_known_words_need_none(tabletop, no_model):
-    learner, answers = Learner(tabletop), []
-    for _ in range(2):
-        with pytest.raises(InputError) as error:
-            learner.learn(say("avoid my MacBook"))
-        answers.append("RRC_LANGUAGE_MODEL" in str(error.value))
-    assert answers == [True, False]
+    pipeline = Pipeline(Learner(tabletop))
+    answers = [pipeline.give(pipeline.rehearsed(say("avoid my MacBook"))) for _ in range(2)]
+    told = [(status, "RRC_LANGUAGE_MODEL" in update.sentence) for status, update in answers]
+    assert told == [("refused", True), ("refused", False)]
     assert taught(tabletop, "Keep the cup upright!") == {("cup", 1)}
     assert taught(tabletop, "not over the laptop please") == {("laptop", 1)}
 
