@@ -50,7 +50,8 @@ ODDS = 0.5
 PUZZLING = 3
 """After so many pushes in a row that nothing explains, the arm asks for traces."""
 
-_BETTER = 1.0  # The log odds by which a new fit must beat the old.
+_PRICE = "price"  # Among the `values` of a feature's feedback.
+_BETTER = 0.5  # The log odds by which a new fit must beat the old.
 _WORTH_SHAPING = 0.5  # The log odds of all candidates, before they are shaped.
 _ASTRAY = 0.01  # How much farther from the pushes a new plan may be than the old [m].
 _PARTICLES = 4096
@@ -90,6 +91,7 @@ def discovered(learner: Learner) -> Feedback[Trajectory] | None:
     own = [
         name for k in since if given[k].source == SOURCE for name in meaning_of(given[k]).features
     ]
+    paid = [0.0, *(given[k].values[_PRICE] for k in since if _PRICE in given[k].values)][-1]
     doubted = [updates[k].confidence < 0.5 for k in rows]
     draft = Feedback[Trajectory]("feature", source=SOURCE, time=given[rows[-1]].time)
     # First fit its own latest feature again; add another only for a push that nothing explains.
@@ -108,9 +110,9 @@ def discovered(learner: Learner) -> Feedback[Trajectory] | None:
         name = free_name(beside or found.name, listed)
         meaning = Meaning(features=features | {name: entry}, renamed={old: name} if old else {})
         new = replace(draft, text=RESHAPED * bool(old), meaning=meaning.to_json())
-        new = replace(new, id=f"{name}-after-{given[-1].id}")
+        new = replace(new, id=f"{name}-after-{given[-1].id}", values={_PRICE: found.price})
         grown = learner.rehearsal(new)
-        likelier = grown.belief.log_evidence - before > (_BETTER if old else found.price)
+        likelier = grown.belief.log_evidence - before > found.price - (paid - _BETTER if old else 0)
         if likelier and _astray(grown, pushes) < _astray(learner, pushes) + _ASTRAY:
             return new
     accidents = [getattr(learner.push_model.likelihood(p), "accident", 0) > 0.5 for p in pushes]

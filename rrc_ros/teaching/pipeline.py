@@ -130,7 +130,11 @@ class Pipeline:
     def rehearsed(self, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
         """`feedback`, after the slow part of giving it. Any thread may call this."""
         try:
-            return feedback if self.frozen or self._waits(feedback) else self.learner.rehearse(feedback)
+            return (
+                feedback
+                if self.frozen or self._waits(feedback)
+                else self.learner.rehearse(feedback)
+            )
         except RrcError as error:
             self._refusals[feedback.id] = error  # Giving it says so, without the slow part again.
             return feedback

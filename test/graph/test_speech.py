@@ -10,7 +10,9 @@ def test_speech_adds_a_feature_that_the_moving_arm_obeys_and_can_settle_a_push(r
     since, goal = time.time(), rig.go_to()
     rig.wait_for(topics.STATUS, since, lambda status: status.at > 1.0, state="moving")
     rig.send(topics.SAY, data="too close")
-    assert "keep away from the laptop" in rig.wait_for(topics.UPDATES, since, status="asked").choices
+    assert (
+        "keep away from the laptop" in rig.wait_for(topics.UPDATES, since, status="asked").choices
+    )
     rig.send(topics.SAY, data="whoa, slow down")
     plan = rig.wait_for(topics.ACTIVE_PLAN, since, lambda plan: plan.slowdown > 0.2)
     assert rig.last(topics.BELIEF).estimate.names[-1] == "speed"
