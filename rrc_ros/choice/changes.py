@@ -112,7 +112,8 @@ class ChangingBelief(Particles):
         new.confidence = float(chances @ [belief.confidence for belief in beliefs])
         new.repeated = repeats[best] > 0
         gaps = np.array([belief.mean for belief in beliefs]) - before[0].belief.mean
-        differs = (np.abs(gaps) > [_NOTABLE * prior.sd for prior in self.priors]).any(axis=1)
+        notable = _NOTABLE * np.array([prior.sd for prior in self.priors])
+        differs = [(np.abs(gap) > notable).any() for gap in gaps]
         new.contradicted = bool(self._count and chances[-1] > _CONTRADICTS and differs[-1])
         new.changed = bool(after[best].since > before[0].since and differs[best])
         after.sort(key=lambda each: -each.chance)

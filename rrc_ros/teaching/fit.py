@@ -38,7 +38,11 @@ def check_fit(task: Task, feedback: Feedback[Trajectory], build: tuple[float, ..
             f"It was given on another arm, whose tool was {apart:.2f} m from this one's."
         )
     here = {_measure(entry) for entry in task.scene.features.values()}
-    gone = [name for name, entry in then.features.items() if _measure(entry) not in here]
+    gone = [
+        name
+        for name, entry in then.features.items()
+        if _measure(entry) not in here and not entry.learned
+    ]
     if lost := gone and _about(task, then, feedback, gone):
         raise InputError(f"It was about {', '.join(lost)}, which this scene has no feature for.")
 
