@@ -73,7 +73,9 @@ def lab(robot, tmp_path):
     ]
     remaps = [word for name in own for word in ("-r", f"{name}:=unused/{name}")]
     driver = [sys.executable, "-m", "harness.real_controller", "--ros-args", "-p", f"robot:={path}"]
-    options = SimulationGraph(robot=str(path), namespace="lab", repeat=False, enabled=False, use_sim_time=True)
+    options = SimulationGraph(
+        robot=str(path), namespace="lab", repeat=False, enabled=False, use_sim_time=True
+    )
     modules = ("detector", "learner", "planner", "executor")
     with ExitStack() as stack:
         rig = stack.enter_context(
