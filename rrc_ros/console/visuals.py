@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from typing import Any
 from xml.etree.ElementTree import Element, fromstring
 
 import numpy as np
@@ -22,7 +23,8 @@ Visual = tuple[Color | None, trimesh.Trimesh]
 
 def visuals(arm: Arm) -> dict[int, list[Visual]]:
     """By body. One that has none is left out, and so is one with a mesh that cannot be read."""
-    root, packages, found = fromstring(arm.urdf), Packages(arm.profile), {}
+    root, packages = fromstring(arm.urdf), Packages(arm.profile)
+    found: dict[int, list[Visual]] = {}
     links = {link.get("name"): link for link in root.findall("link")}
     for body in range(BASE, arm.dof) if root.findall("link/visual/geometry/mesh") else ():
         parts = []
@@ -39,16 +41,16 @@ def visuals(arm: Arm) -> dict[int, list[Visual]]:
     return found
 
 
-def _mesh(shape: LinkShape) -> trimesh.Trimesh:
+def _mesh(shape: LinkShape) -> Any:
     if shape.triangles:
-        return trimesh.Trimesh(**trimesh.triangles.to_kwargs(unpack(shape.triangles)))
+        corners = unpack(shape.triangles).reshape(-1, 3)
+        return trimesh.Trimesh(corners.copy(), np.arange(len(corners)).reshape(-1, 3))
     width, _, height = shape.size
     if shape.kind == "sphere":
         return trimesh.creation.icosphere(2, width / 2)
-    is_box = shape.kind == "box"
-    return (
-        trimesh.creation.box(shape.size) if is_box else trimesh.creation.cylinder(width / 2, height)
-    )
+    if shape.kind == "box":
+        return trimesh.creation.box(shape.size)
+    return trimesh.creation.cylinder(width / 2, height)
 
 
 def _color(root: Element, visual: Element) -> Color | None:

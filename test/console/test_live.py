@@ -208,7 +208,7 @@ def test_rviz_pushes_and_stops_through_its_handles(rig):
 
     rig.wait_for(topics.HANDLE_UPDATE, time.time(), lambda update: update.poses)
     handles = {each.name: each for each in rig.call(topics.GET_HANDLES).markers}
-    assert set(handles) >= {"push", "stop", "resume"}
+    assert set(handles) == {"push", "start", "stop", "resume"}
 
     feed("stop", Event.BUTTON_CLICK)
     rig.wait_state("stopped")
