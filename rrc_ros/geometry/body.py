@@ -10,7 +10,7 @@ import numpy as np
 
 from rrc_ros.arm.description import exempt_pairs
 from rrc_ros.arm.model import Arm
-from rrc_ros.arm.shapes import BASE, Part, described, foot, parts
+from rrc_ros.arm.shapes import BASE, Part, described, parts
 from rrc_ros.arrays import Array, Indices
 from rrc_ros.geometry.layout import SceneObject, solid_at
 from rrc_ros.geometry.pairs import Pairs
@@ -51,13 +51,13 @@ class Body:
         allowance = np.where(mounted & (at_home < 0), excess[pairs].sum(axis=1), 0)
         joined = {names[i] for i in np.flatnonzero(mounted & (at_home + allowance < 0))} - exempt
         for name in sorted(map(sorted, joined)):
-            if foot(arm).name not in name:
-                logging.getLogger(__name__).warning(
-                    "%s overlap at `home`, so they are taken to be built that way and never "
-                    "tested. If they are, list them in an SRDF; if not, mend their shapes.",
-                    " and ".join(name),
-                )
-        kept = np.array([name not in exempt and name not in joined for name in names], dtype=bool)
+            logging.getLogger(__name__).warning(
+                "%s overlap at `home`, so they are taken to be built that way and never tested. "
+                "If they are, list them in an SRDF; if not, mend their shapes.",
+                " and ".join(name),
+            )
+        kept = np.array([name not in exempt for name in names], dtype=bool)
+        kept &= ~(mounted & np.array([name in joined for name in names], dtype=bool))
         tried = np.random.default_rng(0).uniform(arm.lower, arm.upper, (TRIES, arm.dof))
         far = np.flatnonzero(kept & own)
         for some in np.split(tried, [40, 400]):  # Most that ever come near soon do.
