@@ -39,6 +39,9 @@ def run(
         float, typer.Option(min=0, max=FINGERS, help="From the middle [m].")
     ] = FINGERS,
     lessons: Annotated[int, typer.Option(min=0, help="How many also run in PyBullet.")] = 10,
+    among: Annotated[
+        str, typer.Option(help="Those are of families with this in the name.")
+    ] = "shelf",
 ) -> dict[str, float]:
     """Planning in real clutter: MotionBenchMaker's problems, judged on the real meshes."""
     every = [each for each in load() if first <= each.index <= (last or np.inf)]
@@ -72,7 +75,7 @@ def run(
         figures["vamp_paths_touching"] = sum(answer.touches for answer in theirs)
     else:
         terminal(True).print("`vamp-planner` is not installed, so its figures are left out.")
-    return figures | (whole.run(problems, lessons) if lessons else {})
+    return figures | (whole.run(problems, lessons, among) if lessons else {})
 
 
 def _plan(problem: Problem, fingers: float) -> Answer:

@@ -16,9 +16,10 @@ WANTS = ({"height": 10}, {"height": -10}, {"height": 8, "cup": 6})
 RUNS = 2
 
 
-def run(problems: list[Problem], count: int) -> dict[str, float]:
-    """The first problem of each family, then the second, and so on."""
-    chosen = sorted(problems, key=lambda problem: problem.index)[:count]
+def run(problems: list[Problem], count: int, among: str) -> dict[str, float]:
+    """The first problem of each family with `among` in its name, then the second, and so on."""
+    fitting = [problem for problem in problems if among in problem.family] or problems
+    chosen = sorted(fitting, key=lambda problem: problem.index)[:count]
     rows = [lesson(*each) for each in zip(chosen, cycle(WANTS))]
     pushes, touched, faults = np.sum(rows, axis=0)
     return {

@@ -18,7 +18,7 @@ MARGINS = {"table": 0.015, "obstacle": 0.02, "person": 0.08, "itself": 0.01}
 HORIZON, OWN_HORIZON = 0.05, 0.005
 """A gap with more room than this [m] does not shape a plan. Some of the arm's own never open."""
 
-GENTLE = 0.1
+GENTLE = 0.03
 """A margin that a grasp has used up comes back at this share of the rate after a touch."""
 
 ENDLESS = 40.0
@@ -29,7 +29,7 @@ class Clearance(Pairs):
     """Every pair of things that must not touch: a part of the arm, and a solid or another part.
 
     Attributes:
-        people: The pairs of a part and a person.
+        solids, people: The pairs of a part and anything but the arm, and those with a person.
         groups: A number that the pairs of one body and one other thing share, shape (pairs,).
     """
 
@@ -63,9 +63,10 @@ class Clearance(Pairs):
         self.groups: Indices = bodies[part] * len(bodies) + other
         self._usual = np.array([MARGINS[role] for role in roles])[other]
         self._itself = other < own
+        self.solids: Indices = np.flatnonzero(~self._itself)
         self.people: Indices = np.flatnonzero((np.array(roles) == "person")[other])
 
-    def margins(self, ends: Array) -> Array:
+    def margins(self, ends: Array, from_rest: bool) -> Array:
         """The room to leave in each pair [m]: as a rule, at the start and at the goal.
 
         Two more columns say how briskly to regain the first, and the horizon; shape (pairs, 5).
@@ -75,7 +76,7 @@ class Clearance(Pairs):
         first, last = self.gaps(ends, within=max(MARGINS.values())).T
         own = np.maximum(np.minimum(first, last) / 2, 0.001)
         usual = np.minimum(np.where(self._itself, own, np.maximum(first, last)), self._usual)
-        gentle = np.minimum(first, last) >= 0
+        gentle = (np.minimum(first, last) >= 0) & (from_rest | (first >= usual))
         gentle[self.people] = False
         horizon = np.where(self._itself, OWN_HORIZON, HORIZON)
         return np.column_stack([usual, first, last, np.where(gentle, GENTLE, 1.0), horizon])

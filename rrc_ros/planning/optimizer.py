@@ -35,7 +35,7 @@ HOPE = 3
 SLIDING = 2.5e-4
 """The least tolerance in contact, over the smoothness weight; sliding along gains little."""
 
-SHORT_ENOUGH = 0.01
+SHORT_ENOUGH = 0.002
 """The same without features, as a share of the cost: half as much of the path's length."""
 
 

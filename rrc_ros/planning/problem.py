@@ -123,7 +123,9 @@ class TrajectoryProblem:
             np.maximum(arm.upper - JOINT_MARGIN, ends.goal), ends.position - back
         )
 
-        self.margins = clearance.margins(np.array([ends.position, ends.goal]))
+        self.margins = clearance.margins(
+            np.array([ends.position, ends.goal]), not ends.velocity.any()
+        )
         self.regained: Array = RETREAT * (seconds * np.c_[spline.nodes, 1 - spline.nodes]) ** 2
 
     @cached_property

@@ -21,7 +21,7 @@ SKETCH = 8
 ROUGH, FINE = 0.03, 2.5e-5
 """The gain not worth another step, over the smoothness weight: of a sketch, and of a plan."""
 
-NEARLY_STRAIGHT = 1.2
+NEARLY_STRAIGHT = 1.1
 """Without features, a sketch that costs so many times the straight path is not worth a rival."""
 
 SAMPLED, IN_VAIN, LAST_RESORTS = 6, 3, 2

@@ -1,4 +1,4 @@
-"""How fast the arm may move near a person. A plan is slowed to it as it is followed."""
+"""How fast the arm may move near a person or a solid. A plan is slowed to it as it is followed."""
 
 from __future__ import annotations
 
@@ -16,7 +16,11 @@ RAMP = 1.0
 """What may be added for each metre beyond a person's surroundings, so as to slow in time [1/s]."""
 STROLL = 0.05
 """A slower hand never counts as hurrying [m/s]."""
+CREEP, PER_GAP = 0.1, 4.0
+"""A part of a yielding arm passes a solid at this speed [m/s], and this much more for each metre
+between them [1/s]. A spring strays by what it covers in about 50 ms."""
 
+_OPEN = 0.25  # A wider gap slows nothing [m].
 _NOTICEABLE = 0.02  # Of a change of pace.
 _INSTANT = 1e-6  # [s]
 
@@ -38,11 +42,14 @@ class SpeedLimit:
 
     def link_speeds(self, q: Array, v: Array) -> Array:
         """Of the fastest point of the arm, or slightly more [m/s], shape (n,)."""
+        return np.asarray(self._part_speeds(q, v).max(axis=1))
+
+    def _part_speeds(self, q: Array, v: Array) -> Array:
         poses = self._arm.poses
         change = (poses(q + _INSTANT * v).frames - poses(q).frames)[:, self._bodies, :3] / _INSTANT
         ends = np.sqrt(((change @ self._ends) ** 2).sum(axis=2).max(axis=2))
         turning = np.sqrt((change[..., :3] ** 2).sum(axis=(2, 3)) / 2)
-        return np.asarray((ends + self._radii * turning).max(axis=1))
+        return np.asarray(ends + self._radii * turning)
 
     def allowed(self, distances: Array) -> Array:
         """The fastest that a link is sent at these `distances` from a person [m/s]."""
@@ -56,9 +63,21 @@ class SpeedLimit:
         return max(float(self._hand_speeds(line, cruise).max()), STROLL)
 
     def unhurried(self, q: Array, v: Array, usual: float) -> Array:
-        """The most of the pace `v` that is no faster than `usual` [m/s] near a person, shape (n,).
+        """The most of the pace `v` at which to follow a plan, shape (n,).
 
-        A cost that is summed over time is lowered by hurrying, which is not what a person who
+        Near a person the hand is no faster than `usual` [m/s]. Near a solid, a yielding arm is slow
+        enough to stay close to the plan.
+        """
+        pace, clearance = self._past_people(q, v, usual), self._clearance
+        if not self._arm.profile.compliance.yields:
+            return pace
+        gaps = clearance.gaps(q, clearance.solids, _OPEN)
+        allowed = np.where(gaps < _OPEN, CREEP + PER_GAP * np.maximum(gaps, 0), np.inf)
+        speeds = self._part_speeds(q, v).T[clearance.pairs[clearance.solids, 0]]
+        return np.minimum(pace, (allowed / (speeds + 1e-9)).min(axis=0, initial=np.inf))
+
+    def _past_people(self, q: Array, v: Array, usual: float) -> Array:
+        """A cost that is summed over time is lowered by hurrying, which is not what a person who
         wants the arm to keep away has asked for.
         """
         return (usual + self._leeway(self.distances(q))) / (self._hand_speeds(q, v) + 1e-9)
@@ -68,7 +87,7 @@ class SpeedLimit:
         arm, times = self._arm, np.union1d(plan.times, plan.times[1:] - plan.steps / 2)
         q, v, usual = plan.position(times), plan.velocity(times), self.usual_speed(plan)
         slow = self.allowed(self.distances(q)) / (self.link_speeds(q, v) + 1e-9)
-        most = np.minimum(slow, self.unhurried(q, v, usual))
+        most = np.minimum(slow, self._past_people(q, v, usual))
         most[[0, -1]] = most[[1, -2]]  # At rest any pace would do, but not on the way there.
         if most.min() >= 1 - _NOTICEABLE:
             return plan

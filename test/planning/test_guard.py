@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rrc_ros.arm.model import load_arm
 from rrc_ros.arm.shapes import capsules
 from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.geometry.layout import Layout
 from rrc_ros.planning.guard import Guard
 
 
@@ -77,7 +79,7 @@ def test_a_graze_of_a_wire_is_found_wherever_it_is(changed, home, bearing):
         return Guard(task.arm, task.layout)
 
     clearance = wired(0.6).clearance
-    gaps = clearance.distances(clearance.arm.poses(sweep.position(np.linspace(0, 4, 400))))
+    gaps = clearance.gaps(sweep.position(np.linspace(0, 4, 400)))
     wire = [clearance.names(pair)[1] == "the wire" for pair in range(len(gaps))]
     touching = 0.6 - float(gaps[wire].min())
     assert "hits the wire" in wired(touching - 5e-4).violations(sweep)[0]
@@ -151,3 +153,22 @@ def test_link_speeds_bound_every_point_of_the_arm_closely(tabletop, seed):
         speeds.append(np.linalg.norm(twist.linear + np.cross(twist.angular, points), axis=2).max())
     bound = Guard(tabletop.arm, tabletop.layout).speed_limit.link_speeds(q[None], v[None])[0]
     assert max(speeds) - 1e-4 <= bound <= 1.2 * max(speeds)
+
+
+@pytest.mark.parametrize(("robot", "slowed"), [("panda", True), ("ur", False)])
+def test_an_arm_that_yields_is_slow_close_to_a_solid(robot, slowed):
+    arm = load_arm(robot)
+    q, turn = np.array([arm.profile.home]), np.eye(arm.dof)[:1]
+    lowest = Guard(arm, Layout()).clearance
+    hand = lowest.pairs[:, 0] == len(lowest.body.reach) - 1
+    height = lowest.gaps(q, np.intersect1d(np.flatnonzero(hand), lowest.solids)).min()
+    x, y, _ = arm.poses(q).tool_position[0]
+
+    def pace(gap):
+        board = {"shape": "box", "position": (x, y, height - gap - 0.01), "size": (0.2, 0.2, 0.02)}
+        limit = Guard(arm, Layout(table=None, objects={"board": board})).speed_limit
+        return limit.unhurried(q, turn, 1.0)[0]
+
+    assert pace(0.4) == np.inf
+    speed = pace(0.02) * np.hypot(x, y)
+    assert 0.14 < speed < 0.19 if slowed else speed == np.inf
