@@ -42,6 +42,7 @@ def run(
     among: Annotated[
         str, typer.Option(help="Those are of families with this in the name.")
     ] = "shelf",
+    careless: Annotated[bool, typer.Option(help="The person does not mind the shelves.")] = False,
 ) -> dict[str, float]:
     """Planning in real clutter: MotionBenchMaker's problems, judged on the real meshes."""
     every = [each for each in load() if first <= each.index <= (last or np.inf)]
@@ -75,7 +76,7 @@ def run(
         figures["vamp_paths_touching"] = sum(answer.touches for answer in theirs)
     else:
         terminal(True).print("`vamp-planner` is not installed, so its figures are left out.")
-    return figures | (whole.run(problems, lessons, among) if lessons else {})
+    return figures | (whole.run(problems, lessons, among, careless) if lessons else {})
 
 
 def _plan(problem: Problem, fingers: float) -> Answer:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array, Indices
 from rrc_ros.geometry.body import shared_body
@@ -80,14 +79,6 @@ class Clearance(Pairs):
         gentle[self.people] = False
         horizon = np.where(self._itself, OWN_HORIZON, HORIZON)
         return np.column_stack([usual, first, last, np.where(gentle, GENTLE, 1.0), horizon])
-
-    def distances(self, poses: Poses) -> Array:
-        """`gaps`, of every pair."""
-        return self.gaps(poses.q)
-
-    def gradients(self, poses: Poses, pairs: Indices, nodes: Indices) -> Array:
-        """Of `distances(poses)[pairs, nodes]` [m/rad], shape (m, joints)."""
-        return np.asarray(self.slopes(poses.q, pairs)[np.arange(len(pairs)), nodes])
 
     def names(self, pair: int) -> tuple[str, str]:
         """The link, and what it must not touch."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rrc_ros import _kernels
-from rrc_ros.arm.contact_point import locate
+from rrc_ros.arm.contact_point import SHORTEST_LEVER, locate
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array, Indices, rows
@@ -19,6 +19,9 @@ SLOWING = 0.1
 
 LINK_SLOWING = 0.2
 """Likewise, the least that a link which starts too fast near a person must slow [m/s^2]."""
+
+AGAINST, SNAGGED = 0.0015, 8.0
+"""An arm this near to a solid [m], and pressed off it with this force [N], is caught on it."""
 
 ROUNDING = 2e-6
 
@@ -64,7 +67,20 @@ class Guard:
         """What is wrong with a contact that causes `torque` [N m] at `q` [rad], if anything."""
         link, _, force = locate(self.arm, q, torque)
         size, limit = np.linalg.norm(force), self.arm.profile.limits.force
-        return f"{size:.0f} N on {link} is over the limit of {limit:g} N" if size > limit else None
+        if size > limit:
+            return f"{size:.0f} N on {link} is over the limit of {limit:g} N"
+        return self._snag(q, torque) if self.arm.profile.compliance.yields else None
+
+    def _snag(self, q: Array, torque: Array) -> str | None:
+        """A pushed spring can catch on an edge that its set point passes, which is no push."""
+        clearance = self.clearance
+        touching = clearance.solids[
+            clearance.gaps(q[None], clearance.solids, AGAINST)[:, 0] < AGAINST
+        ]
+        for pair, slope in zip(touching, clearance.slopes(q[None], touching)[:, 0], strict=True):
+            if (pressure := slope @ torque / (slope @ slope + SHORTEST_LEVER**2)) > SNAGGED:
+                return "{:.0f} N holds {} against {}".format(pressure, *clearance.names(int(pair)))
+        return None
 
     def _overlap(self, q: Array, pairs: Indices) -> str | None:
         distances = self.clearance.gaps(np.atleast_2d(q), pairs, within=0.0).min(axis=1)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.linalg.lapack import dposv
@@ -90,6 +90,11 @@ class Iterate:
         return np.asarray(self.motion.spline.local[nodes][..., None] * gradients[:, :, None])
 
 
+@lru_cache(maxsize=1)  # A sketch and its plan have the same.
+def _margins(clearance: Clearance, ends: Ends) -> Array:
+    return clearance.margins(np.array([ends.position, ends.goal]), not ends.velocity.any())
+
+
 class TrajectoryProblem:
     """`Task.cost` and the constraints, as functions of control points (waypoints + 2, joints).
 
@@ -123,9 +128,7 @@ class TrajectoryProblem:
             np.maximum(arm.upper - JOINT_MARGIN, ends.goal), ends.position - back
         )
 
-        self.margins = clearance.margins(
-            np.array([ends.position, ends.goal]), not ends.velocity.any()
-        )
+        self.margins = _margins(clearance, ends)
         self.regained: Array = RETREAT * (seconds * np.c_[spline.nodes, 1 - spline.nodes]) ** 2
 
     @cached_property

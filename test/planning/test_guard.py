@@ -172,3 +172,18 @@ def test_an_arm_that_yields_is_slow_close_to_a_solid(robot, slowed):
     assert pace(0.4) == np.inf
     speed = pace(0.02) * np.hypot(x, y)
     assert 0.14 < speed < 0.19 if slowed else speed == np.inf
+
+
+def test_an_arm_that_a_known_solid_presses_on_is_caught_and_not_pushed(panda, home):
+    height = Guard(panda, Layout()).clearance
+    height = height.gaps(home[None], height.solids[height.pairs[height.solids, 0] > 6]).min()
+    x, y, _ = panda.poses(home).tool_position[0]
+    upward = 20 * panda.poses(home).tool_jacobian[0, 2]
+
+    def guard(gap):
+        board = {"shape": "box", "position": (x, y, height - gap - 0.01), "size": (0.2, 0.2, 0.02)}
+        return Guard(panda, Layout(objects={"board": board}))
+
+    assert "N holds panda_leftfinger against the board" in guard(0.001).excess_force(home, upward)
+    assert not guard(0.001).excess_force(home, -upward)
+    assert not guard(0.005).excess_force(home, upward)

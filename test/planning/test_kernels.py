@@ -57,6 +57,5 @@ def test_wrong_shapes_and_indices_are_errors(cluttered):
             measure(np.zeros((1, arm.dof - 1)))
     with pytest.raises(ValueError, match="points has the wrong shape"):
         poses.point_jacobian(np.zeros((2, 3)), 0)
-    for pair, pose in ((len(clearance), 0), (0, 1)):
-        with pytest.raises(IndexError):
-            clearance.gradients(poses, np.array([pair]), np.array([pose]))
+    with pytest.raises(IndexError):
+        clearance.slopes(poses.q, np.array([len(clearance)]))
