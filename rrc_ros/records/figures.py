@@ -128,7 +128,7 @@ def _differences(plot: Any, comparison: ConditionComparison, key: str, labelled:
     plot.set(ylim=(len(others) - 0.4, -0.5), xlabel=f"difference from {first}")
     plot.tick_params(axis="y", length=0)
     plot.spines["left"].set_visible(False)
-    plot.xaxis.set_major_locator(MaxNLocator(5))
+    plot.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     plot.set_title(MEASURES[key].title, loc="left")
 
 
