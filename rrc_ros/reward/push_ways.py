@@ -23,7 +23,7 @@ _REACH = 0.4  # How far a joint typically moves the tool [m/rad].
 _POINT = 0.03  # The size of a single point of contact [m].
 _TREMOR = 0.004  # The error of a deflection, however small [rad].
 _SIZES = 3.0  # The range of the log of a push's size, where that says nothing.
-_RATIOS = np.linspace(0.1, 0.9, 5)[:, None, None]  # Of two features in one push.
+_RATIOS = np.linspace(0.1, 0.9, 5)[:, None, None, None]  # Of two features in one push.
 _LIKELIEST = 8  # Of the features and pairs of them that a push may mend, so many are scored.
 
 
@@ -224,19 +224,22 @@ def _aimed(
 ) -> Array:
     """The odds that the torque blends `one` and the `other`, shapes (m, joints); shape (m,)."""
     whiten = np.linalg.inv(np.linalg.cholesky(wrench))  # From torques to forces on hands.
-    means = _unit(_RATIOS * _unit(one @ whiten.T) + (1 - _RATIOS) * _unit(other @ whiten.T))
     along, to_force = _unit(whiten @ grasp.hand @ grasp.heading), whiten * grasp.stiffness
+    pulls = np.array([one, other]) @ whiten.T
+    # They may press straight against a feature, or only across the arm's way, to steer round it.
+    a, b = _unit(np.stack([pulls, pulls - (pulls @ along)[..., None] * along], axis=1))
+    means = _unit(_RATIOS * a + (1 - _RATIOS) * b)
     spread = model.aim**2 * np.eye(len(along)) + model.drift**2 * np.outer(along, along)
     precision, seen = np.linalg.inv(spread), to_force @ push.deflection
     ray = along_ray(
         seen @ precision @ seen,
         means @ precision @ seen,
-        (means @ precision * means).sum(axis=2),
+        (means @ precision * means).sum(axis=-1),
         np.linalg.slogdet(to_force.T @ precision @ to_force)[1],
         len(seen),
         2 * model.freedom,  # Light tails, or any push at all would raise some weight.
     )
-    return np.asarray(np.exp(ray.log_density - grasp.log_aimless).mean(axis=0))
+    return np.asarray(np.exp(ray.log_density - grasp.log_aimless).mean(axis=(0, 1)))
 
 
 def logistic(x: Array) -> Array:

@@ -139,6 +139,13 @@ def test_a_plain_drag_up_and_away_from_the_laptop_is_understood(learner, plan):
         assert update.estimate["table"] < -1
 
 
+def test_a_sideways_drag_well_before_the_laptop_is_about_it(learner, plan):
+    arm = learner.task.arm
+    torque = arm.poses(plan.position(3.0)).tool_jacobian[0].T @ [-23, 9, 8]
+    update = learner.learn(felt(plan, 3, torque / arm.profile.compliance.stiffness, 1.5))
+    assert update.sentence.startswith("That push says: keep away from the laptop")
+
+
 def test_a_change_of_mind_is_followed_and_said(learner, world):
     def teach(wants, count):
         advisor = Advisor(world, np.array(wants, dtype=float))
