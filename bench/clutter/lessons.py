@@ -53,31 +53,34 @@ def run(problems: list[Problem], count: int, among: str, careless: bool) -> dict
     fitting = [problem for problem in problems if among in problem.family] or problems
     chosen = sorted(fitting, key=lambda problem: problem.index)[:count]
     rows = [lesson(*each, careless) for each in zip(chosen, cycle(WANTS))]
-    pushes, touched, faults = np.sum(rows, axis=0)
+    pushes, touched, faults, holds = np.sum(rows, axis=0)
     return {
         "lessons": len(rows),
         "lessons_pushed": np.count_nonzero([row[0] for row in rows]),
         "lesson_pushes": pushes,
         "lessons_touching": touched,
         "lesson_faults": faults,
+        "lesson_holds": holds,
     }
 
 
-def lesson(problem: Problem, wants: dict[str, float], careless: bool) -> tuple[int, bool, int]:
-    """The pushes felt; whether PyBullet or the real meshes touched anything; the faults."""
+def lesson(problem: Problem, wants: dict[str, float], careless: bool) -> tuple[int, bool, int, int]:
+    """The pushes felt; whether anything was touched; the faults; and the holds for an object."""
     task = problem.task(features=FEATURES)
     person = (Person if careless else MindsTheShelves)(
         task, task.weights(wants), seed=problem.index
     )
     simulation = Simulation(Learner(task, seed=problem.index), person, problem.index)
     world, executor = simulation.robot.world, simulation.loop.executor
-    path, felt, faults = [task.start], [], []
+    path, felt, faults, holds = [task.start], [], [], set()
 
     def probe() -> None:
         if np.abs(world.position - path[-1]).max() > 0.003:
             path.append(world.position)
             felt.extend(world.contacts())
-        if executor.state == "fault" or executor.reason.startswith("something in the way"):
+        if executor.reason.startswith("something in the way"):
+            holds.add(executor.reason)
+        if executor.state == "fault":
             raise RrcError(executor.reason)
 
     simulation.probe = probe
@@ -87,6 +90,6 @@ def lesson(problem: Problem, wants: dict[str, float], careless: bool) -> tuple[i
         faults.append(str(error))
     touched = bool(felt) or Judge(problem).touches(np.array(path))
     pushes = simulation.loop.interpreter.effort.pushes
-    said = [f"{task.scene.name}: {pushes} pushes", *["a touch"] * touched, *faults]
+    said = [f"{task.scene.name}: {pushes} pushes", *["a touch"] * touched, *faults, *holds]
     terminal(True).print("; ".join(said), markup=False)
-    return pushes, touched, len(faults)
+    return pushes, touched, len(faults), len(holds)

@@ -159,6 +159,8 @@ class CommandStream:
             ahead = self.set_point(now).at + np.array([0, self.speed * LEASE])
             pace = self.path.position(ahead), self.path.velocity(ahead), self.usual_speed
             rate = min(rate, float(self.guard.speed_limit.unhurried(*pace).min()))
+            offset = self.set_point(now).position - pace[0][0]
+            rate *= self.guard.speed_limit.astray(pace[0], offset)
             self._extend(now, partial(self._along_path, self.speed * rate))
 
     def follow_hand(self, now: float) -> None:

@@ -17,7 +17,7 @@ MARGINS = {"table": 0.015, "obstacle": 0.02, "person": 0.08, "itself": 0.01}
 HORIZON, OWN_HORIZON = 0.05, 0.005
 """A gap with more room than this [m] does not shape a plan. Some of the arm's own never open."""
 
-GENTLE = 0.03
+GENTLE = 0.01
 """A margin that a grasp has used up comes back at this share of the rate after a touch."""
 
 ENDLESS = 40.0

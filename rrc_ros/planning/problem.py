@@ -24,7 +24,7 @@ HEADROOM = 0.98
 JOINT_MARGIN = 0.02
 """The room that plans leave at a position limit [rad]."""
 
-RETREAT = 0.1
+RETREAT = 0.3
 """How briskly a plan regains a margin that it starts or ends without [m/s^2]."""
 
 

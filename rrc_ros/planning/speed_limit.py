@@ -20,6 +20,7 @@ CREEP, PER_GAP = 0.1, 4.0
 """A part of a yielding arm passes a solid at this speed [m/s], and this much more for each metre
 between them [1/s]. A spring strays by what it covers in about 50 ms."""
 
+_CLOSE = 0.04  # An offset that leaves this gap does no harm [m].
 _OPEN = 0.25  # A wider gap slows nothing [m].
 _NOTICEABLE = 0.02  # Of a change of pace.
 _INSTANT = 1e-6  # [s]
@@ -74,7 +75,20 @@ class SpeedLimit:
         gaps = clearance.gaps(q, clearance.solids, _OPEN)
         allowed = np.where(gaps < _OPEN, CREEP + PER_GAP * np.maximum(gaps, 0), np.inf)
         speeds = self._part_speeds(q, v).T[clearance.pairs[clearance.solids, 0]]
-        return np.minimum(pace, (allowed / (speeds + 1e-9)).min(axis=0, initial=np.inf))
+        return np.asarray(np.minimum(pace, (allowed / (speeds + 1e-9)).min(axis=0, initial=np.inf)))
+
+    def astray(self, q: Array, offset: Array) -> float:
+        """The share of its pace for a yielding arm that is an `offset` [rad] off its plan `q`.
+
+        It waits to be back on the plan rather than carry the offset into a solid.
+        """
+        clearance = self._clearance
+        if not (self._arm.profile.compliance.yields and len(clearance.solids)):
+            return 1.0
+        gaps = clearance.gaps(np.vstack([q, q + offset]), clearance.solids, _CLOSE)
+        planned, left = np.split(gaps.min(axis=0).clip(0.002, _CLOSE), 2)
+        # It slows once an eighth of the planned gap is lost, and waits at three eighths.
+        return float(np.clip(4 * (left + 0.002) / planned - 2.5, 0, 1).min())
 
     def _past_people(self, q: Array, v: Array, usual: float) -> Array:
         """A cost that is summed over time is lowered by hurrying, which is not what a person who

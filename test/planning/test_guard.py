@@ -187,3 +187,11 @@ def test_an_arm_that_a_known_solid_presses_on_is_caught_and_not_pushed(panda, ho
     assert "N holds panda_leftfinger against the board" in guard(0.001).excess_force(home, upward)
     assert not guard(0.001).excess_force(home, -upward)
     assert not guard(0.005).excess_force(home, upward)
+
+
+def test_an_arm_that_is_off_its_plan_waits_only_if_that_brings_it_near_a_solid(guard, home):
+    lowered = home + np.outer(np.arange(0, 1.5, 0.002), joint(1, 1))
+    gaps = guard.clearance.gaps(lowered, guard.clearance.solids).min(axis=0)
+    close, down = lowered[[np.argmax(gaps < 0.02)]], joint(1, 0.03)
+    paces = [guard.speed_limit.astray(close, offset) for offset in (0 * down, -down, down)]
+    assert paces == [1, 1, 0] and guard.speed_limit.astray(home[None], down) == 1
