@@ -18,6 +18,7 @@ from rrc_ros.arm.shapes import BASE, capsules
 from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.errors import RrcError
 from rrc_ros.geometry.body import shared_body
+from rrc_ros.planning.sampler import smoothest
 from rrc_ros.reward.task import Task
 
 VERSION = "0.35.0.8"
@@ -53,9 +54,8 @@ def solve(
 def eased(task: Task, lines: Trajectory) -> Trajectory:
     """TrajOpt's path has no timing. To be costed, it gets that of the smoothest plan."""
     path = lines.positions
-    shares = np.linspace(-0.5, 0.5, len(path))
-    rise = shares - EASING * np.sinh(shares / EASING) / np.cosh(0.5 / EASING)
-    along = CubicSpline(np.linspace(rise[0], rise[-1], len(path)), path)(rise)
+    shares = np.linspace(0, 1, len(path))
+    along = CubicSpline(shares, path)(smoothest(shares))
     times = np.linspace(0, task.duration, len(path))
     return Trajectory(times, along, CubicSpline(times, along, bc_type="clamped")(times, 1))
 

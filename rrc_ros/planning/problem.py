@@ -146,13 +146,6 @@ class TrajectoryProblem:
         """The control points nearest to `positions` at the nodes, bent to meet the ends."""
         return self._between_ends(self.spline.fit(positions))
 
-    @cached_property
-    def progress(self) -> Array:
-        """The share of its way that the smoothest plan has come at each node, from rest."""
-        s = self.spline.nodes - 0.5
-        rise = s - EASING * np.sinh(s / EASING) / np.cosh(0.5 / EASING)
-        return np.asarray(0.5 + rise / (1 - 2 * EASING))
-
     def least_room(self, share: float) -> Array:
         """That `share` of each pair's margin [m], but all of a person's; less where an end has."""
         usual, first, last = self.margins.T[:3]

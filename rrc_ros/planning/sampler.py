@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rrc_ros import _kernels
-from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.planning.problem import HEADROOM, TrajectoryProblem
 
@@ -37,10 +37,16 @@ def sampled(motion: TrajectoryProblem, number: int, proved: bool = False) -> Arr
     return _kernels.shorten(space, path, SHORTCUTS) if len(path) else None
 
 
+def smoothest(shares: Array) -> Array:
+    """How far the smoothest plan has come at these `shares` of its time, from 0 to 1."""
+    rise = shares - 0.5 - EASING * np.sinh((shares - 0.5) / EASING) / np.cosh(0.5 / EASING)
+    return np.asarray(0.5 + rise / (1 - 2 * EASING))
+
+
 def along(motion: TrajectoryProblem, corners: Array) -> Array:
     """Control points that round off the `corners`, at the pace of the smoothest plan."""
     lengths = np.append(0, np.linalg.norm(np.diff(corners, axis=0), axis=1).cumsum())
-    places = motion.progress * lengths[-1]
+    places = smoothest(motion.spline.nodes) * lengths[-1]
     return motion.fitted(np.column_stack([np.interp(places, lengths, q) for q in corners.T]))
 
 
