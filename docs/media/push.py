@@ -80,7 +80,6 @@ def perform(task: Task, page: Page) -> Iterator[None]:
 def main() -> None:
     task = Task(load_arm("panda"), load_scene("tabletop"))
     page, frames = Page(task, robot=Mock(), port=0), []
-    page.show_profile("", [])
     clapper = page.server.gui.add_html("")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
