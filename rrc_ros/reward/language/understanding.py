@@ -57,8 +57,10 @@ def understood(
     heeded = [s for s in senses if not (s.lenient and s.feature in candidates)]
     if not heeded:
         raise InputError(f"I pay no heed to the {senses[0].feature} as it is.")
-    wishes = [_wish(s, features[s.feature], weights or {}, said, earlier) for s in heeded]
     helped = [gains.get(s.feature, 0) * (1 if s.less else -1) > 0 for s in heeded]
+    # Where a push has said how much, the words ask for no further step.
+    steps = [s._replace(relative=False) if h else s for s, h in zip(heeded, helped, strict=True)]
+    wishes = [_wish(s, features[s.feature], weights or {}, said, earlier) for s in steps]
     entries = task.scene.features | candidates
     for name in {s.feature for s in heeded if s.less} & candidates.keys():
         if isinstance(features[name], Bell):  # As if the scene had listed it.
