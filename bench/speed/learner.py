@@ -30,7 +30,7 @@ def run() -> dict[str, float]:
             # Varied plans keep the pushes large, and so the belief on the move.
             push = advisor.give("correction", plans[count % len(plans)])
             began = perf_counter()
-            learner.learn(push)
+            learner.take(push)
             if count >= EARLIER:
                 updates.append(perf_counter() - began)
         # A new world, so that scoring the trajectories is timed too.
