@@ -92,9 +92,10 @@ class Case:
 def missing(seed: int) -> Case:
     """A random desk with two more objects; a hidden wish, and half of the time a listed one."""
     rng, kind = np.random.default_rng([seed, 18]), KINDS[seed % len(KINDS)]
-    for attempt in count():
+    attempts = count()
+    while True:
         # On some desks the wish hardly matters, wherever the objects stand.
-        task = case(seed + 100_000 * (attempt // 1000))[0].task
+        task = case(seed + 100_000 * (next(attempts) // 1000))[0].task
         wants = np.zeros(len(task.names) + 1)
         wants[-1] = rng.uniform(6, 14)
         wants[rng.integers(len(task.names))] = rng.uniform(3, 8) * rng.integers(2)
