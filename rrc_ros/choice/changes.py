@@ -120,6 +120,11 @@ class ChangingBelief(Particles):
         new._hold([each for each in after[:_KEPT] if each.chance > _NEGLIGIBLE])
         return new
 
+    @property
+    def steady_for(self) -> int:
+        """How many of the latest pieces came after the likeliest last change of mind."""
+        return self._count - self._hypotheses[0].since
+
     def prepared(self) -> ChangingBelief:
         """Itself, after doing what the next update would begin with. That changes no result."""
         self._before_next()

@@ -24,6 +24,7 @@ _POINT = 0.03  # The size of a single point of contact [m].
 _TREMOR = 0.004  # The error of a deflection, however small [rad].
 _SIZES = 3.0  # The range of the log of a push's size, where that says nothing.
 _RATIOS = np.linspace(0.1, 0.9, 5)[:, None, None, None]  # Of two features in one push.
+_FORESIGHT = 0.2  # The share of the task by which people look ahead.
 _LIKELIEST = 8  # Of the features and pairs of them that a push may mend, so many are scored.
 
 
@@ -184,8 +185,8 @@ class Mending:
         rows = np.flatnonzero(self._said | (not push.about))
         pairs = [(a, b) for a, b in combinations(rows, 2) if features[a] != features[b]]
         first, second = np.array([*zip(rows, rows, strict=True), *pairs], int).reshape(-1, 2).T
-        pulls = -self._signs @ push.task.gradients(grasp.poses)[0]
-        blends = pulls[first], pulls[second]
+        pulls = -self._signs @ _slopes_here_and_ahead(push, grasp)
+        blends = pulls[:, first], pulls[:, second]
         odds = np.mean(
             [_aimed(push, model, grasp, each, *blends) for each in grasp.wrenches], axis=0
         )
@@ -219,15 +220,27 @@ class Mending:
         return np.asarray(np.maximum(self._better @ wish, 1e-6))
 
 
+def _slopes_here_and_ahead(push: Push, grasp: Grasp) -> Array:
+    """Of each feature, as torques at the arm's present pose; shape (2, features, joints)."""
+    task, deformation = push.task, push.deformation
+    soon = min(deformation.at + _FORESIGHT * task.duration, deformation.plan.end_time)
+    ahead = task.arm.poses(deformation.plan.position(soon))
+    slopes, jacobian = task.gradients(ahead)[0], ahead.tool_jacobian[0]
+    forces = slopes @ np.linalg.pinv(jacobian, 1e-2)
+    carried = slopes + forces @ (grasp.poses.tool_jacobian[0] - jacobian)
+    return np.array([task.gradients(grasp.poses)[0], carried])
+
+
 def _aimed(
     push: Push, model: PushModel, grasp: Grasp, wrench: Array, one: Array, other: Array
 ) -> Array:
-    """The odds that the torque blends `one` and the `other`, shapes (m, joints); shape (m,)."""
+    """The odds that the torque blends `one` and the `other`, shapes (2, m, joints); shape (m,)."""
     whiten = np.linalg.inv(np.linalg.cholesky(wrench))  # From torques to forces on hands.
     along, to_force = _unit(whiten @ grasp.hand @ grasp.heading), whiten * grasp.stiffness
     pulls = np.array([one, other]) @ whiten.T
-    # They may press straight against a feature, or only across the arm's way, to steer round it.
-    a, b = _unit(np.stack([pulls, pulls - (pulls @ along)[..., None] * along], axis=1))
+    # They press straight against a feature, or across the arm's way: round it here, or ahead.
+    across = pulls - (pulls @ along)[..., None] * along
+    a, b = _unit(np.concatenate([pulls[:, :1], across], axis=1))
     means = _unit(_RATIOS * a + (1 - _RATIOS) * b)
     spread = model.aim**2 * np.eye(len(along)) + model.drift**2 * np.outer(along, along)
     precision, seen = np.linalg.inv(spread), to_force @ push.deflection

@@ -18,6 +18,7 @@ from scipy.special import logsumexp, ndtr, rel_entr, softmax
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.choice.belief import Belief
+from rrc_ros.choice.changes import ChangingBelief
 from rrc_ros.choice.evidence import Evidence, Rationality
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.prior import WeightPrior
@@ -84,6 +85,11 @@ def discovered(learner: Learner) -> Feedback[Trajectory] | None:
     settled = [k for k, f in enumerate(given) if f.kind in ONLY_FEATURES and f.source != SOURCE]
     since = range(max(settled, default=-1) + 1, len(given))
     rows = [k for k in since if given[k].kind == "correction"][-RECENT:]
+    # A new feature could reconcile any two opposite lessons, and a change of mind is likelier.
+    belief = learner.belief
+    if not isinstance(belief, ChangingBelief) or belief.contradicted or belief.changed:
+        return None
+    rows = rows[-belief.steady_for :]
     if not (learner.grows and rows) or len(task.names) >= MAX_FEATURES:
         return None
     scored = in_hindsight(given)

@@ -78,7 +78,8 @@ class PushTracker:
         seconds, *columns = np.array(self._news).T
         if len(seconds) < 2:
             return np.empty((0, len(columns)))
-        stamps = np.linspace(0, seconds[-1], 1 + max(1, round(seconds[-1] / ROW_PERIOD)))
+        count = max(1, round(seconds[-1] / ROW_PERIOD + 1e-4))  # A bag rounds the stamps.
+        stamps = np.linspace(0, seconds[-1], 1 + count)
         rows = np.column_stack([np.interp(stamps, seconds, column) for column in columns])
         torques = np.diff(rows[:, -self.arm.dof :], axis=0) / stamps[1]
         return np.column_stack([rows[1:, : -self.arm.dof], torques])
