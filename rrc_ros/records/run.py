@@ -23,7 +23,7 @@ from rrc_ros.interface import topics
 from rrc_ros.interface.operations import FOLLOWED
 from rrc_ros.records.ledger import Ledger
 from rrc_ros.records.schedule import Planned, schedule
-from rrc_ros.records.trace import Trace
+from rrc_ros.records.trace import TorqueTrace
 from rrc_ros.records.trials import Trial
 from rrc_ros.reward.groundings import fitted
 from rrc_ros.reward.scene import Scene, load_scene
@@ -83,7 +83,7 @@ class Run:
     whole: Trial
     trials: list[Trial]
     events: list[Event] = field(default_factory=list)
-    trace: Trace = field(default_factory=Trace)
+    trace: TorqueTrace = field(default_factory=TorqueTrace)
     notes: list[str] = field(default_factory=list)
     parts: list[Run] = field(default_factory=list)
     revision: int = 0
@@ -119,7 +119,7 @@ def read_run(path: str | Path, setup: Setup | None = None) -> Run:
     arm = setup.arm or (bag and recorded_arm(bag)) or load_arm("panda")
     scene = setup.scene or (bag and recorded_scene(bag)) or load_scene("tabletop")
     recording, source = Recording(bag or path, arm, setup.topic), _source(bag, setup)
-    task, detector, trace = Task(arm, scene), Detector(arm), Trace()
+    task, detector, trace = Task(arm, scene), Detector(arm), TorqueTrace()
     ledger = Ledger(task, source == "torques", setup.rule, setup.scene)
     items: Iterator[Any]
     is_marked = bag and bag.find(topics.TRIAL.name, topics.TRIAL.type)  # For its paths' measures.

@@ -7,7 +7,7 @@ from rrc_ros.arrays import Array
 _POINTS = 3000
 
 
-class Trace:
+class TorqueTrace:
     """At most a few thousand points. Each is the largest of its stretch, so no push is lost.
 
     Attributes:
@@ -18,9 +18,9 @@ class Trace:
         self.points: list[tuple[float, Array]] = []
         self._stride, self._seen, self._largest = 1, 0, 0.0
 
-    def between(self, start: float, end: float) -> Trace:
+    def between(self, start: float, end: float) -> TorqueTrace:
         """The points from `start` to `end` [s]."""
-        part = Trace()
+        part = TorqueTrace()
         part.points = [point for point in self.points if start <= point[0] <= end]
         return part
 

@@ -16,7 +16,7 @@ from rrc_ros.bags.writer import BagWriter
 from rrc_ros.interface import messages, topics
 from rrc_ros.interface.topics import JOINT_STATE
 from rrc_ros.records.run import Setup, read_run
-from rrc_ros.records.trace import Trace
+from rrc_ros.records.trace import TorqueTrace
 
 NAME = '=1+1 <script>alert("é")</script> $x$'
 
@@ -159,7 +159,7 @@ def test_the_report_stands_alone_and_names_stay_text(amended, tabletop, rrc_infe
 
 
 def test_a_long_trace_stays_small_and_keeps_its_peaks():
-    trace, signal = Trace(), np.random.default_rng(0).normal(size=(20_000, 2))
+    trace, signal = TorqueTrace(), np.random.default_rng(0).normal(size=(20_000, 2))
     signal[[7, 12_345]] = 50
     for time, value in enumerate(signal):
         trace.add(time, value)
