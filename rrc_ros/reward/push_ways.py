@@ -25,6 +25,7 @@ _TREMOR = 0.004  # The error of a deflection, however small [rad].
 _SIZES = 3.0  # The range of the log of a push's size, where that says nothing.
 _RATIOS = np.linspace(0.1, 0.9, 5)[:, None, None, None]  # Of two features in one push.
 _FORESIGHT = 0.2  # The share of the task by which people look ahead.
+_ACROSS = 0.2  # The least share of a pull that can be made across the arm's way.
 _LIKELIEST = 8  # Of the features and pairs of them that a push may mend, so many are scored.
 
 
@@ -240,6 +241,9 @@ def _aimed(
     pulls = np.array([one, other]) @ whiten.T
     # They press straight against a feature, or across the arm's way: round it here, or ahead.
     across = pulls - (pulls @ along)[..., None] * along
+    # What is left of a pull that lies along the way points anywhere.
+    lengths = np.linalg.norm([across, pulls], axis=-1, keepdims=True)
+    across = np.where(lengths[0] > _ACROSS * lengths[1], across, pulls)
     a, b = _unit(np.concatenate([pulls[:, :1], across], axis=1))
     means = _unit(_RATIOS * a + (1 - _RATIOS) * b)
     spread = model.aim**2 * np.eye(len(along)) + model.drift**2 * np.outer(along, along)

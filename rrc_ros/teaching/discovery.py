@@ -52,6 +52,7 @@ PUZZLING = 3
 """After so many pushes in a row that nothing explains, the arm asks for traces."""
 
 _PRICE = "price"  # Among the `values` of a feature's feedback.
+_CLEAR = 2.3  # The log odds that a new feature needs, since like features are easily confused.
 _BETTER = 0.5  # The log odds by which a new fit must beat the old.
 _WORTH_SHAPING = 0.5  # The log odds of all candidates, before they are shaped.
 _ASTRAY = 0.01  # How much farther from the pushes a new plan may be than the old [m].
@@ -77,7 +78,7 @@ def discovered(learner: Learner) -> Feedback[Trajectory] | None:
     """What the latest push leads to, rehearsed: a new feature, a better fit, or a call for traces.
 
     A candidate becomes a feature only if the learner's own belief, which allows for accidents and
-    changes of mind, then finds all the feedback more likely by more than the candidate's price.
+    changes of mind, then finds all the feedback more likely by well over the candidate's price.
     """
     updates, task, before = list(learner.updates), learner.task, learner.belief.log_evidence
     given = [update.feedback for update in updates]
@@ -118,7 +119,9 @@ def discovered(learner: Learner) -> Feedback[Trajectory] | None:
         new = replace(draft, text=RESHAPED * bool(old), meaning=meaning.to_json())
         new = replace(new, id=f"{name}-after-{given[-1].id}", values={_PRICE: found.price})
         grown = learner.rehearsal(new)
-        likelier = grown.belief.log_evidence - before > found.price - (paid - _BETTER if old else 0)
+        likelier = grown.belief.log_evidence - before > found.price + (
+            _BETTER - paid if old else _CLEAR
+        )
         if likelier and _astray(grown, pushes) < _astray(learner, pushes) + _ASTRAY:
             return new
     accidents = [getattr(learner.push_model.likelihood(p), "accident", 0) > 0.5 for p in pushes]
