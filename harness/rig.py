@@ -147,6 +147,7 @@ class Rig:
             )
 
         self.wait(ready, "the nodes to start", 2 * PATIENCE)
+        self.sleep(1.5)  # They have found us, but may take another round of DDS to find each other.
 
     def advertise(self, topic: Topic) -> Any:
         """Make the publisher of `topic` now, so that `send` waits for no subscriber."""
@@ -322,6 +323,7 @@ def live(
         specs = [replace(s, parameters=s.parameters | parameters.get(s.module, {})) for s in specs]
         stack.enter_context(patch.dict(os.environ, ROS_HOME=folder, RRC_PROFILES=folder))
         stack.enter_context(private_network())
+        task = options.verify()  # Before the recorder takes its folder.
         nodes = stack.enter_context(Supervisor(specs, Path(folder), namespace))
         context = rclpy.Context()
         context.init(args=[], initialize_logging=False)
@@ -330,7 +332,7 @@ def live(
         stack.callback(node.destroy_node)
         gc.freeze()  # A full collection could stall us for so long that a grip lapses.
         stack.callback(gc.unfreeze)
-        rig = Rig(node, nodes, options.verify())
+        rig = Rig(node, nodes, task)
         if ready:
             rig.wait_ready()
         yield rig

@@ -179,6 +179,9 @@ def _json_of(study: Study, separately: bool) -> dict[str, Any]:
     each = [_as_json(lesson) for lesson in study.lessons]
     if len(each) == 1 and not separately:
         return each[0]
+    if len(study.runs) == 1 and each and not separately:  # A script reads how the recording ended.
+        last = max(range(len(each)), key=lambda k: study.lessons[k].runs[-1].whole.end)
+        return each[last] | {"lessons": each}
     # Scripts hand over one person's plain logs, and read one lesson.
     plain = not any(
         run.revision or run.parts[0].whole.participant for run in study.runs if run.parts

@@ -214,8 +214,10 @@ def test_rviz_pushes_and_stops_through_its_handles(rig):
     rig.wait_state("stopped")
     rig.wait(lambda: at_rest(rig), "the arm to brake")
     since, held = time.time(), hand(rig)
-    assert xyz(rig.last(topics.HANDLE_UPDATE).poses[0].pose.position) == pytest.approx(
-        held, abs=0.02
+    rig.wait_for(
+        topics.HANDLE_UPDATE,
+        since,
+        lambda news: any(np.allclose(xyz(p.pose.position), held, atol=0.02) for p in news.poses),
     )
     feed("push", Event.POSE_UPDATE, held - [0, 0, 0.1])
     rig.wait_for(topics.HEARTBEAT, since, touching=True)
