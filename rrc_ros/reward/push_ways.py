@@ -55,7 +55,7 @@ class Grasp:
         self.stiffness = arm.profile.per_joint(arm.profile.compliance.stiffness)
         jacobian, axes, joints = self.poses.tool_jacobian[0], self.poses.axes[0], np.eye(arm.dof)
         moving, turning = jacobian.T @ jacobian, axes @ axes.T
-        self.hand = moving + _POINT**2 * (turning + joints / 10)
+        self.hand = moving + _POINT**2 * (turning + joints)
         self.held = moving + _LEVER**2 * turning + _ELSEWHERE**2 * joints
         twisting = moving + model.twist**2 * (turning + joints / 4)
         self.wrenches = self.hand, (3 * self.hand + twisting) / 4, twisting

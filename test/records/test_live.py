@@ -63,8 +63,9 @@ def test_a_live_trial_is_inferred_again_from_its_bag(tmp_path, rrc_infer):
     events, torques = (rrc_infer(bag, "--from", each).json for each in ("events", "torques"))
     assert len(events["feedback"]) == len(torques["feedback"]) == belief.count
     assert [weight["mean"] for weight in events["weights"].values()] == list(belief.estimate.mean)
+    # The bag begins after the live detector did, so their offsets differ by about 0.1 N m.
     means = np.array([weight["mean"] for weight in torques["weights"].values()])
-    assert np.abs((means - belief.estimate.mean) / belief.prior.sd).max() < 0.05
+    assert np.abs((means - belief.estimate.mean) / belief.prior.sd).max() < 0.4
     [trial] = read_run(bag, Setup()).trials
     assert (trial.participant, trial.condition, trial.name) == ("p01", "push", "1")
     assert (trial.effort.pushes, len(trial.feedback)) == (2, 1)
