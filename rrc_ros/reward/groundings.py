@@ -61,7 +61,9 @@ def as_push(feedback: Feedback[Trajectory], world: ArmWorld) -> Push:
     task, moved = world.task, np.array(feedback.vector)
     if not np.linalg.norm(moved) > 1e-6:
         raise InputError("A correction needs a displacement that is not zero, in `vector`.")
-    deformation = Deformation(task, plan_of(feedback), feedback.at)
+    # A message keeps whole nanoseconds, and a bag must teach exactly what its run did.
+    plan = replace(plan_of(feedback), times=plan_of(feedback).times.round(9))
+    deformation = Deformation(task, plan, feedback.at)
     wall = world.wall(deformation.plan.position(feedback.at) + moved)
     if wall is not None:
         wall = wall[0], float(wall[1] + wall[0] @ moved)
