@@ -40,7 +40,11 @@ def weight(rig, name):
 
 def test_push_is_one_lesson_and_the_new_plan_reaches_the_goal(rig):
     task, since, before = rig.task, time.time(), weight(rig, "laptop")
-    goal = rig.go_to()
+    for _ in range(10):  # Like `start`, a goal may be refused while a busy graph settles.
+        goal = rig.go_to()
+        rig.sleep(1.0)
+        if rig.status.state != "idle":
+            break
     rig.wait_for(topics.STATUS, since, lambda status: status.at > 3.5, state="moving")
     first = rig.last(topics.ACTIVE_PLAN)
     release = rig.push(AWAY_FROM_THE_LAPTOP, seconds=1.0)
