@@ -32,6 +32,12 @@ Fields = dict[str, Any]
 Joints = Sequence[str]
 
 _PLAIN_FEEDBACK = ("kind", "id", "source", "text", "scene", "meaning")
+_SENT: dict[type, tuple[str, ...]] = {
+    MotionGoal: ("start", "end", "duration", "teaches", "id"),
+    PlanRequest: ("id", "at", "position", "velocity", "goal"),
+    Plan: ("id", "request", "trajectory", "error", "goal", "slowdown"),
+    Progress: ("stamp", "at", "state", "plan", "watched", "touched"),
+}
 
 
 def time_fields(seconds: float) -> Fields:
@@ -273,7 +279,8 @@ def read_estimate(message: Any) -> Estimate:
 
 def flat_fields(item: Any) -> Fields:
     """The message that mirrors a dataclass: a `ContactEvent`, `Estimate` or `PlanRequest`."""
-    values = {field.name: getattr(item, field.name) for field in fields(item)}
+    sent = _SENT.get(type(item)) or [field.name for field in fields(item)]
+    values = {name: getattr(item, name) for name in sent}
     return {
         key: value.tolist() if isinstance(value, np.ndarray | np.generic) else value
         for key, value in values.items()
