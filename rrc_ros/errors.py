@@ -13,3 +13,11 @@ class UnknownFeature(InputError, KeyError):
     """A name that is none of the scene's features."""
 
     __str__ = Exception.__str__  # That of a `KeyError` would put the message in quotes.
+
+
+class UnknownFrame(InputError):
+    """A pose in a frame that is neither the base, a link nor an object."""
+
+
+class Unreachable(InputError):
+    """A pose or joint angles that the arm cannot take."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -49,6 +49,8 @@ class Poses:
         axes: Each joint's unit axis, shape (n, joints, 3).
         tool_frame: Shape (n, 4, 4).
         memo: For what a feature's value, gradient and curvature in these poses have in common.
+        velocities: See `qd`.
+        pace: The share of its plan's speed at which the arm passes, shape (n,) or one for all.
     """
 
     chain: Chain
@@ -57,6 +59,24 @@ class Poses:
     axes: Array
     tool_frame: Array
     memo: dict[object, Any] = field(default_factory=dict, repr=False)
+    velocities: Array | None = None
+    pace: Array | float = 1.0
+
+    @property
+    def qd(self) -> Array:
+        """The joints' velocities [rad/s], shape (n, joints). Zero unless they were given."""
+        return np.zeros(self.q.shape) if self.velocities is None else self.velocities
+
+    @property
+    def tool_velocity(self) -> Array:
+        """[m/s], shape (n, 3)."""
+        if self.velocities is None:
+            return np.zeros((len(self.q), 3))
+        return np.asarray((self.tool_jacobian @ self.velocities[..., None])[..., 0])
+
+    def moving(self, qd: Array, pace: Array | float = 1.0) -> Poses:
+        """The same configurations, passed at velocities `qd` [rad/s], shape (n, joints)."""
+        return replace(self, velocities=qd, pace=pace, memo={})
 
     @property
     def origins(self) -> Array:

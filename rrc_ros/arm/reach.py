@@ -1,39 +1,117 @@
-"""Inverse kinematics: a configuration that puts the hand somewhere."""
+"""Inverse kinematics: configurations that put the hand somewhere."""
+
+from collections.abc import Iterator
 
 import numpy as np
-from scipy.optimize import least_squares
+from numpy.typing import NDArray
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
-from rrc_ros.errors import InputError
+from rrc_ros.errors import Unreachable
 
 TOLERANCE = 5e-3
-"""[m] for the position and [rad] for the cup's axis."""
+"""Of a pose that is solved from `home`: [m] for the position and [rad] for an axis."""
+
+EXACT = 1e-5
+"""The same of any other."""
+
+ROOM = 0.05
+"""What a solution leaves at each joint's limits [rad]."""
+
+GUESSES = 64
+"""The other postures to start from, if the nearest leads to nothing that will do."""
+
+_LEVER = 0.3  # Weighs a turn against a move [m].
+_STRIDE = 0.4  # The longest step of a joint [rad].
 
 
 def reach(arm: Arm, position: Array, cup_axis: Array) -> Array:
     """The configuration [rad] near home with the tool at `position` [m], in the base frame."""
+    found = _near_home(arm, position, arm.chain.up[None], cup_axis[None])
+    if found is None:
+        raise Unreachable(f"{arm.profile.name} cannot reach {position.tolist()} with that tilt.")
+    return found
+
+
+def solutions(
+    arm: Arm, position: Array, axes: Array, directions: Array, near: Array | None = None
+) -> Iterator[Array]:
+    """Configurations [rad] with the tool at `position` [m], the nearest to `near` first.
+
+    Args:
+        axes, directions: Unit vectors of the tool's frame, and where they must point; (k, 3).
+        near: By default `home`.
+    """
+    if near is None:
+        near = np.array(arm.profile.home)
+        if len(axes) == 1 and (first := _near_home(arm, position, axes, directions)) is not None:
+            yield first
+    spread = np.random.default_rng(0).uniform(-1, 1, (GUESSES, arm.dof))
+    spread *= np.linspace(0.3, np.pi, GUESSES)[:, None]
+    for guesses in (near[None], np.vstack([arm.profile.home, near + spread])):
+        q, met = projected(arm, guesses, position, axes, directions, near)
+        # A joint with more than a turn of range may have gone the long way round.
+        turned = q + 2 * np.pi * np.round((near - q) / (2 * np.pi))
+        q = np.where((arm.lower + ROOM <= turned) & (turned <= arm.upper - ROOM), turned, q)[met]
+        yield from q[np.linalg.norm(q - near, axis=1).argsort()].round(6)
+
+
+def projected(
+    arm: Arm, q: Array, positions: Array, axes: Array, directions: Array, near: Array
+) -> tuple[Array, NDArray[np.bool_]]:
+    """Each of `q` (n, joints) moved the least to meet its pose, and whether it does, shape (n,).
+
+    Args:
+        positions, directions: As in `solutions`, for all or for each.
+        near: A joint that is nearer its limit here than `ROOM` may stay so.
+    """
+    inside = np.clip(np.atleast_2d(near), arm.lower, arm.upper)
+    lower = np.minimum(arm.lower + ROOM, inside.min(axis=0))
+    upper = np.maximum(arm.upper - ROOM, inside.max(axis=0))
+    q = np.clip(q, lower, upper)
+    for _ in range(60):
+        miss, slope = _miss(arm, q, positions, axes, directions, _LEVER)
+        if (met := np.abs(miss).max(axis=1) < EXACT * _LEVER).all():
+            break
+        # A joint that presses on its limit is left out, so that the others make up for it.
+        downhill = -(miss[:, None] @ slope)[:, 0]
+        slope *= ~(((q <= lower) & (downhill < 0)) | ((q >= upper) & (downhill > 0)))[:, None]
+        damping = (0.1 * (miss**2).sum(axis=1) + 1e-9)[:, None, None] * np.eye(arm.dof)
+        across = slope.transpose(0, 2, 1)
+        step = -np.linalg.solve(across @ slope + damping, across @ miss[..., None])[..., 0]
+        step /= np.maximum(np.abs(step).max(axis=1, keepdims=True) / _STRIDE, 1)
+        q = np.clip(q + step, lower, upper)
+    return q, met
+
+
+def _miss(
+    arm: Arm, q: Array, positions: Array, axes: Array, directions: Array, lever: float
+) -> tuple[Array, NDArray[np.bool_]]:
+    """How far each of `q` is from its pose, (n, 3 + 3 k); and its slope, (n, 3 + 3 k, joints)."""
+    poses = arm.poses(q)
+    pointing = axes @ poses.tool_frame[:, :3, :3].transpose(0, 2, 1)
+    turning = np.cross(poses.axes[:, :, None], pointing[:, None]).reshape(*poses.q.shape, -1)
+    askew = (pointing - directions).reshape(len(poses.q), -1)
+    miss = np.hstack([poses.tool_position - positions, lever * askew])
+    return miss, np.concatenate([poses.tool_jacobian, lever * turning.transpose(0, 2, 1)], axis=1)
+
+
+def _near_home(arm: Arm, position: Array, axes: Array, directions: Array) -> Array | None:
+    from scipy.optimize import least_squares  # It is slow to load.
+
     home = np.array(arm.profile.home)
     pull = 0.01  # Picks one of a redundant arm's many solutions.
 
     def residual(q: Array) -> Array:
-        poses = arm.poses(q)
-        return np.concatenate(
-            [poses.tool_position[0] - position, poses.cup_axis[0] - cup_axis, pull * (q - home)]
-        )
+        return np.append(_miss(arm, q, position, axes, directions, 1)[0], pull * (q - home))
 
     def jacobian(q: Array) -> Array:
-        poses = arm.poses(q)
-        return np.vstack(
-            [poses.tool_jacobian[0], poses.cup_axis_jacobian[0], pull * np.eye(len(q))]
-        )
+        slope = _miss(arm, q, position, axes, directions, 1)[1][0]
+        return np.vstack([slope, pull * np.eye(len(q))])
 
-    bounds = (arm.lower + 0.05, arm.upper - 0.05)
+    bounds = (arm.lower + ROOM, arm.upper - ROOM)
     solution = least_squares(residual, np.clip(home, *bounds), jacobian, bounds)
-    if np.abs(solution.fun[:6]).max() > TOLERANCE:
-        raise InputError(
-            f"{arm.profile.name} cannot reach {position.tolist()} with that tilt; "
-            "move the pose nearer, or give joint angles."
-        )
+    if np.abs(solution.fun[: -arm.dof]).max() > TOLERANCE:
+        return None
     # Rounding makes the task the same on every machine.
     return np.round(np.array(solution.x, dtype=float), 4)

@@ -27,6 +27,9 @@ from rrc_ros.errors import InputError
 NEAR_HAND, ELSEWHERE = (0.005, 12), (0.03, 3)
 """How far the hulls of a mesh may stand out [m], and their most: on the last two bodies, or not."""
 
+CARRIED = 0.002, 1
+"""The same of a held mesh. Cutting one up would keep the arm waiting."""
+
 LARGEST_FOOT = 0.6
 """A larger shape [m] on the link that the first joint stands on is furniture."""
 
@@ -174,6 +177,12 @@ def parts(arm: Arm, fingers: float | None = None) -> tuple[Part, ...]:
         else:
             found.append(replace(part, pose=moves[0] * part.pose) if moves else part)
     return tuple(found)
+
+
+def tool_parts(arm: Arm, name: str, shape: LinkShape) -> list[Part]:
+    """The parts of something that moves with the tool, in whose frame its `shape` is given."""
+    placed = shape._replace(pose=pin.SE3(arm.chain.tool) * shape.pose)
+    return _parts(name, arm.dof - 1, placed, False, CARRIED)
 
 
 def capsules(arm: Arm) -> tuple[Capsule, ...]:

@@ -98,6 +98,15 @@ class Trajectory:
         velocities = None if self.velocities is None else self.velocity(times)
         return Trajectory(times, self.position(times), velocities)
 
+    def lasting(self, seconds: float, start: float = 0.0) -> Trajectory:
+        """The same way, evenly slowed or hurried to take so long from `start` [s]."""
+        stretch = seconds / (self.end_time - self.start_time)
+        if (start, stretch) == (self.start_time, 1):
+            return self
+        velocities = None if self.velocities is None else self.velocities / stretch
+        times = start + (self.times - self.start_time) * stretch
+        return Trajectory(times, self.positions, velocities)
+
     def _inside(self, times: ArrayLike) -> Array:
         t = np.asarray(times, dtype=float)[..., None]
         return np.asarray((t >= self.times[0]) & (t <= self.times[-1]), dtype=float)

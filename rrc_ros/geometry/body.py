@@ -4,20 +4,26 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
+from copy import copy
 from functools import lru_cache
 
 import numpy as np
+import pinocchio as pin
 
 from rrc_ros.arm.description import exempt_pairs
+from rrc_ros.arm.link_shapes import LinkShape
 from rrc_ros.arm.model import Arm
-from rrc_ros.arm.shapes import BASE, Part, described, parts
+from rrc_ros.arm.shapes import BASE, Part, described, parts, tool_parts
 from rrc_ros.arrays import Array, Indices
-from rrc_ros.geometry.layout import SceneObject, solid_at
+from rrc_ros.geometry.layout import Held, SceneObject, solid_at
 from rrc_ros.geometry.pairs import Pairs
 from rrc_ros.geometry.shape_table import shape_table
 
 TRIES, NEVER_NEAR = 4000, 0.05
 """Parts of the arm that stay this far apart [m] in so many random poses cannot meet."""
+
+RESTING = 0.003
+"""A held thing may seem this deep in what it stands on [m], since no grasp is exact."""
 
 
 class Body:
@@ -28,6 +34,7 @@ class Body:
         reach: The most that each moving part moves as each joint turns [m/rad], (parts, joints).
         pairs: The shapes that could meet, the one nearer the tool first, shape (pairs, 2).
         allowance: How far each pair may overlap, since it does at home and its links do not [m].
+        held: How many of the first `parts` are those of a held thing.
     """
 
     def __init__(self, arm: Arm, fingers: float | None) -> None:
@@ -65,12 +72,34 @@ class Body:
         kept[far] = False
         self.pairs: Indices = pairs[kept]
         self.allowance: Array = allowance[kept]
+        self.held = 0
+
+    def with_load(self, arm: Arm, load: list[Part]) -> Body:
+        """The same with the parts of a held thing, which may touch the hand and the wrist."""
+        body, count = copy(self), len(load)
+        body.parts, body.held = (*load, *self.parts), count
+        body.links = [part.link for part in load] + self.links
+        body.reach = np.vstack([[_reach(arm, part) for part in load], self.reach])
+        bodies = np.array([part.body for part in body.parts] + [BASE] * len(self.furniture))
+        others = np.flatnonzero(bodies < max(arm.dof - 2, 0))
+        added = np.array([(part, other) for part in range(count) for other in others], dtype=int)
+        body.pairs = np.vstack([added.reshape(-1, 2), self.pairs + count])
+        resting = np.tile(RESTING * (others >= len(body.parts)), count)
+        body.allowance = np.append(resting, self.allowance)
+        return body
 
 
 @lru_cache(maxsize=16)
 def shared_body(arm: Arm, fingers: float | None = None) -> Body:
     """The one `Body` of `arm`, with its `fingers` as in a `Layout`."""
     return Body(arm, fingers)
+
+
+@lru_cache(maxsize=16)
+def loaded_body(arm: Arm, fingers: float | None, held: Held, thing: SceneObject) -> Body:
+    """That `Body` with a `thing` in its gripper."""
+    shape = LinkShape(thing.shape, 2 * thing.half, pin.SE3(held.frame), thing.triangles)
+    return shared_body(arm, fingers).with_load(arm, tool_parts(arm, f"the {held.name}", shape))
 
 
 @lru_cache(maxsize=16)

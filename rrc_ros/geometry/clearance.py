@@ -6,7 +6,7 @@ import numpy as np
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array, Indices
-from rrc_ros.geometry.body import shared_body
+from rrc_ros.geometry.body import RESTING, loaded_body, shared_body
 from rrc_ros.geometry.layout import Layout, SceneObject
 from rrc_ros.geometry.pairs import Pairs
 from rrc_ros.geometry.shape_table import shape_table
@@ -33,13 +33,17 @@ class Clearance(Pairs):
     """
 
     def __init__(self, arm: Arm, layout: Layout) -> None:
-        self.body = body = shared_body(arm, layout.fingers)
+        body, held = shared_body(arm, layout.fingers), layout.held
+        if held:
+            body = loaded_body(arm, layout.fingers, held, layout.objects[held.name])
+        self.body = body
         things = list(layout.obstacles.items())
         roles: list[str] = [thing.role for _, thing in things]
         if layout.table:
             centre = 0.0, 0.0, layout.table.height - ENDLESS / 2
             cube = SceneObject.model_construct(shape="box", position=centre, size=(ENDLESS,) * 3)
             things, roles = [*things, ("table", cube)], [*roles, "table"]
+        named = list(zip(things, roles, strict=True))
         shapes = shape_table(body.parts, [*body.furniture, *(thing for _, thing in things)])
         own, bodies = len(body.parts), shapes.kinds[:, 0]
         self._names = body.links[:own]
@@ -53,17 +57,21 @@ class Clearance(Pairs):
         ):
             # It only turns on the table, so it may stand in it, and can get no deeper.
             tested[bodies[: len(tested)] == 0, -1] = False
+        touchable = [name in layout.touchable and role != "table" for (name, _), role in named]
+        tested[np.ix_(bodies[: len(tested)] == arm.dof - 1, np.flatnonzero(touchable))] = False
         scene = np.argwhere(tested) + np.array([0, len(body.links)])
+        is_person = np.array(roles) == "person"
         pairs = np.vstack([body.pairs, scene])
         order = np.lexsort((bodies[pairs[:, 1]], pairs[:, 0]))
-        allowance = np.append(body.allowance, np.zeros(len(scene)))
+        resting = (scene[:, 0] < body.held) & ~is_person[scene[:, 1]]
+        allowance = np.append(body.allowance, RESTING * resting)
         super().__init__(arm, shapes, pairs[order], body.reach, allowance[order])
         part, other = self.pairs.T
         self.groups: Indices = bodies[part] * len(bodies) + other
         self._usual = np.array([MARGINS[role] for role in roles])[other]
         self._itself = other < own
         self.solids: Indices = np.flatnonzero(~self._itself)
-        self.people: Indices = np.flatnonzero((np.array(roles) == "person")[other])
+        self.people: Indices = np.flatnonzero(is_person[other])
 
     def margins(self, ends: Array, from_rest: bool) -> Array:
         """The room to leave in each pair [m]: as a rule, at the start and at the goal.

@@ -10,6 +10,7 @@ import numpy as np
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError, RrcError
+from rrc_ros.geometry.layout import Layout
 from rrc_ros.planning.guard import Guard, braking_time
 from rrc_ros.planning.problem import Ends
 from rrc_ros.planning.search import SKETCH, Search
@@ -49,6 +50,10 @@ class Planner:
 
     def __repr__(self) -> str:
         return f"Planner({self.task})"
+
+    def within(self, layout: Layout) -> Planner:
+        """One for the same goal in another `layout`. Nothing is compiled again."""
+        return Planner(self.task.within(layout), self.waypoints)
 
     def plan(self, weights: Weights) -> Trajectory:
         """The best of several local optima for the whole task, from rest to rest.

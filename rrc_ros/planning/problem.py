@@ -112,7 +112,7 @@ class TrajectoryProblem:
         arm, seconds = task.arm, ends.seconds
         share = seconds / task.duration
         self.terms = [(w * share, f) for w, f in zip(weights, task.features, strict=True) if w]
-        self.stiffness = task.reward_model.smoothness * (
+        self.stiffness = task.smoothness * (
             spline.stretching / share + EASING**2 * spline.bending / share**3
         )
         limits = np.array([arm.max_velocity * seconds, arm.max_acceleration * seconds**2])

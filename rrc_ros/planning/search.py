@@ -46,8 +46,8 @@ class Search:
         self._motion = self._make_motion(waypoints, self._density)
         self._optimizer = Optimizer(self._motion)
         self._rough, self._fine = (
-            ROUGH * task.reward_model.smoothness,
-            FINE * task.reward_model.smoothness,
+            ROUGH * task.smoothness,
+            FINE * task.smoothness,
         )
 
     def near(self, previous: Trajectory) -> Trajectory | None:

@@ -36,6 +36,7 @@ class Deformation:
         times: [s], one of them `at`, shape (n,).
         widths: The share of the task that each time stands for, shape (n,).
         positions: The plan's [rad], shape (n, joints).
+        bends: Those less the task's reference, if it has one: what smoothness is of.
         shape: A^-1 applied to a push at `at`: 0 at both ends and 1 there, shape (n,).
     """
 
@@ -47,6 +48,7 @@ class Deformation:
         self.times = np.interp(range(_PIECES + 1), [0, pushed, _PIECES], [0, at, task.duration])
         self.widths = _widths(self.times / task.duration)
         self.positions = self.plan.position(self.times)
+        self.bends = self.positions - (task.reference.position(self.times) if task.reference else 0)
         inner = norm_matrix(self.times / task.duration, self.norm)[1:-1, 1:-1]
         response = np.pad(np.linalg.solve(inner, np.eye(_PIECES - 1)[pushed - 1]), 1)
         self.shape: Array = response / response[pushed]
@@ -72,11 +74,13 @@ def whole(task: Task, plan: Trajectory) -> Trajectory:
     # The past eases out of rest and then runs straight, as a plan with no weights does.
     s = np.linspace(0, share, 2 + int(share / EASING))
     covered = s + EASING * np.expm1(-s / EASING)
-    way = (plan.positions[0] - task.start) / covered[-1]
-    positions = task.start + np.outer(covered[:-1], way)
-    velocities = np.outer(-np.expm1(-s[:-1] / EASING) / task.duration, way)
+    usual = task.reference or Trajectory(np.array([0, task.duration]), np.array([task.start] * 2))
+    times = s[:-1] * task.duration
+    way = (plan.positions[0] - usual.position(plan.start_time)) / covered[-1]
+    positions = usual.position(times) + np.outer(covered[:-1], way)
+    velocities = usual.velocity(times) - np.outer(np.expm1(-s[:-1] / EASING) / task.duration, way)
     return Trajectory(
-        np.append(s[:-1] * task.duration, plan.times),
+        np.append(times, plan.times),
         np.vstack([positions, plan.positions]),
         None if plan.velocities is None else np.vstack([velocities, plan.velocities]),
     )

@@ -207,8 +207,4 @@ def _spanning(task: Task, path: Trajectory) -> Trajectory:
     covered = np.linalg.norm(path.positions[-1] - path.positions[0])
     if covered < _SHORTEST * np.linalg.norm(task.goal - task.start):
         raise InputError("A trajectory must run most of the way from the task's start to its goal.")
-    stretch = task.duration / (path.end_time - path.start_time)
-    if path.start_time == 0 and stretch == 1:
-        return path
-    velocities = None if path.velocities is None else path.velocities / stretch
-    return Trajectory((path.times - path.start_time) * stretch, path.positions, velocities)
+    return path.lasting(task.duration)

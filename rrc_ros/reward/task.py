@@ -4,23 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from numbers import Real
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from rrc_ros.arm.goal import MotionGoal, within_limits
+from rrc_ros.arm.goal import MotionGoal, hand_travel
 from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arm.model import Arm
-from rrc_ros.arm.reach import reach
 from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError, UnknownFeature
-from rrc_ros.reward.scene import HandPose, Scene
+from rrc_ros.geometry.layout import Layout
+from rrc_ros.reward.move import Move, move_keys, stated_move
+from rrc_ros.reward.scene import Scene
 
 Weights = Array | Mapping[str, float]
 """By name, where those left out are zero; or in the order of the features, shape (features,)."""
+
+USUAL, SHORT, SHORTEST = 1.0, 0.5, 0.02
+"""Of the tool's way [m]. A weight bends a move of the usual length as it does a scene's own with a
+stated duration. Detours are in proportion to the length, and to its square on short moves."""
 
 MAX_WEIGHT = 1000.0
 _HOW = 'Make a task as Task(load_arm("panda"), load_scene("tabletop")).'
@@ -34,12 +39,16 @@ class Task:
 
         smoothness * integral (|q'|^2 + EASING^2 |q''|^2) / 2 ds + sum_k w_k integral f_k(q) ds,
 
-    so neither the number of waypoints nor the duration changes what a weight means.
+    so neither the number of waypoints nor the duration changes what a weight means. Alone,
+    that would bend a move of 5 cm as far as one of a metre, so `smoothness` is greater on a short
+    one. A move along a reference pays for the smoothness of q less that reference.
 
     Attributes:
         layout, motion_goal, reward_model: The three parts of the `scene`.
         names: The features, in the order of every weight vector.
         start, goal: The ends of `motion_goal` [rad], shape (joints,).
+        smoothness: The reward model's, for a move of this length.
+        reference: The path to keep to, if there is one, on the task's clock.
     """
 
     def __init__(self, arm: Arm, scene: Scene) -> None:
@@ -50,8 +59,8 @@ class Task:
         self.names = tuple(scene.features)
         self.features = tuple(entry.feature(name) for name, entry in scene.features.items())
         self.priors = tuple(entry.prior for entry in scene.features.values())
-        ends = self._configuration(scene.start, "start"), self._configuration(scene.goal, "goal")
-        self._aim(MotionGoal(*ends, scene.duration))
+        stated = Move.model_validate(scene.model_dump(include=set(Move.model_fields)))
+        self._aim(stated_move(arm, self.layout, stated))
         if not np.isfinite(self.values(arm.poses(self.start))).all():
             raise InputError("A feature is NaN or infinite at the start; mend its `value`.")
 
@@ -61,16 +70,30 @@ class Task:
     def __reduce__(self) -> tuple[object, ...]:
         return Task, (self.arm, self.scene)
 
+    def __copy__(self) -> Task:
+        """Without this, `copy` would go by `__reduce__` and solve for the ends again."""
+        task = Task.__new__(Task)
+        vars(task).update(vars(self))
+        return task
+
     def toward(self, goal: MotionGoal) -> Task:
         """The same layout and reward model, with another `goal`."""
         if goal.same_way(self.motion_goal):
             return self
         start, end = np.clip([goal.start, goal.end], self.arm.lower, self.arm.upper)
-        ends = {"start": tuple(start.tolist()), "goal": tuple(end.tolist())}
-        task = Task.__new__(Task)
-        vars(task).update(vars(self))
-        task.scene = self.scene.model_copy(update={**ends, "duration": goal.duration})
-        task._aim(replace(goal, start=start, end=end))
+        task, goal = copy(self), replace(goal, start=start, end=end)
+        task.scene = self.scene.model_copy(update=move_keys(goal))
+        task._aim(goal)
+        return task
+
+    def within(self, layout: Layout) -> Task:
+        """The same goal and reward model, in another `layout`. It takes microseconds."""
+        task, keys = copy(self), {key: getattr(layout, key) for key in Layout.model_fields}
+        # The move stays where it is, though it was stated from an object that has now moved.
+        if getattr(self.scene, "is_relative", False):
+            keys |= move_keys(self.motion_goal)
+        task.scene = self.scene.model_copy(update=keys)
+        task.layout = task.scene.layout
         return task
 
     @property
@@ -115,9 +138,13 @@ class Task:
     def costs(self, trajectory: Trajectory) -> Array:
         """The smoothness cost, then each feature's integral; shape (1 + features,)."""
         times, shares = self.quadrature(trajectory)
-        speed = (trajectory.velocity(times) * self.duration) ** 2
-        bend = (trajectory.acceleration(times) * self.duration**2 * EASING) ** 2
-        fixed = self.reward_model.smoothness / 2 * shares @ (speed + bend).sum(axis=1)
+        velocity, acceleration = trajectory.velocity(times), trajectory.acceleration(times)
+        if (path := self.reference) is not None:
+            velocity = velocity - path.velocity(times)
+            acceleration = acceleration - path.acceleration(times)
+        speed = (velocity * self.duration) ** 2
+        bend = (acceleration * self.duration**2 * EASING) ** 2
+        fixed = self.smoothness / 2 * shares @ (speed + bend).sum(axis=1)
         return np.append(fixed, shares @ self.values(self.arm.poses(trajectory.position(times))))
 
     def cost(self, trajectory: Trajectory, weights: Weights) -> float:
@@ -136,13 +163,18 @@ class Task:
     def _aim(self, goal: MotionGoal) -> None:
         self.motion_goal = goal
         self.start, self.goal, self.duration = goal.start, goal.end, goal.duration
+        self.reference = goal.path and goal.path.lasting(goal.duration)
+        self.smoothness = self.reward_model.smoothness
+        if goal.proportional:
+            ends = np.array([goal.start, self.arm.nearest_turn(goal.end, goal.start)])
+            length = hand_travel(self.arm, ends if goal.path is None else goal.path.positions)
+            self.smoothness /= emphasis(length)
 
-    def _configuration(self, pose: tuple[float, ...] | HandPose, which: str) -> Array:
-        arm = self.arm
-        if isinstance(pose, HandPose):
-            cup_axis = Rotation.from_euler("xy", pose.tilt).apply([0, 0, 1])
-            return reach(arm, np.array(pose.hand), cup_axis)
-        return within_limits(arm, pose, which)
+
+def emphasis(length: float) -> float:
+    """How much features count against smoothness, on a move that takes the tool so far [m]."""
+    length = max(length, SHORTEST)
+    return length / USUAL * min(length / SHORT, 1.0)
 
 
 def _stacked(arrays: list[Array], n: int, *rest: int) -> Array:
