@@ -11,7 +11,12 @@ from pydantic import Field, model_validator
 from rrc_ros import units
 from rrc_ros.settings import Settings, Vector3
 
-S = TypeVar("S", bound=Settings)
+L = TypeVar("L", bound=Any)  # A layout, whose module imports this one.
+
+REACTION = 0.14
+"""From a pose's arrival until a moving arm slows, and from its set point's rest to its own [s]."""
+FRAME, ERROR = 0.05, 0.03
+"""A pose counts as this old at least [s], and may be wrong by this much [m]."""
 
 _Coordinate = Annotated[float, Field(ge=units.POSITION.low, le=units.POSITION.high)]
 _Stop = tuple[_Coordinate, _Coordinate, Annotated[float, Field(ge=0)]]
@@ -66,16 +71,37 @@ def tracked(layout: Any) -> dict[str, TrackSource]:
     return {name: thing.track for name, thing in layout.objects.items() if thing.track}
 
 
-def placed(layout: S, sightings: Iterable[Sighting]) -> S:
+def placed(layout: L, sightings: Iterable[Sighting]) -> L:
     """A `Layout` or a `Scene`, with its tracked objects where they were seen."""
-    objects, moved = dict(layout)["objects"], {}
-    for seen in sightings:
-        if (thing := objects.get(seen.name)) is None or thing.track is None:
-            continue
-        pose: dict[str, object] = {"position": seen.position}
-        if thing.track.floor:
-            pose["position"] = (*seen.position[:2], thing.position[2])
-        elif any(seen.orientation):
-            pose |= {"orientation": seen.orientation, "yaw": 0.0, "state": "upright"}
-        moved[seen.name] = thing.model_copy(update=pose)
-    return layout.model_copy(update={"objects": objects | moved}) if moved else layout
+    sources, things = tracked(layout), {}
+    for seen in (each for each in sightings if each.name in sources):
+        thing = layout.objects[seen.name]
+        if sources[seen.name].floor:
+            things[seen.name] = thing.at((*seen.position[:2], thing.position[2]))
+        else:
+            turn = seen.orientation if any(seen.orientation) else None
+            things[seen.name] = thing.at(seen.position, turn)
+    return with_objects(layout, things)
+
+
+def untracked(layout: L) -> L:
+    """The same, with its tracked objects in nobody's way. Features can still measure them."""
+    loose = {"role": "movable"}
+    things = {name: layout.objects[name].model_copy(update=loose) for name in tracked(layout)}
+    return with_objects(layout, things)
+
+
+def with_objects(layout: L, things: dict[str, Any]) -> L:
+    """The same, with these objects added or replaced."""
+    changed: L = layout.model_copy(update={"objects": layout.objects | things})
+    return changed if things else layout
+
+
+def standoff(speed: float, lag: float, age: float = 0.0) -> float:
+    """The gap [m] within which the arm must be at rest, for something that comes at `speed` [m/s].
+
+    Args:
+        lag: By which the arm's driver delays commands [s].
+        age: Of the pose from which the gap is measured [s].
+    """
+    return ERROR + speed * (max(age, FRAME) + REACTION + lag)

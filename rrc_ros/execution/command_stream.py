@@ -28,6 +28,7 @@ _TRAILING = 0.96  # Likewise, of the speed near a person, which varies more betw
 _WAITING = 1.5  # How much slower a set point goes for what the arm is too fast.
 _STRAINED = 0.5  # Beyond this `strain`, an arm that is let go could pass the speed limit.
 _OVERPOWERED = 0.1  # A stiff arm that is forced this far from its set point is not following [rad].
+_IN_TIME = 0.6  # The share of the time left for braking that is used, since that time shrinks.
 _LAG = 0.06  # Of the servos, and of the detector, at most [s].
 _RATE_CHANGE = 2.0  # Of the task's clock [1/s].
 _ARRIVED = 1e-3  # [rad]
@@ -48,6 +49,7 @@ class CommandStream:
     Attributes:
         path: What the arm follows, on the task's clock. With none it comes to rest.
         usual_speed: The fastest that `path` may take the hand past a person [m/s of that clock].
+        braking: Unless it gives way, it goes slowly enough to stop well within this time [s].
         beat: The newest state of the arm, with continuous joints unwrapped.
         refusal: Why the guard refused the last piece, if it did. The one before runs on to rest.
     """
@@ -57,7 +59,7 @@ class CommandStream:
     ) -> None:
         self.guard, self.arm, self.speed = guard, guard.arm, speed
         self.path: Trajectory | None = None
-        self.usual_speed, self.refusal = np.inf, ""
+        self.usual_speed, self.braking, self.refusal = np.inf, np.inf, ""
         self.beat = replace(beat, position=self.arm.nearest_turn(beat.position, near))
         self._reported = beat.position
         self._fastest = _HEADROOM * self.arm.max_velocity
@@ -112,6 +114,11 @@ class CommandStream:
         """Where the untouched arm ends if nothing more is sent."""
         last = self._piece.knots[-1]
         return last._replace(position=last.position + self._compliance.sag)
+
+    @property
+    def giving_way(self) -> bool:
+        """Whether the arm is touched, or just was."""
+        return self._compliance.letting_go
 
     def arrived(self, now: float) -> bool:
         """Whether the path is over, and nothing but a person keeps the arm from its end."""
@@ -227,17 +234,19 @@ class CommandStream:
 
     def _due(self, now: float) -> bool:
         """In contact every heartbeat is answered, and otherwise every other."""
-        return self._compliance.letting_go or not 0 <= now - self._sent < 0.75 * STEP
+        return self.giving_way or not 0 <= now - self._sent < 0.75 * STEP
 
     def _extend(self, now: float, law: Callable[[Knot, float], tuple[Array, float]]) -> None:
         """Make the next piece, in which `law` gives the velocity and rate after each step."""
         committed, limit = self._piece.committed(now), self.guard.speed_limit
         allowed = self._allowed_speed(committed.knots[-1].position)
+        seconds = np.inf if self.giving_way else max(_IN_TIME * self.braking, 1e-6)
+        fastest = np.minimum(self._fastest, seconds * self._hardest)
 
         def advance(knot: Knot, step: float) -> Knot:
             velocity, rate = law(knot, step)
             velocity = self._inside_limits(knot.position, velocity)
-            excess = overshoot(velocity, self._fastest)
+            excess = overshoot(velocity, fastest)
             if allowed < np.inf:
                 # A set point that trails the arm slows it, and needs no room to overshoot.
                 stretch = self.beat.position - knot.position

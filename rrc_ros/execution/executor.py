@@ -1,4 +1,4 @@
-"""When the arm may move, and when it holds."""
+"""When the arm may move, when it waits, and when it holds."""
 
 from __future__ import annotations
 
@@ -15,26 +15,32 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.contact.events import HIT, Event
 from rrc_ros.errors import InputError, RrcError
+from rrc_ros.execution.causes import USUAL, HoldCause, Wait, WaitCause, cause_of
 from rrc_ros.execution.command_stream import CommandStream
 from rrc_ros.execution.heartbeat import Heartbeat
 from rrc_ros.execution.progress import Progress, State
+from rrc_ros.execution.separation import Surroundings
 from rrc_ros.execution.set_point import STEP, Command
 from rrc_ros.execution.tracking import TrackingMonitor
 from rrc_ros.geometry.layout import Layout
-from rrc_ros.planning.guard import Guard
 from rrc_ros.planning.requests import NEAR_START, Plan, PlanRequest
 from rrc_ros.settings import Settings, validate
+from rrc_ros.tracks import Sighting, placed
 
 Hold = Literal["stopped", "paused", "fault"]
-Mode = Literal[State, "disabled", "planning", "guiding"]
+Mode = Literal[State, "disabled", "planning", "waiting"]
+Why = Literal[HoldCause, WaitCause, ""]
+Leg = MotionGoal | Literal["start", "goal"]
 
 HOLDS = ("stopped", "paused", "fault")
 TICK = 0.02
 """How often to call `tick`, and to give a heartbeat [s]."""
 
+_UNDER_WAY = ("moving", "returning")
 _PLAN_PATIENCE = 10.0  # [s]
 _GUARD_PATIENCE = 0.5  # How long the untouched arm may be kept from its plan [s].
 _EVENT_PATIENCE = 0.1  # For the event that says whose stop a heartbeat's trouble is [s].
+_GLANCE = 0.01  # Poses that come closer together are judged together, by the next tick [s].
 _DWELL = 1.0  # At each end of a repeated task [s].
 _MOST_SLOWDOWN = 0.75  # So that an arm that has learned to go slowly still arrives.
 _NO_PLANNER = "The planner does not answer; see whether it is running."
@@ -71,6 +77,8 @@ class ExecutorSettings(Settings):
 class Executor:
     """Follows plans while all is well. A hold lasts until `resume`, whatever caused it.
 
+    Waiting for someone who is tracked is no hold, and ends by itself.
+
     Times are on the joint states' clock [s]. After any call, send `take_command(now)` to the
     controller. A request that cannot be met raises `RrcError` and changes nothing.
 
@@ -80,12 +88,14 @@ class Executor:
 
     Attributes:
         reason: Why it is in this `state`, for people.
+        cause: The same in one word, if it holds or waits.
         plan: The plan that it follows, or last followed.
         runs: How often it has reached a goal other than by returning.
         orders: How often it has been given a goal, or told to forget one.
         watched: Set it while a person is known to be watching.
         unfit: Set it to why the controller must not be commanded, while that is so.
         scaling: Set it to the share of its speed that the arm itself allows.
+        handling: Set it to what the gripper is doing, for its reports.
     """
 
     def __init__(
@@ -96,24 +106,26 @@ class Executor:
         settings: ExecutorSettings,
         first_id: int = 1,
     ) -> None:
-        self.arm, self.goal, self.settings, self._guard = arm, goal, settings, Guard(arm, layout)
+        self.arm, self.goal, self.settings = arm, goal, settings
+        self._around = Surroundings(arm, layout)
         self.state: Mode = "idle" if settings.enabled else "disabled"
         self.reason = "" if settings.enabled else "Nothing moves until `enable` is called."
+        self.cause: Why = ""
         self.plan: Plan | None = None
         self.runs, self.orders, self.watched = 0, 0, False
-        self.unfit, self.scaling = "", 1.0
+        self.unfit, self.scaling, self.handling = "", 1.0, "empty"
         self.stream: CommandStream | None = None
         self._beat: Heartbeat | None = None
-        self._legs: list[Array | Literal["start", "goal"]] = []
+        self._legs: list[Leg] = []
         self._ids, self._request = count(first_id), 0
         self._oldest_request = 0  # Plans for those since then go on from the same state.
         self._aim = goal  # Of the first of the legs.
         self._tracking = TrackingMonitor()
         self._under_way = False  # On the first of the legs.
         self._troubled: tuple[float, str] | None = None  # When it becomes a fault, and why.
-        self._set_aside: tuple[Mode, str] | None = None  # A hold, while guided or disabled.
+        self._set_aside: tuple[Mode, str, Why] | None = None  # A hold, while guided or disabled.
         self._stopped_by = ""
-        self._now = self._since = self._unrefused = -np.inf
+        self._now = self._since = self._unrefused = self._glanced = -np.inf
 
     # What it is told.
 
@@ -125,20 +137,29 @@ class Executor:
             return
         if self.stream is None:
             speed, cap = self.settings.speed, self.settings.max_spring_torque
-            self.stream = CommandStream(self._guard, beat, self.goal.start, speed, cap)
+            self.stream = CommandStream(self._around.guard, beat, self.goal.start, speed, cap)
         self.stream.feel(beat)
 
     def on_event(self, event: Event, now: float) -> None:
         """Hold at the onset of an off, a contact or a fault."""
         if event.phase == "release" and (self.state, self._stopped_by) == ("stopped", event.id):
-            self.reason = event.reason  # By now it is known what stopped the arm.
+            # By now it is known what stopped the arm.
+            self.reason, self.cause = event.reason, cause_of(event)
         if event.phase != "onset" or event.kind == "correction":
             return
         if event.kind == "contact" and self.state == "guiding" and not event.reason.startswith(HIT):
             return  # It is the hand that has come to rest.
         self._stopped_by = self._stopped_by if self.state in HOLDS else event.id
         away = event.peak_torque if event.kind == "contact" else None
-        self.hold(now, "fault" if event.kind == "fault" else "stopped", event.reason, away)
+        state: Hold = "fault" if event.kind == "fault" else "stopped"
+        self.hold(now, state, event.reason, away, cause_of(event))
+
+    def on_sighting(self, sighting: Sighting, now: float) -> None:
+        """Take a tracker's next pose, whatever it holds, and brake at once if that calls for it."""
+        self._around.see(sighting, now)
+        if self.stream and self.state in _UNDER_WAY and not 0 <= now - self._glanced < _GLANCE:
+            self._glanced = now
+            self._look_around(self.stream, now)
 
     def on_plan(self, plan: Plan, now: float) -> None:
         """Follow `plan` if it is still wanted and safe; hold if there is no safe one."""
@@ -149,30 +170,34 @@ class Executor:
             objection = f"The guard refused the plan: {violations[0]}"
         if plan.trajectory is None or violations:
             if plan.request == self._request:  # An earlier one was for another layout.
-                self.hold(now, "fault", objection)
+                self.hold(now, "fault", objection, cause="no_way")
+        elif self.state == "waiting":
+            self.plan = plan
         else:
             self.plan, self.stream.path = plan, plan.trajectory
             if self.state == "planning" and plan.trajectory.start_time == 0:
                 self.stream.usual_speed = self.stream.guard.speed_limit.usual_speed(plan.trajectory)
             if self.state == "planning":
                 self._enter(now, "moving" if self._aim.teaches else "returning")
+            self._look_around(self.stream, now)
 
     def set_scene(self, layout: Layout, goal: MotionGoal, now: float) -> None:
         """Go on with another `layout`, or own `goal`. If the plan no longer fits, brake."""
         moved, self.goal = not goal.same_way(self.goal), goal
-        self._guard = Guard(self.arm, layout)
+        self._around.set_layout(layout)
         if (stream := self.stream) is None:
             return
-        stream.guard = self._guard
+        stream.guard = self._around.guard
         if self.state not in ("disabled", "guiding") and (overlap := self._on_a_person(now)):
-            self.hold(now, "fault", overlap)
+            self.hold(now, "fault", overlap, cause="person")
         if moved and self._legs and isinstance(self._legs[0], str):
             self._under_way = False
         if not self._request:
             return
         self._request, waiting_since = next(self._ids), self._since
         was_waiting = self.state == "planning"
-        if not self._under_way or (stream.path is not None and self._check(stream.path, now)):
+        path = None if was_waiting or self.plan is None else self.plan.trajectory
+        if not self._under_way or (path is not None and self._check(path, now)):
             stream.brake(now)
             self._set_out(now, stream.rest.at if self._under_way else 0.0)
         if was_waiting:
@@ -185,6 +210,8 @@ class Executor:
             return
         if elapsed < 0:
             self.stream.shift(elapsed)
+        if self._around.tracking:
+            self.stream.guard = self._around.guard
         steady = 0 <= elapsed <= self.settings.heartbeat_timeout or elapsed == np.inf
         if self.state in HOLDS and steady and not self.trouble(now):
             self.stream.give_back(now)
@@ -202,11 +229,12 @@ class Executor:
             elif not self._troubled[0] - _EVENT_PATIENCE - TICK < now < self._troubled[0]:
                 self.hold(now, "fault", self._troubled[1])
         elif self._request and (overlap := self._on_a_person(now)):
-            self.hold(now, "fault", overlap)
+            self.hold(now, "fault", overlap, cause="person")
         elif self.state == "planning":
             if now - self._since > _PLAN_PATIENCE:
                 self.hold(now, "fault", self.reason or _NO_PLANNER)
         else:
+            self._look_around(self.stream, now)
             self._move(self.stream, now)
 
     # What it is asked.
@@ -218,7 +246,7 @@ class Executor:
             if self.stream is not None:
                 self.stream.brake(now)
             if self.state in HOLDS:
-                self._set_aside = self.state, self.reason
+                self._set_aside = self.state, self.reason, self.cause
             self._enter(now, "disabled", "Nothing moves until `enable` is called.")
         elif self.unfit:
             raise RrcError(self.unfit)
@@ -240,8 +268,12 @@ class Executor:
 
     def go_to(self, now: float, goal: Array) -> None:
         """Go from here to `goal` [rad]."""
-        goal = within_limits(self.arm, goal, "goal")
-        if collision := self._free(now).guard.collision(goal):
+        self.carry_out(now, replace(self.goal, end=within_limits(self.arm, goal, "goal")))
+
+    def carry_out(self, now: float, goal: MotionGoal) -> None:
+        """Make that move, from wherever the arm is. It gets an id of its own."""
+        self._free(now)
+        if collision := self._around.fixed.collision(goal.end):
             raise InputError(f"The goal is in collision: {collision}.")
         self._go(now, [goal])
 
@@ -254,7 +286,7 @@ class Executor:
         if on and self.state != "guiding":
             stream = self._healthy(now)
             if self.state in HOLDS:
-                self._set_aside = self.state, self.reason
+                self._set_aside = self.state, self.reason, self.cause
             else:
                 self.cancel(now)
             stream.begin(now, stream.rest.at)
@@ -276,13 +308,16 @@ class Executor:
             self.stream.brake(now)
             self._come_to_rest(now)
 
-    def hold(self, now: float, state: Hold, reason: str, away: Array | None = None) -> None:
+    def hold(
+        self, now: float, state: Hold, reason: str, away: Array | None = None, cause: Why = ""
+    ) -> None:
         """Brake, give back any force, and stay until `resume`.
 
         A later cause replaces an earlier one only if it is a fault.
 
         Args:
             away: The torque of something that the arm has run into, to back away from [N m].
+            cause: By default the usual one of that `state`.
         """
         if self.state == "disabled":
             return
@@ -296,7 +331,7 @@ class Executor:
         if self._set_aside:
             self._come_to_rest(now)
         if self.state not in HOLDS or (state == "fault" and self.state != "fault"):
-            self._enter(now, state, reason)
+            self._enter(now, state, reason, cause or USUAL[state])
 
     def resume(self, now: float) -> None:
         """End a hold, and go on from where the arm is."""
@@ -314,6 +349,21 @@ class Executor:
 
     # What it says.
 
+    @property
+    def layout(self) -> Layout:
+        """The one in force, with what is tracked where it was last seen."""
+        return placed(self._around.layout, self.sightings)
+
+    @property
+    def sightings(self) -> tuple[Sighting, ...]:
+        """Where it believes everything to be that is tracked, and has been seen."""
+        return self._around.sightings
+
+    @property
+    def busy(self) -> bool:
+        """Whether it has a goal, though it may wait or hold."""
+        return bool(self._legs)
+
     def take_command(self, now: float) -> Command | None:
         """What must be sent to the controller, once; unless a stall has outdated it by `now`."""
         command = self.stream.take_command() if self.stream else None
@@ -326,14 +376,16 @@ class Executor:
         if self.stream is None or not self._request:
             return None
         origin = self.stream.origin(now)
-        return PlanRequest(self._request, origin.at, origin.position, origin.velocity, self._aim)
+        state = origin.at, origin.position, origin.velocity
+        return PlanRequest(self._request, *state, self._aim, self.sightings)
 
     def progress(self, now: float) -> Progress:
         """The report for the interpreter."""
         at = self.stream.set_point(now).at if self.stream else 0.0
         touched = self._beat is not None and self._beat.touching
         plan = self.plan.id if self.plan else -1
-        return Progress(now, at, progress_state(self.state), plan, self.watched, touched)
+        state = progress_state(self.state, self.cause)
+        return Progress(now, at, state, plan, self.watched, touched, self.sightings, self.handling)
 
     def trouble(self, now: float) -> str:
         """Why the arm must not move now. Empty if it may."""
@@ -346,12 +398,53 @@ class Executor:
         usable = self.stream is not None and self.stream.beat.stamp == self._beat.stamp
         return self._beat.trouble or ("" if usable else "The arm's state is not known.")
 
+    def _look_around(self, stream: CommandStream, now: float) -> None:
+        """Slow, wait or go on, as the people and things that are tracked allow."""
+        around, waiting = self._around, self.state == "waiting"
+        if self.state == "guiding" or not (around.tracking or waiting):
+            stream.braking = np.inf
+            return
+        places = np.array([stream.beat.position, stream.expected(now)])
+        # Whoever pushes the arm moves it themselves, and must not be fought for that.
+        velocity = stream.set_point(now).velocity * (not stream.giving_way)
+        wait = around.crowding(now, places, velocity, waiting)
+        stream.guard, stream.braking = around.guard, around.braking
+        if self._request and self.plan:
+            wait = wait or around.blocking(self._rest_of(self.plan.trajectory, now))
+        if wait and self._request and not waiting:
+            stream.brake(now)
+            self._request = next(self._ids)  # From rest there may be a way that there was not.
+            self._enter(now, "waiting", wait.reason, wait.cause)
+        elif wait:
+            self._keep_still(stream, now, wait)
+        elif waiting and not stream.giving_way:
+            self._go_on(stream, now)
+
+    def _keep_still(self, stream: CommandStream, now: float, wait: Wait) -> None:
+        """It still gives way, but does not go back to where it was pushed from."""
+        if self.state == "waiting":
+            self.cause, self.reason = wait
+        if stream.path is not None and not stream.giving_way:
+            stream.brake(now)
+
+    def _go_on(self, stream: CommandStream, now: float) -> None:
+        """By the plan that it has, which needs no planner, unless it has been moved off that."""
+        assert self.plan is not None
+        path, at = self.plan.trajectory, stream.rest.at
+        stream.brake(now)
+        if path is None or np.abs(path.position(at) - stream.rest.position).max() > NEAR_START:
+            self._set_out(now, at)
+        else:
+            stream.begin(now, at)
+            stream.path = path
+            self._enter(now, "moving" if self._aim.teaches else "returning")
+
     def _move(self, stream: CommandStream, now: float) -> None:
         beat, guided = stream.beat, self.state == "guiding"
         if guided:
             stream.follow_hand(now)
         elif beat.touching and (excess := stream.guard.excess_force(beat.position, beat.torque)):
-            self.hold(now, "fault", f"A force of {excess}.")
+            self.hold(now, "fault", f"A force of {excess}.", cause="force")
             return
         elif stream.path is not None or beat.touching:
             if stream.path is None:
@@ -365,13 +458,15 @@ class Executor:
             beat, stream.expected(beat.sampled), stream.planned(beat.sampled)
         )
         if now - self._unrefused > _GUARD_PATIENCE:
-            self.hold(now, "fault", f"The guard refused a command: {stream.refusal}")
+            self.hold(
+                now, "fault", f"The guard refused a command: {stream.refusal}", cause="no_way"
+            )
         elif objection:
             controller = self.arm.profile.driver.controller
             remedy = f"see whether {controller} is active, and what it logs"
             self.hold(now, "fault", f"{objection}; {remedy}.")
             stream.rebase(now)
-        elif self._request and stream.arrived(now):
+        elif self.state in _UNDER_WAY and stream.arrived(now):
             self._arrive(now)
         elif (
             self.state == "idle" and self._legs and now - self._since > _DWELL and not beat.touching
@@ -392,7 +487,7 @@ class Executor:
         self._under_way = False
         self._enter(now, "idle")
 
-    def _go(self, now: float, legs: list[Array | Literal["start", "goal"]]) -> None:
+    def _go(self, now: float, legs: list[Leg]) -> None:
         self._free(now).brake(now)
         self._legs, self.orders = legs, self.orders + 1
         self._set_out(now, 0.0)
@@ -408,42 +503,46 @@ class Executor:
         """That of the first leg, from `here` [rad]. The way back takes half the time."""
         own, leg = replace(self.goal, id=next(self._ids)), self._legs[0]
         if not isinstance(leg, str):
-            return replace(own, start=here, end=leg)
+            return replace(leg, start=here, id=own.id)
         if leg == "start":
             return replace(own, start=here, end=own.start, duration=own.duration / 2, teaches=False)
         return own if np.abs(here - own.start).max() <= NEAR_START else replace(own, start=here)
 
     def _come_to_rest(self, now: float) -> None:
         """Be idle, or in the hold that guiding or disabling had set aside."""
-        (state, reason), self._set_aside = self._set_aside or ("idle", ""), None
-        self._enter(now, state, reason)
+        status, self._set_aside = self._set_aside or ("idle", "", ""), None
+        self._enter(now, *status)
 
     def _on_a_person(self, now: float) -> str:
         assert self.stream is not None
         places = np.array([self.stream.beat.position, self.stream.expected(now)])
-        overlap = self.stream.guard.person_collision(places)
+        overlap = self._around.fixed.person_collision(places)
         return f"A person is where the arm is: {overlap}." if overlap else ""
 
     def _stand_clear(self, now: float) -> None:
         if overlap := self._on_a_person(now):
             raise RrcError(f"{overlap} They must step back, or `guide` the arm off.")
 
-    def _enter(self, now: float, state: Mode, reason: str = "") -> None:
-        self.state, self.reason = state, reason
+    def _enter(self, now: float, state: Mode, reason: str = "", cause: Why = "") -> None:
+        self.state, self.reason, self.cause = state, reason, cause
         self._since = self._unrefused = now
         self._tracking, self._troubled = TrackingMonitor(), None
-        if state not in ("moving", "returning"):
+        if state not in (*_UNDER_WAY, "waiting"):
             self._request = self._oldest_request = next(self._ids) if state == "planning" else 0
 
     def _check(self, path: Trajectory, now: float) -> list[str]:
-        """The guard's objections to what is left of `path`."""
-        assert self.stream is not None
+        """The guard's objections to what is left of `path`, but for what may move off."""
         if path.positions.shape[1] != self.arm.dof:
             return ["it has the wrong number of joints."]
+        rest = self._rest_of(path, now)
+        return [] if rest is None else self._around.fixed.violations(rest)
+
+    def _rest_of(self, path: Trajectory | None, now: float) -> Trajectory | None:
+        assert self.stream is not None
+        if path is None:
+            return None
         at = max(self.stream.set_point(now).at, path.start_time)
-        if at > path.end_time - TICK:
-            return []
-        return self.stream.guard.violations(path.between(at, path.end_time))
+        return None if at > path.end_time - TICK else path.between(at, path.end_time)
 
     def _leg_is(self, name: str) -> bool:
         return isinstance(self._legs[0], str) and self._legs[0] == name
@@ -467,8 +566,13 @@ class Executor:
         return stream
 
 
-def progress_state(mode: Mode) -> State:
-    """The states in which nothing teaches and nothing is wrong all count as idle."""
+def progress_state(mode: Mode, cause: str = "") -> State:
+    """The states in which nothing teaches and nothing is wrong all count as idle.
+
+    An arm that waits only because someone is near is still on its plan: they may have come to push.
+    """
+    if mode == "waiting":
+        return "moving" if cause == "near" else "idle"
     if mode == "disabled" or mode == "planning":
         return "idle"
     return mode

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from rrc_ros.tracks import Sighting
+
 State = Literal["idle", "moving", "guiding", "stopped", "paused", "fault", "returning"]
 
 
@@ -17,6 +19,8 @@ class Progress:
         plan: The id of that plan.
         watched: Whether a person is known to be watching.
         touched: Whether the arm is in contact.
+        sightings: Where everything that is tracked was last seen.
+        handling: What the gripper is doing, which the detector must know.
     """
 
     stamp: float
@@ -25,3 +29,5 @@ class Progress:
     plan: int
     watched: bool = False
     touched: bool = False
+    sightings: tuple[Sighting, ...] = ()
+    handling: str = "empty"

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rrc_ros.arm.goal import MotionGoal
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
+from rrc_ros.tracks import Sighting
 
 NEAR_START = 0.05
 """An arm this near a start is there, and joins the plan that begins there [rad]."""
@@ -21,6 +22,7 @@ class PlanRequest:
         at: On the task's clock [s].
         position: [rad]
         velocity: [rad/s, on the task's clock]
+        sightings: Where everything that is tracked was last seen.
     """
 
     id: int
@@ -28,6 +30,7 @@ class PlanRequest:
     position: Array
     velocity: Array
     goal: MotionGoal
+    sightings: tuple[Sighting, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

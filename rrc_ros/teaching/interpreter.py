@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -18,9 +19,11 @@ from rrc_ros.choice.feedback import Feedback
 from rrc_ros.contact.events import GRAB, STEADY, STEADY_PUSH, Event
 from rrc_ros.execution.progress import Progress
 from rrc_ros.reward.groundings import PACE
+from rrc_ros.reward.scene import Scene
 from rrc_ros.teaching.effort import InteractionEffort
 from rrc_ros.teaching.history import LONGEST_GAP, MEMORY, History
 from rrc_ros.teaching.push_tracker import END_MARGIN, SLIGHTEST, PushTracker
+from rrc_ros.tracks import Sighting, placed
 
 PLAN_PATIENCE = 5.0
 """How long an event waits for the plan that it was made against [s]."""
@@ -221,6 +224,7 @@ class Interpreter:
 
     def _feedback(self, kind: str, name: str, at_onset: Progress, **fields: Any) -> Feedback[Any]:
         plan, scene = self._plans[at_onset.plan]
+        scene = as_it_stood(scene, at_onset.sightings)
         return Feedback(kind, plan, id=name, source="detector", scene=scene, **fields)
 
     def _halt_between(self, start: float, end: float) -> str | None:
@@ -228,6 +232,12 @@ class Interpreter:
         reports = [self._history.at(start), *self._history.between(start, end)]
         halts = [r for r in (*reports, self._history.at(end)) if r.state in ("fault", "paused")]
         return _halt(halts[0]) if halts else None
+
+
+@lru_cache(maxsize=8)  # A push asks again with all its news.
+def as_it_stood(scene: str, sightings: tuple[Sighting, ...]) -> str:
+    """A `scene` (JSON), with its tracked objects where they were seen."""
+    return placed(Scene.from_json(scene), sightings).to_json() if scene and sightings else scene
 
 
 def _halt(report: Progress) -> str:

@@ -27,10 +27,11 @@ from rrc_ros.reward.traces import ENOUGH, UNNAMED
 from rrc_ros.teaching.dialogue import Dialogue
 from rrc_ros.teaching.discovery import SOURCE
 from rrc_ros.teaching.feedback_log import FeedbackLog
-from rrc_ros.teaching.interpreter import Interpretation, Interpreter
+from rrc_ros.teaching.interpreter import Interpretation, Interpreter, as_it_stood
 from rrc_ros.teaching.lesson import Estimate, Update
 from rrc_ros.teaching.profiles import Entry, Profile, teach
 from rrc_ros.teaching.run_path import Guiding, RunPath
+from rrc_ros.tracks import Sighting
 
 Status = Literal[
     "provisional", "learned", "ignored", "asked", "refused", "undone", "reset", "restored"
@@ -90,6 +91,7 @@ class Pipeline:
         self.cause: Feedback[Trajectory] | None = None
         self._guiding, self._now, self._previewed = Guiding(), 0.0, -float("inf")
         self._dialogue, self._told = Dialogue(), learner.task
+        self._sightings: tuple[Sighting, ...] = ()
         self._refusals: dict[str, RrcError] = {}
         self.aside: Callable[[Work], object] = lambda work: (found := work()) and self.give(found)
 
@@ -108,7 +110,7 @@ class Pipeline:
 
     def add_progress(self, progress: Progress, positions: Iterable[Array] = ()) -> None:
         """Take the executor's next report, and where the arm has been since the last [rad]."""
-        self._now = progress.stamp
+        self._now, self._sightings = progress.stamp, progress.sightings
         self._take(self.interpreter.add_progress(progress))
         self._take(self._guiding.add(self.learner.task, progress, positions))
 
@@ -119,13 +121,18 @@ class Pipeline:
     # What people ask.
 
     def completed(self, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
-        """With a time; and if it needs a plan and names none, about the present or last run."""
+        """With a time; and if it needs a plan and names none, about the present or last run.
+
+        Unless it brings its scene, that is the one in which everyone stands as they do now.
+        """
         feedback = self._dialogue.placed(
             replace(feedback, time=feedback.time or self._now), self._now
         )
-        if feedback.plan is not None or (feedback.kind in _PLANLESS and not feedback.available):
-            return feedback
-        return replace(feedback, plan=self.run.path, scene=feedback.scene or self.run.scene)
+        sightings = () if feedback.kind == "initial_state" else self._sightings
+        scene = self.learner.task.scene.to_json() if sightings else ""
+        if feedback.plan is None and (feedback.kind not in _PLANLESS or feedback.available):
+            feedback, scene = replace(feedback, plan=self.run.path), self.run.scene or scene
+        return replace(feedback, scene=feedback.scene or as_it_stood(scene, sightings))
 
     def rehearsed(self, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
         """`feedback`, after the slow part of giving it. Any thread may call this."""
