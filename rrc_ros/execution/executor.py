@@ -263,7 +263,7 @@ class Executor:
 
     def start(self, now: float) -> None:
         """Run the task, after going to its start if the arm is elsewhere."""
-        away = np.abs(self._free(now).rest.position - self.goal.start).max() > NEAR_START
+        away = np.abs(self.check_free(now).rest.position - self.goal.start).max() > NEAR_START
         self._go(now, ["start", "goal"] if away else ["goal"])
 
     def go_to(self, now: float, goal: Array) -> None:
@@ -272,7 +272,7 @@ class Executor:
 
     def carry_out(self, now: float, goal: MotionGoal) -> None:
         """Make that move, from wherever the arm is. It gets an id of its own."""
-        self._free(now)
+        self.check_free(now)
         if collision := self._around.fixed.collision(goal.end):
             raise InputError(f"The goal is in collision: {collision}.")
         self._go(now, [goal])
@@ -398,6 +398,15 @@ class Executor:
         usable = self.stream is not None and self.stream.beat.stamp == self._beat.stamp
         return self._beat.trouble or ("" if usable else "The arm's state is not known.")
 
+    def check_free(self, now: float) -> CommandStream:
+        """Raise `RrcError` unless it would take a goal now. It changes nothing."""
+        if self.state in HOLDS or (self._set_aside and self.state == "guiding"):
+            reason = self._set_aside[1] if self._set_aside else self.reason
+            raise RrcError(f"The arm is holding ({reason}); call `resume` first.")
+        stream = self._healthy(now)
+        self._stand_clear(now)
+        return stream
+
     def _look_around(self, stream: CommandStream, now: float) -> None:
         """Slow, wait or go on, as the people and things that are tracked allow."""
         around, waiting = self._around, self.state == "waiting"
@@ -488,7 +497,7 @@ class Executor:
         self._enter(now, "idle")
 
     def _go(self, now: float, legs: list[Leg]) -> None:
-        self._free(now).brake(now)
+        self.check_free(now).brake(now)
         self._legs, self.orders = legs, self.orders + 1
         self._set_out(now, 0.0)
 
@@ -556,14 +565,6 @@ class Executor:
         if self.stream.swinging(now):
             raise RrcError("The arm is still swinging; let it come to rest first.")
         return self.stream
-
-    def _free(self, now: float) -> CommandStream:
-        if self.state in HOLDS or (self._set_aside and self.state == "guiding"):
-            reason = self._set_aside[1] if self._set_aside else self.reason
-            raise RrcError(f"The arm is holding ({reason}); call `resume` first.")
-        stream = self._healthy(now)
-        self._stand_clear(now)
-        return stream
 
 
 def progress_state(mode: Mode, cause: str = "") -> State:
