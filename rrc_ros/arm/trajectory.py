@@ -107,6 +107,17 @@ class Trajectory:
         times = start + (self.times - self.start_time) * stretch
         return Trajectory(times, self.positions, velocities)
 
+    def at_rates(self, rates: Array) -> Trajectory:
+        """The same way, at these shares of its speed, which are evenly spaced over its time."""
+        places = np.linspace(self.start_time, self.end_time, len(rates))
+        times = np.union1d(self.times.round(6), places.round(6))
+        times[[0, -1]] = self.start_time, self.end_time
+        rates = np.interp(times, places, rates)
+        clock = self.start_time + np.append(
+            0, (2 * np.diff(times) / (rates[1:] + rates[:-1])).cumsum()
+        )
+        return Trajectory(clock, self.position(times), self.velocity(times) * rates[:, None])
+
     def _inside(self, times: ArrayLike) -> Array:
         t = np.asarray(times, dtype=float)[..., None]
         return np.asarray((t >= self.times[0]) & (t <= self.times[-1]), dtype=float)

@@ -50,7 +50,9 @@ class Optimizer:
         self.motion, spline, joints = motion, motion.spline, motion.task.arm.dof
         self._subproblem = shared_subproblem(spline.pieces + 1, joints)
         self._smoothness = spline.banded(motion.stiffness)[:, :, None, None] * np.eye(joints)
-        self.penalty = PENALTY * (motion.task.smoothness + sum(abs(w) for w, _ in motion.terms))
+        self.penalty = PENALTY * (
+            motion.task.reward_model.smoothness + sum(abs(w) for w, _ in motion.terms)
+        )
         self._crowded = False
 
     def descend(
@@ -71,7 +73,7 @@ class Optimizer:
             if optimum is None or not optimum.shortfall:
                 return optimum
         self._crowded = True
-        sliding = SLIDING * self.motion.task.smoothness
+        sliding = SLIDING * self.motion.task.reward_model.smoothness
         tolerance = max(tolerance, sliding if self.motion.terms else SHORT_ENOUGH * start.cost)
         optimum = self._descend(start, tolerance, rivals, avoid=True, tight=tight)
         return optimum if optimum and (tight or is_roomy(optimum)) else None

@@ -7,15 +7,21 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from rrc_ros.arm.goal import hand_travel, time_needed
+from rrc_ros.arm.reference import haste
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError, RrcError
+from rrc_ros.geometry.clearance import MARGINS
 from rrc_ros.geometry.layout import Layout
+from rrc_ros.planning.given_ways import line, rest_of, taught
 from rrc_ros.planning.guard import Guard, braking_time
 from rrc_ros.planning.problem import Ends
 from rrc_ros.planning.search import SKETCH, Search
 from rrc_ros.planning.spline import shared_spline
 from rrc_ros.planning.subproblem import shared_subproblem
+from rrc_ros.reward.features import slowdown
+from rrc_ros.reward.pace import SLOWEST, planned_pace
 from rrc_ros.reward.task import Task, Weights, check_task
 
 WAYPOINTS = range(5, 501)
@@ -25,6 +31,12 @@ LATE_EFFORT = 0.5
 
 ASTRAY = 1.0
 """An angle this far beyond its limit is a wrong reading, not a push [rad]."""
+
+ROUNDABOUT, AMPLE = 2.0, 10.0
+"""A way that is this many times the direct one gets more time than the move was given; and the
+time in which one is sought, if there was none in less [s]."""
+
+_ASIDE = 0.1  # Stepping this far aside is no long way round, however short the move [m].
 
 LONGEST = 1e6
 """[s]"""
@@ -67,14 +79,15 @@ class Planner:
         weights = self._checked(weights)
         if collision := self.guard.collision(task.start):
             raise NoSafePlan(f"The start is in collision: {collision}. Move one of them.")
-        goal = arm.nearest_turn(task.goal, task.start)
-        ends = Ends(0.0, task.duration, task.start, np.zeros(arm.dof), goal)
+        ends = Ends(0.0, task.duration, task.start, np.zeros(arm.dof), self._goal(task.start))
+        if plan := self._as_given(ends, weights, None):
+            return self._issued(plan, ends, weights)
         if not ends.in_time(arm, self._spline):
             raise NoSafePlan(
                 f"A duration of {task.duration:g} s is too short for the velocity and acceleration "
                 f"limits; allow {np.ceil(10 * self._prolonged(ends, 0.9).end) / 10:g} s or more."
             )
-        return self._issued(self._search(ends, weights, None), ends, weights)
+        return self._issued(self._in_its_own_time(ends, weights, None), ends, weights)
 
     def replan(
         self,
@@ -108,14 +121,82 @@ class Planner:
         end = task.duration if previous is None else max(task.duration, previous.end_time)
         ends = Ends(time, end, position, velocity, goal)
         plan = self._rest(ends, previous) if unchanged else None
+        plan = plan or self._as_given(ends, weights, previous)
         if plan is None and ends.seconds > 0.01 and ends.in_time(arm, self._spline):
-            plan = self._search(ends, weights, previous)
+            plan = self._in_its_own_time(ends, weights, previous)
         plan = plan or self._rest(ends, previous) or self._after_braking(ends, weights, previous)
         return self._issued(plan, ends, weights)
 
-    def paced(self, plan: Trajectory) -> Trajectory:
-        """`plan` in real time, for another program to follow: no faster near a person than rrc."""
-        return self.guard.speed_limit.retimed(plan)
+    def paced(self, plan: Trajectory, weights: Weights | None = None) -> Trajectory:
+        """`plan` in real time, for another program to follow.
+
+        It is no faster near a person than rrc, and as slow as the features of speed ask.
+
+        Args:
+            weights: By default those that this planner made it for.
+        """
+        if weights is not None and (grown := self._grown(weights)):
+            return grown.paced(plan, weights)
+        task, safe = self.task, self.guard.speed_limit.retimed(plan)
+        vector = self._planned_for.get(plan) if weights is None else task.vector(weights)
+        if vector is None:
+            return safe
+        rates = np.array(planned_pace(task, safe, vector) or (1.0, 1.0))
+        rates = np.clip(rates, SLOWEST, max(1 - slowdown(task.features, vector), SLOWEST))
+        if rates.min() == 1:
+            return safe
+        slow = safe.at_rates(rates)  # Changing pace takes acceleration too.
+        seconds = (slow.end_time - slow.start_time) * max(1.01 * haste(task.arm, slow), 1.0)
+        return slow.lasting(seconds, slow.start_time)
+
+    def _goal(self, near: Array) -> Array:
+        """With continuous joints on the turn that the move ends on, if it sets out `near` [rad]."""
+        task = self.task
+        if task.reference is None:
+            return task.arm.nearest_turn(task.goal, near)
+        first = task.reference.positions[0]
+        return np.asarray(task.goal + task.arm.nearest_turn(first, near) - first)
+
+    def _as_given(
+        self, ends: Ends, weights: Array, previous: Trajectory | None
+    ) -> Trajectory | None:
+        """A line; or a reference that nothing bends. None if the way is to be searched for."""
+        task = self.task
+        if task.motion_goal.line:
+            plan = self._rest(ends, previous) or line(task.arm, ends)
+            faults = self.guard.violations(plan) if plan else ["the joints cannot follow it"]
+            if faults:
+                raise NoSafePlan(f"There is no straight way to the goal: {faults[0]}.")
+            return plan
+        if task.reference is None or taught(task, weights).any():
+            return None
+        plan = rest_of(task.arm, task.reference, ends)
+        if plan is None or self.guard.violations(plan):
+            return None
+        # Its maker chose the room around things, but may not have known of a person.
+        clearance = self.guard.clearance
+        at_ends = clearance.gaps(plan.positions[[0, -1]], clearance.people).min(axis=1)
+        room = np.full(len(clearance), -1.0)
+        room[clearance.people] = 0.9 * np.minimum(at_ends, MARGINS["person"])
+        return plan if not len(at_ends) or self.guard.leaves(plan, room) else None
+
+    def _in_its_own_time(
+        self, ends: Ends, weights: Array, previous: Trajectory | None
+    ) -> Trajectory | None:
+        """`_search`, with more time for a short move that has to go a long way round."""
+        task, plan = self.task, self._search(ends, weights, previous)
+        if ends.start or ends.velocity.any() or not task.motion_goal.proportional:
+            return plan
+        if plan is None and ends.end < AMPLE / 2:
+            slower = task.toward(replace(task.motion_goal, duration=AMPLE))
+            ample = replace(ends, end=AMPLE)
+            plan = Search(slower, self.guard, self.waypoints, ample, weights).afresh()
+        elif plan and hand_travel(task.arm, plan.positions) < ROUNDABOUT * task.length + _ASIDE:
+            return plan
+        if plan is None:
+            return None
+        least = 1.05 * plan.end_time * haste(task.arm, plan)
+        return plan.lasting(max(ends.end, least, time_needed(task.arm, plan.positions)))
 
     def _grown(self, weights: Weights) -> Planner | None:
         """One that also has the features which feedback has added to an estimate, if any."""
@@ -136,6 +217,8 @@ class Planner:
             turns = arm.nearest_turn(planned, position) - planned
             previous = replace(previous, positions=previous.positions + turns)
             near = previous.positions[-1]
+        elif (path := self.task.reference) is not None:  # It may turn a joint more than half round.
+            near = position + path.positions[-1] - path.position(time)
         near = np.clip(near, arm.lower + np.pi, arm.upper - np.pi)
         return arm.nearest_turn(self.task.goal, near), previous
 

@@ -111,8 +111,10 @@ class TrajectoryProblem:
         self.task, self.clearance, self.spline, self.ends = task, clearance, spline, ends
         arm, seconds = task.arm, ends.seconds
         share = seconds / task.duration
+        # Lighter features in place of a heavier smoothness keep the solver's numbers in range.
+        weights = weights * task.reward_model.smoothness / task.smoothness
         self.terms = [(w * share, f) for w, f in zip(weights, task.features, strict=True) if w]
-        self.stiffness = task.smoothness * (
+        self.stiffness = task.reward_model.smoothness * (
             spline.stretching / share + EASING**2 * spline.bending / share**3
         )
         limits = np.array([arm.max_velocity * seconds, arm.max_acceleration * seconds**2])
@@ -128,13 +130,19 @@ class TrajectoryProblem:
             np.maximum(arm.upper - JOINT_MARGIN, ends.goal), ends.position - back
         )
 
+        # A late plan takes the reference's clock with it.
+        self._reference = np.zeros((spline.pieces + 3, arm.dof))
+        if task.reference is not None:
+            times = (ends.start + spline.nodes * seconds) * task.duration / ends.end
+            self._reference = spline.fit(task.reference.position(times))
+
         self.margins = _margins(clearance, ends)
         self.regained: Array = RETREAT * (seconds * np.c_[spline.nodes, 1 - spline.nodes]) ** 2
 
     @cached_property
     def straight(self) -> Array:
-        """The smoothest control points."""
-        return self._between_ends(np.zeros((self.spline.pieces + 3, self.task.arm.dof)))
+        """The smoothest control points; or those of the task's reference, if it has one."""
+        return self._between_ends(self._reference)
 
     def like(self, path: Trajectory) -> Array:
         """The control points of what is left of `path`, stretched and bent to meet the ends."""
@@ -163,11 +171,15 @@ class TrajectoryProblem:
         bent[FREE] -= dposv(self.stiffness[FREE, FREE], pull)[1]
         return bent
 
+    def _bends(self, control: Array) -> Array:
+        """Only differences count, and leaving out the common part spares the rounding."""
+        bends = control - self._reference
+        return np.asarray(bends - bends[0])
+
     def evaluate(self, control: Array) -> Iterate:
         """What `control` costs."""
         poses = self.task.arm.poses(self.spline.basis @ control)
-        # Only differences count, and leaving out the common part spares the rounding.
-        moved = control - control[0]
+        moved = self._bends(control)
         cost = np.vdot(moved, self.stiffness @ moved) / 2
         for weight, feature in self.terms:
             cost += weight * (self.spline.shares @ feature.value(poses, self.task.layout))
@@ -187,7 +199,7 @@ class TrajectoryProblem:
     def gradient(self, control: Array, slope: Array) -> Array:
         """Of the cost in the free control points, from the features' `slope` at the nodes."""
         features = self.spline.basis[:, FREE].T @ (self.spline.shares[:, None] * slope)
-        return np.asarray(self.stiffness[FREE] @ (control - control[0]) + features)
+        return np.asarray(self.stiffness[FREE] @ self._bends(control) + features)
 
     def trajectory(self, control: Array) -> Trajectory:
         """On the task's clock."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.geometry.clearance import MARGINS
+from rrc_ros.planning.given_ways import taught
 from rrc_ros.planning.guard import Guard
 from rrc_ros.planning.optimizer import NEAR, Optimizer, is_roomy
 from rrc_ros.planning.problem import Ends, Iterate, TrajectoryProblem
@@ -41,13 +42,14 @@ class Search:
     def __init__(
         self, task: Task, guard: Guard, waypoints: int, ends: Ends, weights: Array
     ) -> None:
-        self._task, self._guard, self._ends, self._weights = task, guard, ends, weights
+        self._task, self._guard, self._ends = task, guard, ends
+        self._weights = weights if task.reference is None else taught(task, weights)
         self._density = -(-16 // (waypoints - 1))  # As in `Task.quadrature`.
         self._motion = self._make_motion(waypoints, self._density)
         self._optimizer = Optimizer(self._motion)
         self._rough, self._fine = (
-            ROUGH * task.smoothness,
-            FINE * task.smoothness,
+            ROUGH * task.reward_model.smoothness,
+            FINE * task.reward_model.smoothness,
         )
 
     def near(self, previous: Trajectory) -> Trajectory | None:

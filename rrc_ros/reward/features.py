@@ -1,4 +1,4 @@
-"""Features: costs of a configuration, of about unit size. A positive weight avoids them."""
+"""Features: costs of a pose or a speed, of about unit size. A positive weight avoids them."""
 
 from __future__ import annotations
 
@@ -27,12 +27,6 @@ def _not_zero(vector: Vector3) -> Vector3:
     return vector
 
 
-def _thing(layout: Layout, name: str) -> SceneObject:
-    if name not in layout.objects:
-        raise InputError(f"No object {name!r}; the scene has {list(layout.objects)}.")
-    return layout.objects[name]
-
-
 Length = Annotated[PositiveFloat, units.LENGTH]
 Direction = Annotated[Vector3, AfterValidator(_not_zero)]
 
@@ -42,7 +36,10 @@ class Feature(Settings):
 
     @abstractmethod
     def value(self, poses: Poses, layout: Layout) -> Array:
-        """The cost of each configuration, shape (n,)."""
+        """The cost of each configuration, shape (n,). It may depend on `poses.qd`.
+
+        Its value at rest shapes the way, and what motion adds sets the pace; see `reward.pace`.
+        """
 
     def gradient(self, poses: Poses, layout: Layout) -> Array:
         """Of `value` [1/rad], shape (n, joints). By central differences unless overridden."""
@@ -164,13 +161,16 @@ class Proximity(Bell):
     peak: PositiveFloat = Field(default=3.0, description="The cost straight above the object.")
 
     def outline(self, layout: Layout) -> list[Array]:
-        x, y, _ = _thing(layout, self.object).position
+        x, y, _ = layout.thing(self.object).position
         return [[x, y, layout.floor + 0.005] + self.radius * _RING]
 
     def _values(self, hand: Array, layout: Layout) -> _BellValues:
-        offset = self._offset(hand, _thing(layout, self.object))
+        offset = self._offset(hand, layout.thing(self.object))
         pull = offset / self.radius**2
-        return _BellValues((pull * offset) @ _ONES, pull, self.peak)
+        # The arm can neither near nor avoid what it carries.
+        return _BellValues(
+            (pull * offset) @ _ONES, pull, self.peak * (not layout.holds(self.object))
+        )
 
     def _offset(self, hand: Array, thing: SceneObject) -> Array:
         """From the nearest point at which the bell peaks to the `hand` [m], shape (n, 3)."""
@@ -219,9 +219,9 @@ class Region(Bell):
         """Its centre [m], its axes as columns, and half of its stretch along x [m]."""
         centre, yaw, half = np.array(self.centre, dtype=float), self.yaw, np.zeros(3)
         if self.object is not None:
-            centre += (start := np.array(_thing(layout, self.object).position))
+            centre += (start := np.array(layout.thing(self.object).position))
             if self.to is not None:
-                half = (_thing(layout, self.to).position - start) * _LEVEL / 2
+                half = (layout.thing(self.to).position - start) * _LEVEL / 2
                 yaw = np.arctan2(half[1], half[0])
         cosine, sine = np.cos(yaw), np.sin(yaw)
         axes = np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
@@ -245,7 +245,7 @@ class Region(Bell):
             depth, phase = -np.log(self.midway), np.pi * along / half
             squared += depth * (1 + np.cos(phase))
             pull[:, 0] -= depth * np.pi / (2 * half) * np.sin(phase)
-        return _BellValues(squared, pull @ axes.T, self.peak)
+        return _BellValues(squared, pull @ axes.T, self.peak * (not layout.holds(self.object)))
 
 
 class Pointing(Feature):
@@ -288,7 +288,7 @@ class Pointing(Feature):
         """The unit vector to point along, shape (n, 3); and how far off the object is [m]."""
         if self.object is None:
             return np.array([self.direction]) / np.linalg.norm(self.direction), np.inf
-        way = _thing(layout, self.object).position - poses.tool_position
+        way = layout.thing(self.object).position - poses.tool_position
         distance = np.maximum(np.linalg.norm(way, axis=1, keepdims=True), 1e-6)
         return way / distance, distance
 
@@ -360,7 +360,7 @@ class Traced(Feature):
 
     def coordinates(self, poses: Poses, layout: Layout) -> Array:
         """In the form of the knots, shape (n, 9)."""
-        origin = _thing(layout, self.object).position if self.object else (0, 0, 0)
+        origin = layout.thing(self.object).position if self.object else (0, 0, 0)
         frame = poses.tool_frame[:, :3]
         return np.hstack([poses.tool_position - origin, frame[:, :, 0], frame[:, :, 2]])
 
@@ -391,6 +391,57 @@ class Speed(Feature):
         return "go slower", "go faster"
 
 
+class OfMotion(Feature):
+    """A cost that is nothing at rest, and so sets only the pace. It may be local to an object."""
+
+    object: str | None = Field(default=None, description="Null is everywhere.")
+    radius: Length = Field(
+        default=0.6, description="Of a bell of the hand's level distance from it [m]."
+    )
+
+    def gradient(self, poses: Poses, layout: Layout) -> Array:
+        return np.zeros(poses.q.shape)
+
+    def outline(self, layout: Layout) -> list[Array]:
+        return (
+            Proximity(object=self.object, radius=self.radius).outline(layout) if self.object else []
+        )
+
+    def _nearness(self, poses: Poses, layout: Layout) -> Array:
+        if self.object is None or layout.holds(self.object):
+            return np.full(len(poses.q), float(self.object is None))
+        offset = (poses.tool_position - layout.thing(self.object).position) / self.radius
+        return np.asarray(np.exp(-0.5 * offset**2 @ _LEVEL))
+
+    @property
+    def _where(self) -> str:
+        return f" near the {self.object}" if self.object else ""
+
+
+class SpeedNear(OfMotion):
+    """The square of the hand's speed, near an object or a person."""
+
+    unit: Annotated[PositiveFloat, units.LINK_SPEED] = Field(
+        default=0.07, description="The speed that costs 1 right at the object [m/s]."
+    )
+
+    def value(self, poses: Poses, layout: Layout) -> Array:
+        return self._nearness(poses, layout) * ((poses.tool_velocity / self.unit) ** 2 @ _ONES)
+
+    def sentences(self, name: str) -> tuple[str, str]:
+        return f"go slower{self._where}", f"go faster{self._where}"
+
+
+class Delay(OfMotion):
+    """The time that slowing adds. Its weight keeps the arm from lingering, as over a stove."""
+
+    def value(self, poses: Poses, layout: Layout) -> Array:
+        return self._nearness(poses, layout) * (1 - poses.pace)
+
+    def sentences(self, name: str) -> tuple[str, str]:
+        return f"do not linger{self._where}", f"take your time{self._where}"
+
+
 def slowdown(features: Sequence[Feature], weights: Array) -> float:
     """The share of its speed that `weights` ask the arm to give up. They never add any."""
     pairs = zip(features, weights, strict=True)
@@ -408,4 +459,6 @@ FEATURE_TYPES: dict[str, type[Feature]] = {
     "elbow": Elbow,
     "traced": Traced,
     "speed": Speed,
+    "speed_near": SpeedNear,
+    "delay": Delay,
 }

@@ -11,6 +11,7 @@ from rrc_ros.choice.prior import WeightPrior
 from rrc_ros.errors import InputError
 from rrc_ros.plugins import load_class
 from rrc_ros.reward.features import FEATURE_TYPES, Feature
+from rrc_ros.reward.held import OfHeld
 from rrc_ros.settings import Settings, validate
 
 CARED_ABOUT = 2
@@ -27,11 +28,17 @@ class FeatureEntry(Settings):
     type: str = Field(description="A shipped type, `file.py:Class` or `package.module:Class`.")
     prior: WeightPrior = WeightPrior()
     learned: bool = Field(default=False, description="Whether feedback added it, and may undo it.")
+    held: str | None = Field(
+        default=None,
+        description="An object that it measures in place of the tool, while that is held.",
+    )
     _instance: Feature | None = PrivateAttr(None)
 
     @classmethod
     def of(cls, feature: Feature, **more: Any) -> FeatureEntry:
         """The entry of a feature that was made in Python, with `more` keys such as its prior."""
+        if isinstance(feature, OfHeld):
+            return cls.of(feature.feature, held=feature.held, **more)
         kind = type(feature)
         shipped = {value: name for name, value in FEATURE_TYPES.items()}
         name = shipped.get(kind, f"{kind.__module__}:{kind.__name__}")
@@ -42,10 +49,15 @@ class FeatureEntry(Settings):
     @property
     def objects(self) -> set[str]:
         """Those of the scene that it is measured from."""
-        return {name for key in ("object", "to") if isinstance(name := getattr(self, key, 0), str)}
+        named = (getattr(self, key, None) for key in ("object", "to", "held"))
+        return {name for name in named if isinstance(name, str)}
 
     def feature(self, name: str) -> Feature:
         """The feature that it describes. This runs the code of a class that it names."""
+        plain = self._plain(name)
+        return plain if self.held is None else OfHeld(feature=plain, held=self.held)
+
+    def _plain(self, name: str) -> Feature:
         if self._instance is not None:
             return self._instance
         if self.type not in FEATURE_TYPES and ":" not in self.type:

@@ -25,7 +25,7 @@ Weights = Array | Mapping[str, float]
 
 USUAL, SHORT, SHORTEST = 1.0, 0.5, 0.02
 """Of the tool's way [m]. A weight bends a move of the usual length as it does a scene's own with a
-stated duration. Detours are in proportion to the length, and to its square on short moves."""
+stated duration. Detours are in proportion to the length, and to its cube on short moves."""
 
 MAX_WEIGHT = 1000.0
 _HOW = 'Make a task as Task(load_arm("panda"), load_scene("tabletop")).'
@@ -47,6 +47,7 @@ class Task:
         layout, motion_goal, reward_model: The three parts of the `scene`.
         names: The features, in the order of every weight vector.
         start, goal: The ends of `motion_goal` [rad], shape (joints,).
+        length: Of the tool's way when nothing bends it [m].
         smoothness: The reward model's, for a move of this length.
         reference: The path to keep to, if there is one, on the task's clock.
     """
@@ -164,17 +165,16 @@ class Task:
         self.motion_goal = goal
         self.start, self.goal, self.duration = goal.start, goal.end, goal.duration
         self.reference = goal.path and goal.path.lasting(goal.duration)
-        self.smoothness = self.reward_model.smoothness
-        if goal.proportional:
-            ends = np.array([goal.start, self.arm.nearest_turn(goal.end, goal.start)])
-            length = hand_travel(self.arm, ends if goal.path is None else goal.path.positions)
-            self.smoothness /= emphasis(length)
+        ends = np.array([goal.start, self.arm.nearest_turn(goal.end, goal.start)])
+        self.length = hand_travel(self.arm, ends if goal.path is None else goal.path.positions)
+        scale = emphasis(self.length) if goal.proportional else 1.0
+        self.smoothness = self.reward_model.smoothness / scale
 
 
 def emphasis(length: float) -> float:
     """How much features count against smoothness, on a move that takes the tool so far [m]."""
     length = max(length, SHORTEST)
-    return length / USUAL * min(length / SHORT, 1.0)
+    return length / USUAL * min(length / SHORT, 1.0) ** 2
 
 
 def _stacked(arrays: list[Array], n: int, *rest: int) -> Array:
