@@ -269,14 +269,9 @@ class ManagedArmNode(SimArmNode):
         robot, sign = self._robot, self.arm.profile.effort.sign
         with managed(self, robot, lambda: sign * self._driver._torque) as real:
             self._driver.epoch, self._origin = real.epoch, time.monotonic()
-            self._catch_up = self._keep_up
+            self._send_clock = lambda _: None  # The manager's harness sends it.
             self.get_logger().info("Under ros2_control.")
             super().spin(executor)
-
-    def _keep_up(self) -> None:
-        """Fall behind the wall clock rather than skip, since the manager's clock cannot."""
-        self._origin += max(self._behind() - 2 * self._robot.period, 0)
-        super()._catch_up()
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rrc_ros.arm.profile import load_profile
 from rrc_ros.execution.executor import HOLDS
 from rrc_ros.interface import topics
+from rrc_ros.interface.messages import read_time, time_fields
 from rrc_ros.interface.topics import Service, Topic
 from rrc_ros.nodes.bringup.graph import NodeSpec, Parameter, SimulationGraph
 from rrc_ros.nodes.bringup.network import private_network
@@ -50,6 +51,9 @@ class Heard(NamedTuple):
 class Rig:
     """Listens to the graph and speaks to it. Messages are taken in only while it waits.
 
+    Args:
+        in_step: Whether the graph runs on the simulator's clock, which then waits for its grips.
+
     Attributes:
         nodes: The processes.
         command: The controller's topic.
@@ -58,13 +62,13 @@ class Rig:
         meanwhile: Is called again and again while it waits.
     """
 
-    def __init__(self, node: Any, nodes: Supervisor, task: Task) -> None:
+    def __init__(self, node: Any, nodes: Supervisor, task: Task, in_step: bool = False) -> None:
         self.node, self.nodes, self.task = node, nodes, task
         self.command = topics.command(task.arm.profile.driver)
         self.heard: dict[Topic, list[Heard]] = {}
         self.grips: list[dict[str, Any]] = []
         self.meanwhile: Callable[[], None] = lambda: None
-        self._gripped = 0.0
+        self._gripped, self._leased, self._in_step = 0.0, 0.0, in_step
         self._inboxes: dict[Topic, Inbox] = {}
         self._publishers: dict[Topic, Any] = {}
         self._clients: dict[Service, Any] = {}
@@ -76,6 +80,8 @@ class Rig:
             *(topics.SCENE, topics.ACTIVE_PLAN, topics.DIAGNOSTICS, self.command),
         ):
             self.listen(topic)
+        for topic in (topics.HANDS, topics.CLOCK_LEASE):
+            self.advertise(topic)
 
     def listen(self, topic: Topic) -> None:
         """Keep every message of `topic` from now on."""
@@ -115,9 +121,9 @@ class Rig:
             time.sleep(0.01)
 
     def sleep(self, seconds: float) -> None:
-        """Go on listening, and gripping, for this long."""
-        end = time.monotonic() + seconds
-        self.wait(lambda: time.monotonic() > end, "time to pass", seconds + PATIENCE)
+        """Go on listening, and gripping, for this long by the arm's clock."""
+        end = self._now() + seconds
+        self.wait(lambda: self._now() > end, "time to pass", seconds + PATIENCE)
 
     def wait_for(
         self, topic: Topic, since: float, condition: Callable[[Any], Any] = bool, **fields: object
@@ -135,19 +141,15 @@ class Rig:
         return self.wait_for(topics.STATUS, time.time(), lambda status: status.state in states)
 
     def wait_ready(self) -> None:
-        """Until the detector trusts the arm and the executor has the learner's scene."""
+        """Until the executor has heard the other nodes, and the detector trusts the arm."""
         since = time.time()
 
         def ready() -> bool:
             self.nodes.check()
             beats, statuses = (self.since(since, t) for t in (topics.HEARTBEAT, topics.STATUS))
-            planner = self.node.count_publishers(self.node.resolve_topic_name(topics.PLAN.name))
-            return bool(
-                beats and not beats[-1].trouble and statuses and statuses[-1].session and planner
-            )
+            return bool(beats and not beats[-1].trouble and statuses and statuses[-1].ready)
 
         self.wait(ready, "the nodes to start", 2 * PATIENCE)
-        self.sleep(1.5)  # They have found us, but may take another round of DDS to find each other.
 
     def advertise(self, topic: Topic) -> Any:
         """Make the publisher of `topic` now, so that `send` waits for no subscriber."""
@@ -260,7 +262,6 @@ class Rig:
         """Pull the tool toward `offset` [m] from where it is, with up to `force` [N]."""
         arm = self.task.arm
         target = arm.poses(self.position).tool_position[0] + np.array([*offset])
-        self.send(topics.HANDS)
         self.grips = [grip_fields(Grip(arm.dof - 1, arm.chain.tool[:3, 3], target, force, speed))]
 
     def let_go(self) -> None:
@@ -277,6 +278,10 @@ class Rig:
         self.let_go()
         return self.wait_for(topics.CONTACT, since, id=onset.id, phase="release")
 
+    def _now(self) -> float:
+        beat = self.last(topics.HEARTBEAT) if self._in_step else None
+        return read_time(beat.header.stamp) if beat else time.monotonic()
+
     def _exchange(self) -> None:
         for topic, inbox in self._inboxes.items():
             new = (
@@ -286,9 +291,12 @@ class Rig:
             for heard in new:
                 insort(self.heard[topic], heard, key=lambda heard: heard.sent)
         self.meanwhile()
-        if self.grips and time.monotonic() - self._gripped > 0.05:
-            self._gripped = time.monotonic()
+        if self.grips and abs(self._now() - self._gripped) > 0.05:
+            self._gripped = self._now()
             self.send(topics.HANDS, grips=self.grips)
+        if self._in_step and (self.grips or self._leased):  # Or a grip would lapse as we stall.
+            self._leased = self._now() + 0.08 if self.grips else 0.0
+            self.send(topics.CLOCK_LEASE, stamp=time_fields(self._leased), frame_id="rig")
 
 
 @contextmanager
@@ -332,7 +340,7 @@ def live(
         stack.callback(node.destroy_node)
         gc.freeze()  # A full collection could stall us for so long that a grip lapses.
         stack.callback(gc.unfreeze)
-        rig = Rig(node, nodes, task)
+        rig = Rig(node, nodes, task, options.use_sim_time)
         if ready:
             rig.wait_ready()
         yield rig

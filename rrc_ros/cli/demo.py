@@ -44,7 +44,7 @@ def demo(
     person = bool(parse_weights(wants)) and not interactive
     given = {"robot": robot, "scene": scene, "rule": rule, "profile": profile, "seed": seed}
     given |= {"wants": wants, "record": record, "person": person}
-    given |= {"console": interactive, "repeat": interactive}
+    given |= {"console": interactive, "repeat": interactive, "use_sim_time": True}
     options = validate(SimulationGraph, given, "The options")
     task = options.verify()
     planner, console = Planner(task), terminal(as_json)

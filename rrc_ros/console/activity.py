@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
-from rrc_ros.contact.events import GRAB, HIT
 from rrc_ros.execution.executor import HOLDS
 
 STALE = 2.0
@@ -16,11 +16,12 @@ SHOWN = 6.0
 """How long an answer stays in the bar [s]."""
 
 _STATES = {
-    "waiting": ("waiting", "Waiting for the robot"),
+    "unheard": ("waiting", "Waiting for the robot"),
     "disabled": ("held", "Not enabled"),
     "idle": ("waiting", "At rest"),
     "planning": ("waiting", "Planning"),
     "moving": ("moving", "Moving"),
+    "waiting": ("held", "Waiting"),
     "returning": ("waiting", "Going back to the start"),
     "guiding": ("touched", "Following your hand"),
     "stopped": ("held", "Stopped"),
@@ -30,21 +31,21 @@ _STATES = {
 """The bar's tone and title for each state of the executor."""
 
 _HINTS = {
-    "waiting": "No robot is heard; start it in the ROS domain and namespace of this page.",
+    "unheard": "No robot is heard; start it in the ROS domain and namespace of this page.",
     "disabled": "The arm cannot move until its operator enables it.",
     "guiding": "Lead the cup to the goal, with Shift to raise or lower it, then press Finish.",
 }
 _CAUSES = {
-    "the stop (service|button)": ("The arm was told to stop", ""),
-    "the pause service": ("The operator has paused the arm", ""),
-    GRAB: ("The arm stopped because it was held back", "let go, then "),
-    f"{HIT} at|something in the way": ("The arm ran into something", "clear its way, then "),
-    HIT: ("The arm stopped because it was hit", ""),
-    "the driver reports": ("The robot's own controller has stopped it", "release that, then "),
-    "A person is where": ("A person is too close to the arm", "move them away, then "),
-    "There is no safe plan|The guard refused": ("The arm finds no safe way", "make room, then "),
+    "stop": ("The arm was told to stop", ""),
+    "pause": ("The operator has paused the arm", ""),
+    "grab": ("The arm stopped because it was held back", "let go, then "),
+    "object": ("The arm ran into something", "clear its way, then "),
+    "hit": ("The arm stopped because it was hit", ""),
+    "driver": ("The robot's own controller has stopped it", "release that, then "),
+    "person": ("A person is too close to the arm", "move them away, then "),
+    "no_way": ("The arm finds no safe way", "make room, then "),
 }
-"""By how the reason for a hold begins: what happened, and what to do before going on."""
+"""By the cause of a hold: what happened, and what to do before going on."""
 
 _REFUSALS = {
     "The arm is holding": "The arm is stopped; press Resume first.",
@@ -59,17 +60,27 @@ _REFUSALS = {
 class Activity:
     """What the executor reports, and whether a demonstration is under way or `awaited`."""
 
-    state: str = "waiting"
+    state: str = "unheard"
     reason: str = ""
     touched: bool = False
     simulated: bool = False
     awaited: bool = False
+    cause: str = ""
+    step: str = ""
+
+    @classmethod
+    def of(cls, status: Any, awaited: bool = False) -> Activity:
+        """From an `ExecutorStatus`."""
+        reported = {each.name for each in fields(cls)} - {"awaited"}
+        return cls(awaited=awaited, **{name: getattr(status, name) for name in reported})
 
     @property
     def headline(self) -> tuple[str, str]:
         """The bar's tone and title."""
         if self.touched and self.state == "moving":
             return "touched", "Feeling your push"
+        if self.step and self.state in ("idle", "planning", "moving", "returning"):
+            return "moving", self.step[:1].upper() + self.step[1:]
         return _STATES[self.state]
 
     @property
@@ -78,11 +89,12 @@ class Activity:
         if self.state in HOLDS:
             clause = re.split(r"[;:]|\.(?: |$)", self.reason)[0]
             unknown = f"The arm holds: {clause[:1].lower()}{clause[1:]}".rstrip(": "), ""
-            causes = (said for start, said in _CAUSES.items() if re.match(start, self.reason))
-            cause, first = next(causes, unknown)
+            cause, first = _CAUSES.get(self.cause, unknown)
             then = "begin the demonstration" if self.awaited else "go on"
             remedy = f"press Resume to {then}" if self.simulated else "ask the operator to go on"
             return f"{cause}; {first}{remedy}."
+        if self.state == "waiting":
+            return f"{self.reason} It goes on by itself."
         if self.state in _HINTS and (self.simulated or self.state != "guiding"):
             return _HINTS[self.state]
         if not self.simulated:

@@ -155,7 +155,7 @@ class Page:
         self._show_bar(activity, now)
 
     def _show_bar(self, activity: Activity, now: float) -> None:
-        if activity.state != "idle" or activity.awaited:
+        if activity.state != "idle" or activity.awaited or activity.step:
             self._busy = now
         go, sentence = "Resume" * (activity.state in HOLDS), activity.sentence
         if activity.simulated and now - self._busy > _DWELL:

@@ -6,6 +6,7 @@ A `read_` function takes any object with the message's attributes, from rclpy or
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Sequence
 from dataclasses import MISSING, fields
 from operator import attrgetter
@@ -27,17 +28,12 @@ from rrc_ros.execution.progress import Progress
 from rrc_ros.execution.set_point import Command
 from rrc_ros.planning.requests import Plan, PlanRequest
 from rrc_ros.teaching.lesson import Estimate, Update
+from rrc_ros.tracks import Sighting
 
 Fields = dict[str, Any]
 Joints = Sequence[str]
 
 _PLAIN_FEEDBACK = ("kind", "id", "source", "text", "scene", "meaning")
-_SENT: dict[type, tuple[str, ...]] = {
-    MotionGoal: ("start", "end", "duration", "teaches", "id"),
-    PlanRequest: ("id", "at", "position", "velocity", "goal"),
-    Plan: ("id", "request", "trajectory", "error", "goal", "slowdown"),
-    Progress: ("stamp", "at", "state", "plan", "watched", "touched"),
-}
 
 
 def time_fields(seconds: float) -> Fields:
@@ -190,12 +186,10 @@ def read_question(message: Any, joints: Joints) -> Question[Trajectory]:
 
 def plan_fields(plan: Plan, joints: Joints, stamp: float) -> Fields:
     """A `Plan`, less what it says of the belief."""
-    trajectory = trajectory_fields(plan.trajectory, joints)
-    goal = flat_fields(plan.goal) if plan.goal else {}
     return flat_fields(plan) | {
         "header": header_fields(stamp),
-        "trajectory": trajectory,
-        "goal": goal,
+        "trajectory": trajectory_fields(plan.trajectory, joints),
+        "goal": flat_fields(plan.goal) if plan.goal else {},
     }
 
 
@@ -214,26 +208,30 @@ def progress_fields(progress: Progress) -> Fields:
 
 def read_progress(message: Any) -> Progress:
     """From an `ExecutorStatus`."""
-    stamp, state = read_time(message.header.stamp), progress_state(message.state)
-    return Progress(**_flat(Progress, message, stamp=stamp, state=state))
+    state = progress_state(message.state, getattr(message, "cause", ""))
+    given = {"stamp": read_time(message.header.stamp), "sightings": read_sightings(message)}
+    return Progress(**_flat(Progress, message, state=state, **given))
 
 
 def status_fields(executor: Executor, now: float) -> Fields:
     """An `ExecutorStatus`, less what only the node knows."""
     status = progress_fields(executor.progress(now))
-    status.update(state=executor.state, reason=executor.reason, runs=executor.runs)
+    status |= {name: getattr(executor, name) for name in ("state", "reason", "cause", "runs")}
     if executor.stream is not None:
         set_point = executor.stream.set_point(now)
         status.update(set_point=set_point.position.tolist(), rate=set_point.rate)
     if request := executor.request(now):
-        status.update(request=flat_fields(request) | {"goal": flat_fields(request.goal)})
+        status["request"] = flat_fields(request)
+        del status["request"]["sightings"]  # The status has them.
     return status
 
 
-def read_request(message: Any) -> PlanRequest | None:
-    """A `PlanRequest`, or None if no plan is wanted."""
-    goal = MotionGoal(**_flat(MotionGoal, message.goal))
-    return PlanRequest(**_flat(PlanRequest, message, goal=goal)) if message.id else None
+def read_request(status: Any) -> PlanRequest | None:
+    """That of an `ExecutorStatus`, or None if no plan is wanted."""
+    if not (message := status.request).id:
+        return None
+    goal, sightings = MotionGoal(**_flat(MotionGoal, message.goal)), read_sightings(status)
+    return PlanRequest(**_flat(PlanRequest, message, goal=goal, sightings=sightings))
 
 
 def heartbeat_fields(beat: Heartbeat) -> Fields:
@@ -277,14 +275,22 @@ def read_estimate(message: Any) -> Estimate:
     return Estimate(**_flat(Estimate, message, names=tuple(message.names)))
 
 
+def read_sightings(message: Any) -> tuple[Sighting, ...]:
+    """Those of an `ExecutorStatus`. Older bags have none."""
+    return tuple(Sighting(**_flat(Sighting, each)) for each in getattr(message, "sightings", ()))
+
+
 def flat_fields(item: Any) -> Fields:
-    """The message that mirrors a dataclass: a `ContactEvent`, `Estimate` or `PlanRequest`."""
-    sent = _SENT.get(type(item)) or [field.name for field in fields(item)]
-    values = {name: getattr(item, name) for name in sent}
-    return {
-        key: value.tolist() if isinstance(value, np.ndarray | np.generic) else value
-        for key, value in values.items()
-    }
+    """The message that mirrors a dataclass, such as a `ContactEvent` or a `MotionGoal`."""
+    return {field.name: _plain(getattr(item, field.name)) for field in fields(item)}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    return flat_fields(value) if isinstance(value, Sighting | MotionGoal) else value
 
 
 def _flat(cls: Any, message: Any, **given: Any) -> Fields:
@@ -293,5 +299,9 @@ def _flat(cls: Any, message: Any, **given: Any) -> Fields:
         # A field with a default may be newer than a bag.
         if field.name not in given and (field.default is MISSING or hasattr(message, field.name)):
             value = getattr(message, field.name)
-            given[field.name] = np.array(value, dtype=float) if field.type == "Array" else value
+            if field.type == "Array":
+                value = np.array(value, dtype=float)
+            elif isinstance(value, np.ndarray | array):
+                value = tuple(value.tolist())
+            given[field.name] = value
     return given

@@ -90,6 +90,7 @@ END_TRIAL = Service("end_trial", _TRIGGER)
 HANDS = Topic("sim/hands", "rrc_msgs/msg/Hands", "events")
 DRAG = Topic("sim/drag", "rrc_msgs/msg/Drag", "events")
 FAULT = Topic("sim/fault", "std_msgs/msg/String", "events")
+CLOCK_LEASE = Topic("sim/clock_lease", "std_msgs/msg/Header", "events")
 PRESS_STOP = Service("sim/press_stop", _TRIGGER)
 RELEASE_STOP = Service("sim/release_stop", _TRIGGER)
 

@@ -158,7 +158,7 @@ class ConsoleNode(RrcNode):
     def _pursue(self, status: Any) -> None:
         """Take the errand's next step. A stop only delays a demonstration, but ends a start."""
         ended = (self._state, status.state) == ("guiding", "idle") or not status.simulated
-        if ended if self._errand == "guide" else status.state in (*HOLDS, "moving"):
+        if ended if self._errand == "guide" else status.state in (*HOLDS, "moving", "waiting"):
             self._errand = ""
         free = status.state not in (*HOLDS, "guiding", "planning", "disabled")
         if not (self._errand and free) or time.monotonic() - self._asked < _RETRY:
@@ -189,9 +189,8 @@ class ConsoleNode(RrcNode):
 
     def _on_status(self, status: Any) -> None:
         self._pursue(status)
-        self._state, awaited = status.state, self._errand == "guide"
-        activity = Activity(status.state, status.reason, status.touched, status.simulated, awaited)
-        self.page.show_activity(activity)
+        self._state = status.state
+        self.page.show_activity(Activity.of(status, awaited=self._errand == "guide"))
         if status.runs != self._finished and self._run is not None:
             self._finished = status.runs
             self.page.controls.set_run(messages.read_trajectory(self._run, self.joints))

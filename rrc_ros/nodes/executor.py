@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -19,10 +18,11 @@ from rrc_ros.nodes.support.driver_clock import DriverClock
 from rrc_ros.nodes.support.go_to import GoToServer
 from rrc_ros.nodes.support.inbox import Inbox
 from rrc_ros.nodes.support.interfaces import fill, interface
-from rrc_ros.planning.requests import NEAR_START
+from rrc_ros.nodes.support.lock_step import LEAD, ClockLease
+from rrc_ros.nodes.support.start_up import StartUp
 
 _STATUS_PERIOD = 1.5 * TICK  # Every second heartbeat [s].
-_SETTLING = 0.5  # For latched messages to arrive, once the nodes have found each other [s].
+_SIMULATED_START, _REAL_START = 30.0, 5.0  # How long a request waits for the other nodes [s].
 _FLOAT = "std_msgs/msg/Float64"
 _RECHECK = 1.0  # Between readings of the controller's parameters [s].
 
@@ -45,13 +45,8 @@ class ExecutorNode(RrcNode):
             self.settings(defaults, changeable=("speed",)),
             first_id=time.time_ns(),
         )
-        awaited = self.parameter(
-            "autostart",
-            "",
-            "In simulation, start the task once these nodes (comma-separated) listen to `status`.",
-        )
-        self._awaited = set(filter(None, awaited.split(","))) if self._simulated else set()
-        self._complete_since = np.inf
+        self._start_up = StartUp(self, core, self._simulated, core.start)
+        self._lease, self._heard = ClockLease(self), 0.0
         self._driver_clock = DriverClock(self.steady, self.now())
         self._reported, self._shown = -np.inf, (core.state, core.reason)
 
@@ -60,9 +55,10 @@ class ExecutorNode(RrcNode):
         self._send_status = self.sender(topics.STATUS)
         self._send_active_plan = self.sender(topics.ACTIVE_PLAN)
         self._send_stop = self.sender(topics.STOP_REQUEST)
-        self._action = GoToServer(self, core, self._act)
-        self._heartbeats = Inbox(self.listen(topics.HEARTBEAT, self._on_heartbeat))
+        self._action = GoToServer(self, core, self._act, self._settled)
+        # DDS announces them in order, so whoever sends us heartbeats knows where to send events.
         self._events = Inbox(self.listen(topics.CONTACT, self._on_event))
+        self._heartbeats = Inbox(self.listen(topics.HEARTBEAT, self._on_heartbeat))
         self.listen(topics.PLAN, self._on_plan)
         self.follow_scene(
             lambda task: self._act(lambda now: core.set_scene(task.layout, task.motion_goal, now))
@@ -81,8 +77,8 @@ class ExecutorNode(RrcNode):
         self.serve(topics.STOP, self._stop)
         self._offer(topics.PAUSE, lambda now, _: core.hold(now, "paused", "the pause service"))
         self._offer(topics.RESUME, lambda now, _: core.resume(now))
-        self._offer(topics.START, lambda now, _: core.start(now))
-        self._offer(topics.RETURN_TO_START, lambda now, _: core.return_to_start(now))
+        self.serve(topics.START, lambda _: self._order(core.start))
+        self.serve(topics.RETURN_TO_START, lambda _: self._order(core.return_to_start))
         self.serve(topics.ENABLE, self._enable)
         self._offer(topics.GUIDE, lambda now, request: core.guide(now, request.data))
         self._offer(topics.WATCH, lambda _, request: setattr(core, "watched", request.data))
@@ -99,14 +95,25 @@ class ExecutorNode(RrcNode):
     def close(self) -> None:
         if self._core.state != "idle":
             self._act(lambda now: self._core.hold(now, "fault", "The executor has ended."))
+        self._lease.extend(0.0)
 
     def _offer(self, service: topics.Service, method: Callable[[float, Any], None]) -> None:
         self.serve(service, lambda request: self._act(lambda now: method(now, request)))
+
+    async def _settled(self) -> None:
+        """A real arm must never set off long after it was told to, so there `enable` waits."""
+        if self._simulated:
+            await self._start_up.wait(_SIMULATED_START)
+
+    async def _order(self, deed: Callable[[float], None]) -> str:
+        await self._settled()
+        return self._act(deed)
 
     async def _enable(self, request: Any) -> str:
         """Allow motion only under a controller that fits the profile now."""
         self._switches = mine = self._switches + 1
         if request.data and self._probe:
+            await self._start_up.wait(_REAL_START)
             self._judge(await self._probe.read())
             if mine != self._switches:
                 raise RrcError("A later call of `enable` has replaced this one.")
@@ -154,6 +161,7 @@ class ExecutorNode(RrcNode):
         beat = messages.read_heartbeat(message)
         self._driver_clock.observe(beat.stamp)
         self._core.on_heartbeat(beat)
+        self._heard = beat.stamp
 
     def _on_event(self, message: Any) -> None:
         # The learner reads an event only once a status has passed it, so one follows at once.
@@ -165,7 +173,7 @@ class ExecutorNode(RrcNode):
         self._core.on_plan(plan, now)
         # A plan before our first request means that we are a restart.
         if self._core.plan is plan or plan.error or not self._core.orders:
-            self._awaited = set()
+            self._start_up.call_off()
         if self._core.plan is plan:
             message.header = fill(message.header, messages.header_fields(now))
             self._send_active_plan(message)
@@ -176,31 +184,8 @@ class ExecutorNode(RrcNode):
         for percentage in self._scalings:
             self._core.scaling = min(percentage.data / 100, 1.0) if percentage.data > 0 else 0.0
         self._core.tick(now)
-        if self._awaited:
-            self._autostart(now)
+        self._start_up.tick(now)
         self._publish(now, report=not 0 <= now - self._reported < _STATUS_PERIOD)
-
-    def _autostart(self, now: float) -> None:
-        """Until the first plan is followed, a fault is taken for a stall of the start-up."""
-        listeners = self.get_subscriptions_info_by_topic(
-            self.resolve_topic_name(topics.STATUS.name)
-        )
-        complete = self._awaited <= {each.node_name for each in listeners} and self.session
-        if not complete or self._core.trouble(now) or self._core.stream is None:
-            self._complete_since = np.inf
-            return
-        self._complete_since = min(self._complete_since, self.steady())
-        if self.steady() - self._complete_since > _SETTLING:
-            core, here = self._core, self._core.stream.beat.position
-            if np.abs(here - self.task.start).max() > NEAR_START:
-                self._awaited = set()
-                return
-            with suppress(RrcError):  # It is tried again.
-                if core.state == "fault":
-                    self._complete_since = np.inf
-                    core.resume(now)
-                elif core.state == "idle" and not core.orders:
-                    core.start(now)
 
     def _act(self, deed: Callable[[float], None]) -> str:
         """Do it now, and say what state that leaves."""
@@ -219,12 +204,14 @@ class ExecutorNode(RrcNode):
         core = self._core
         if command := core.take_command(self._driver_clock.now()):
             self._send_command(messages.trajectory_fields(command, self.joints))
+        if self._heard:
+            self._lease.extend(self._heard + LEAD)
         changed = (core.state, core.reason) != self._shown
         self._shown = core.state, core.reason
         if report or changed:
             self._reported = now
             status = fill(interface(topics.STATUS.type)(), messages.status_fields(core, now))
-            status.simulated = self._simulated
+            status.simulated, status.ready = self._simulated, self._start_up.ready
             status.scene, status.session = self.scene_revision, self.session
             self._send_status(status)
             self._action.report(status)

@@ -49,7 +49,7 @@ class PlannerNode(RrcNode):
             return
         if belief is None or tuple(belief.estimate.names) != self.task.names:
             return
-        request = read_request(status.request)
+        request = read_request(status)
         if request is None or (self._replanner.answered(request) and not self._outdated):
             return
         self._outdated, began = False, time.perf_counter()

@@ -13,6 +13,7 @@ from rrc_ros.interface.messages import read_time, time_fields
 from rrc_ros.nodes.support.base import Health, RrcNode, run
 from rrc_ros.nodes.support.grips import read_grip
 from rrc_ros.nodes.support.interfaces import CLOCK
+from rrc_ros.nodes.support.lock_step import ClockLeases
 from rrc_ros.nodes.support.sim_outlets import Outlets, offer_controller_parameters
 from rrc_ros.sim.controller import JointTrajectory, Point
 from rrc_ros.sim.driver import SimulatedDriver, SimulatorSettings
@@ -26,7 +27,10 @@ _LONGEST_STALL = 1.0  # Time lost beyond this is skipped, as a real arm's sample
 
 
 class SimArmNode(RrcNode):
-    """Keeps PyBullet in step with the wall clock. With `use_sim_time` it is the `/clock`."""
+    """Keeps PyBullet in step with the wall clock.
+
+    With `use_sim_time` it is the `/clock`, and falls behind rather than leave a node behind.
+    """
 
     def __init__(self) -> None:
         super().__init__("sim_arm")
@@ -37,6 +41,7 @@ class SimArmNode(RrcNode):
         offer_controller_parameters(self)
         self._commands = self.inbox(topics.command(self.arm.profile.driver))
         self._hands, self._drags = self.inbox(topics.HANDS), self.inbox(topics.DRAG)
+        self._leases = ClockLeases(self)
         self._faults = self.inbox(topics.FAULT)
         self.serve(topics.PRESS_STOP, lambda _: self._press(True))
         self.serve(topics.RELEASE_STOP, lambda _: self._press(False))
@@ -52,15 +57,16 @@ class SimArmNode(RrcNode):
         """Poll: a timer for each step would cost more than the step."""
         chores_done = 0.0
         while self.running:
-            self._catch_up()
+            limit = self._leases.limit(self._driver.now)  # First: its commands were sent before it.
             try:
                 self._listen()
             except RrcError as error:
                 self.get_logger().warning(str(error), throttle_duration_sec=1.0)
-            if self._robot.time - chores_done > _CHORES:
-                chores_done = self._robot.time
+            self._catch_up(limit)
+            if time.monotonic() - chores_done > _CHORES:
+                chores_done = time.monotonic()
                 executor.spin_once(timeout_sec=0)
-            if (early := self._robot.period - self._behind()) > 0:
+            if (early := self._robot.period - self._behind()) > 0 or self._driver.now >= limit:
                 time.sleep(max(early, _NAP))
 
     def health(self) -> Health:
@@ -78,17 +84,23 @@ class SimArmNode(RrcNode):
     def _behind(self) -> float:
         return time.monotonic() - self._origin - self._robot.time
 
-    def _catch_up(self) -> None:
-        driver, behind = self._driver, self._behind()
-        if behind > _LONGEST_STALL:
+    def _catch_up(self, limit: float) -> None:
+        """Step toward the wall clock's time, but not past `limit` [s]."""
+        driver, period = self._driver, self._robot.period
+        if self._send_clock:  # Time that is lost stays lost.
+            self._origin += max(self._behind() - _CLOCK_PERIOD - period, 0)
+        elif (behind := self._behind()) > _LONGEST_STALL:
             driver.epoch += behind
             self._origin += behind
             return
-        for _ in range(int(min(behind, _BURST + self._robot.period) / self._robot.period)):
+        for _ in range(int(min(self._behind(), _BURST + period) / period)):
+            if driver.now >= limit:
+                break
             report = driver.step()
             self._outlets.publish(driver.now, report)
             self._samples += report is not None
-        if self._send_clock and abs(driver.now - self._clocked) >= _CLOCK_PERIOD:
+        passed = abs(driver.now - self._clocked)
+        if self._send_clock and (passed >= _CLOCK_PERIOD or (passed and driver.now >= limit)):
             self._clocked = driver.now
             self._send_clock({"clock": time_fields(driver.now)})
 

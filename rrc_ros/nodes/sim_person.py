@@ -11,9 +11,12 @@ from rrc_ros.interface import topics
 from rrc_ros.interface.messages import read_progress, read_time
 from rrc_ros.nodes.support.base import RrcNode, run
 from rrc_ros.nodes.support.grips import grip_fields
+from rrc_ros.nodes.support.lock_step import ClockLease
 from rrc_ros.sim.own_people import make_person
 from rrc_ros.sim.routine import WANTS, hidden_weights
 from rrc_ros.sim.styles import DEFAULT_STYLE, STYLES
+
+_REACTION = 0.1  # A simulated clock waits for a person who is slower than this [s].
 
 
 class SimPersonNode(RrcNode):
@@ -31,14 +34,15 @@ class SimPersonNode(RrcNode):
         self._holding = self._pressed = self._overruled = False
         self.follow_scene(self._person.set_task)
         self._statuses, self._stops = self.inbox(topics.STATUS), self.inbox(topics.STOP_REQUEST)
+        self._lease = ClockLease(self)
         self.listen(topics.HEARTBEAT, self._glance)
 
     def _glance(self, beat: Any) -> None:
+        now = read_time(beat.header.stamp)
+        self._lease.extend(now + _REACTION)
         if len(beat.position) != self.arm.dof:
             return
-        action = self._person.act(
-            read_time(beat.header.stamp), np.array(beat.position), self._see()
-        )
+        action = self._person.act(now, np.array(beat.position), self._see())
         if action.grips or self._holding:
             self._send_hands({"grips": list(map(grip_fields, action.grips))})
         self._holding = bool(action.grips)

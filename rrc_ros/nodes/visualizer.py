@@ -148,7 +148,7 @@ class VisualizerNode(RrcNode):
 
     def _on_status(self, message: Any) -> None:
         self._heard = time.monotonic()
-        self._show(Activity(message.state, message.reason, message.touched, message.simulated))
+        self._show(Activity.of(message))
 
 
 def main() -> None:

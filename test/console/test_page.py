@@ -269,8 +269,8 @@ def test_it_fits_a_laptop_and_a_phone_and_loads_without_an_error(rig, tab, on_sc
 
 
 def test_the_bar_says_one_plain_sentence_that_is_still_true(rig, tab):
-    def bar(state, reason=""):
-        rig.activity = Activity(state, reason, simulated=True)
+    def bar(state, reason="", cause=""):
+        rig.activity = Activity(state, reason, simulated=True, cause=cause)
         rig.until(lambda: tab.locator("#state").text_content() == rig.activity.headline[1])
         return tab.locator("#detail").text_content()
 
@@ -279,7 +279,7 @@ def test_the_bar_says_one_plain_sentence_that_is_still_true(rig, tab):
     notice.felt("That push says: keep low.", taught=True)
     notice.felt("The touch was too slight, so it teaches nothing.", taught=False)
     assert bar("returning") == "That push says: keep low."
-    stopped = bar("stopped", "the stop service")
+    stopped = bar("stopped", "the stop service", "stop")
     assert stopped == "The arm was told to stop; press Resume to go on."
     notice.answer("The arm is holding (the stop service); call `resume` first.")
     rig.until(lambda: tab.locator("#detail").text_content() != stopped)

@@ -26,9 +26,8 @@ def test_each_round_has_its_learner_and_the_page_does_not_tell_which(tab, tablet
     study = {"conditions": {"first": "bayes", "second": "steps.py:Steps"}, "tasks": "short.yaml"}
     study |= {"runs": 1, "instructions": "Keep the cup <low>."}
     (tmp_path / "study.yaml").write_text(yaml.safe_dump(study))
-    options = SimulationGraph(
-        study=str(tmp_path / "study.yaml"), participant="p02", record=str(tmp_path / "bag")
-    )
+    files = {"study": str(tmp_path / "study.yaml"), "record": str(tmp_path / "bag")}
+    options = SimulationGraph(**files, participant="p02", use_sim_time=True)
     modules, learned = (*CORE, "console", "study", "recorder"), []
     with live(options, modules, patient=True, console={"port": 0}) as rig:
         rig.listen(topics.CONSOLE_ADDRESS)

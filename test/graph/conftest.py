@@ -11,7 +11,7 @@ from rrc_ros.nodes.bringup.graph import SimulationGraph
 
 @pytest.fixture(scope="module")
 def graph():
-    with live(SimulationGraph(repeat=False), patient=True) as rig:
+    with live(SimulationGraph(repeat=False, use_sim_time=True), patient=True) as rig:
         yield rig
 
 

@@ -29,9 +29,9 @@ def outcome(rig, since, **fields):
     return rig.wait_for(topics.UPDATES, since, lambda u: u.status != "provisional", **fields)
 
 
-def commands(rig):
-    joints = rig.task.arm.joint_names
-    return [(at, messages.read_command(message, joints)) for at, message in rig.heard[rig.command]]
+def commands(rig, first=0):
+    joints, sent = rig.task.arm.joint_names, rig.heard[rig.command][first:]
+    return [(at, messages.read_command(message, joints)) for at, message in sent]
 
 
 def weight(rig, name):
@@ -40,11 +40,7 @@ def weight(rig, name):
 
 def test_push_is_one_lesson_and_the_new_plan_reaches_the_goal(rig):
     task, since, before = rig.task, time.time(), weight(rig, "laptop")
-    for _ in range(10):  # Like `start`, a goal may be refused while a busy graph settles.
-        goal = rig.go_to()
-        rig.sleep(1.0)
-        if rig.status.state != "idle":
-            break
+    goal = rig.go_to()
     rig.wait_for(topics.STATUS, since, lambda status: status.at > 3.5, state="moving")
     first = rig.last(topics.ACTIVE_PLAN)
     release = rig.push(AWAY_FROM_THE_LAPTOP, seconds=1.0)
@@ -93,7 +89,7 @@ def test_hit_halts_without_learner_or_planner_and_holds_until_resumed(rig):
     rig.wait_untouched()
     rig.sleep(retreat.DURATION + 0.3)
     assert rig.status.state == "stopped"
-    assert not unsafe(rig.task, commands(rig)[-20:], [Ban(held, time.time(), "the stop")])
+    assert not unsafe(rig.task, commands(rig, -20), [Ban(held, time.time(), "the stop")])
     assert "resume" in rig.call(topics.START).message
     rig.resume()
     rig.wait_state("moving")
@@ -306,8 +302,8 @@ def test_ctrl_c_ends_every_node_cleanly_after_a_hold(graph):
         graph.nodes.processes[module].send_signal(signal.SIGINT)
         if module == "executor":
             graph.wait(
-                lambda: (last := commands(graph)[-1])[0] > since and brakes(last[1]), "a hold"
+                lambda: (last := commands(graph, -1)[0])[0] > since and brakes(last[1]), "a hold"
             )
     for module, process in graph.nodes.processes.items():
-        assert process.wait(30) == 0
-        assert "Traceback" not in graph.nodes.log(module)
+        assert process.wait(60) == 0, graph.nodes.log(module)
+        assert "Traceback" not in (log := graph.nodes.log(module)), log

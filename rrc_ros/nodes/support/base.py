@@ -26,6 +26,7 @@ from rrc_ros.arm.profile import load_profile
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.interface import topics
 from rrc_ros.interface.topics import Service, Topic
+from rrc_ros.nodes.bringup.entry import leave_at_once, on_ending
 from rrc_ros.nodes.support.inbox import Inbox
 from rrc_ros.nodes.support.interfaces import QOS, fill, interface
 from rrc_ros.reward.scene import Scene, load_scene
@@ -214,14 +215,11 @@ def run(make_node: Callable[[], RrcNode], background: bool = False) -> None:
     A `background` node leaves the processor to those on which a stop depends.
     """
     os.nice(_NICENESS * background)
-    endings = (signal.SIGINT, signal.SIGTERM)
-    for ending in endings:
-        signal.signal(ending, lambda *_: sys.exit())
+    on_ending(leave_at_once)
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = make_node()
-        for ending in endings:
-            signal.signal(ending, lambda *_: setattr(node, "running", False))
+        on_ending(lambda *_: setattr(node, "running", False))
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         if unused := sorted(filterfalse(node.has_parameter, node._parameter_overrides)):
@@ -231,6 +229,7 @@ def run(make_node: Callable[[], RrcNode], background: bool = False) -> None:
         try:
             node.spin(executor)
         finally:
+            on_ending(signal.SIG_IGN)  # Python would let a second one kill it as it winds up.
             node.close()
         node.destroy_node()
     except RrcError as error:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse
@@ -24,11 +24,17 @@ class GoToServer:
 
     Args:
         act: Calls a function of the present time [s] on the executor's behalf.
+        settled: Waits for the graph to start.
     """
 
     def __init__(
-        self, node: RrcNode, executor: Executor, act: Callable[[Callable[[float], None]], object]
+        self,
+        node: RrcNode,
+        executor: Executor,
+        act: Callable[[Callable[[float], None]], object],
+        settled: Callable[[], Awaitable[None]],
     ) -> None:
+        self._settled = settled
         self._node, self._executor, self._act = node, executor, act
         self._type = interface(topics.GO_TO.type)
         self._goal: Any = None
@@ -62,6 +68,7 @@ class GoToServer:
             goal.publish_feedback(self._type.Feedback(status=status))
 
     async def _execute(self, goal: Any) -> Any:
+        await self._settled()
         try:
             self._act(lambda now: self._send(goal.request, now))
         except RrcError as error:
