@@ -10,6 +10,7 @@ import math
 from abc import ABC, abstractmethod
 
 import numpy as np
+import pinocchio as pin
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
@@ -23,6 +24,8 @@ LETTING_GO = 0.6
 """After a touch, the arm treats itself as touched for this long [s]."""
 
 _SLACK = 2.5  # What a spring that has been let go may go on pulling with [N m].
+_RECOIL = 0.85  # The share of the speed near a person at which a spring may throw the hand.
+_UNANSWERED = 0.02, 5  # A release goes unanswered for so many steps of this length [s].
 _CHASE = 15.0  # The gain with which a set point makes for the arm [1/s].
 _ANSWER = 0.1  # How late an arm answers a torque, before any filter on its commands [s].
 _CREEP = 0.02  # How fast an admittance first gives way to something unknown [rad/s].
@@ -89,7 +92,8 @@ class ComplianceLaw(ABC):
 class Spring(ComplianceLaw):
     """For an arm whose controller yields. The set point trails it, which caps the spring's force.
 
-    When it is let go, the set point meets the arm, so that it does not snap back.
+    When it is let go, the set point meets the arm, so that it does not snap back. That takes a
+    tenth of a second, so the spring is also never stretched enough to throw the hand in that time.
 
     Args:
         max_torque: The cap on the norm of the spring's joint torques [N m].
@@ -99,6 +103,7 @@ class Spring(ComplianceLaw):
         super().__init__(arm)
         self._max_torque, self._touching, self._led = max_torque, False, False
         self._rest, self._loaded_at = np.zeros(arm.dof), -math.inf
+        self._arm, self._data, self._recoil = arm, arm.model.createData(), np.zeros((1, 3, arm.dof))
 
     def following(self, set_point: Array, planned: Array, velocity: Array) -> Array:
         if (chase := self._chase(set_point)) is not None:
@@ -140,11 +145,32 @@ class Spring(ComplianceLaw):
         self.strain = unsure * float(np.linalg.norm(self._stiffness * sag)) / self._max_torque
         self._position, self._torque, self._touching = beat.position, beat.torque, beat.touching
         self._led, self.sag = beat.touching and beat.cause != "load", sag
+        if beat.touching:
+            self._recoil = self._thrown(beat.position)
+
+    def _thrown(self, position: Array) -> Array:
+        """The hand's velocity at each step after a release, for each radian of stretch.
+
+        In m/s, shape (steps, 3, joints). The steps are implicit, so a link may have no mass.
+        """
+        arm, (step, count) = self._arm, _UNANSWERED
+        mass, spring = pin.crba(arm.model, self._data, position), np.diag(self._stiffness)
+        damping = np.diag(arm.profile.per_joint(arm.profile.compliance.damping))
+        yielding = np.linalg.inv(mass + step * damping + step**2 * spring)
+        stretch, velocities = np.eye(arm.dof), [np.zeros_like(spring)]
+        for _ in range(count):
+            velocities.append(yielding @ (mass @ velocities[-1] + step * spring @ stretch))
+            stretch = stretch - step * velocities[-1]
+        return np.asarray(arm.poses(position).tool_jacobian[0] @ np.array(velocities))
 
     def _share(self, planned: Array) -> float:
         """Of the way from the arm to the plan, at which the spring is at its cap."""
-        size = float(np.linalg.norm(self._stiffness * (planned - self._position)))
-        return self._max_torque / size if self._touching and size > self._max_torque else 1.0
+        if not self._touching:
+            return 1.0
+        stretch, fastest = planned - self._position, self._arm.profile.limits.speed_near_person
+        pull = np.linalg.norm(self._stiffness * stretch) / self._max_torque
+        throw = np.linalg.norm(self._recoil @ stretch, axis=1).max() / (_RECOIL * fastest)
+        return 1 / float(max(pull, throw, 1.0))
 
     def _chase(self, set_point: Array) -> Array | None:
         """Toward the arm, if the spring pulls much harder than anyone holds against it."""
