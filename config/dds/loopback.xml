@@ -29,4 +29,13 @@
       </builtin>
     </rtps>
   </participant>
+  <!-- A server drops its answer if it has not found a new client in this time; by default 0.1 s. -->
+  <data_writer profile_name="service">
+    <qos>
+      <reliability>
+        <kind>RELIABLE</kind>
+        <max_blocking_time><sec>3</sec></max_blocking_time>
+      </reliability>
+    </qos>
+  </data_writer>
 </profiles>

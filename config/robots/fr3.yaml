@@ -4,6 +4,11 @@ urdf: ../../urdf/fr3.urdf
 joints: [fr3_joint1, fr3_joint2, fr3_joint3, fr3_joint4, fr3_joint5, fr3_joint6, fr3_joint7]
 locked: {fr3_finger_joint1: 0.04}  # Open, unless the scene's `fingers` says otherwise.
 tool: {link: fr3_hand_tcp, up: [0, 0, -1]}
+gripper:
+  action: franka_gripper/gripper_action
+  joint: fr3_finger_joint1
+  open: 0.0395  # The driver refuses more than the width that it has measured, which may be under 8 cm.
+  closed: 0
 home: [0, -0.3, 0, -2.0, 0, 1.7, 0.785]
 
 driver:

@@ -5,6 +5,11 @@ urdf: ../../urdf/panda.urdf
 joints: [panda_joint1, panda_joint2, panda_joint3, panda_joint4, panda_joint5, panda_joint6, panda_joint7]
 locked: {panda_finger_joint1: 0.04}  # Open, unless the scene's `fingers` says otherwise.
 tool: {link: panda_hand_tcp, up: [0, 0, -1]}
+gripper:
+  action: panda_gripper/gripper_action
+  joint: panda_finger_joint1
+  open: 0.0395  # The driver refuses more than the width that it has measured, which may be under 8 cm.
+  closed: 0
 home: [0, -0.3, 0, -2.0, 0, 1.7, 0.785]
 
 driver:

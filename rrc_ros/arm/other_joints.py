@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator, Mapping
 from itertools import product
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
@@ -18,6 +19,26 @@ FINGER_STEPS, MOST_FINGER_POSES = 7, 400
 """A finger's joints are each tried in this many positions, or fewer to stay within the second."""
 
 _TURNING, _SLIDING = ("revolute", "continuous"), "prismatic"
+
+
+class FingerJoint(NamedTuple):
+    """A joint of the gripper, which stands at `factor` times the leading joint, plus `offset`.
+
+    Attributes:
+        links: Those that it moves and no further finger joint does. The first is its child.
+        parent: The finger joint that carries it, or None if the arm's last body does.
+        axis: In its child's frame, shape (3,).
+        locked: Its position in the arm's model [m or rad].
+    """
+
+    name: str
+    links: tuple[str, ...]
+    parent: str | None
+    slides: bool
+    axis: Array
+    factor: float
+    offset: float
+    locked: float
 
 
 class OtherJoints:
@@ -46,6 +67,7 @@ class OtherJoints:
                 raise InputError(f"`locked` names {name!r}; its other moving joints are: {others}")
             if not self._allows(name, position):
                 raise InputError(f"`locked`: {self._outside(name, position)}")
+        self._check_gripper()
         unknown = [name for name in self._joints if self._is_unknown(name)]
         if not unknown:
             return
@@ -77,8 +99,7 @@ class OtherJoints:
 
     def check_fingers(self, position: float) -> None:
         """Refuse a `position` [m or rad] that the gripper's leading joints cannot take."""
-        leaders = [n for n in self._joints if self._is_finger(n) and self._leader(n)[0] == n]
-        if not leaders:
+        if not (leaders := self._leading_fingers):
             raise InputError(f"The scene gives `fingers`, and {self._profile.name} has none.")
         for name in leaders:
             if not self._allows(name, position):
@@ -108,6 +129,48 @@ class OtherJoints:
         if position is not None:
             return [locked.actInv(pose(dict.fromkeys(free, position)))]
         return [locked.actInv(pose(dict(zip(free, each, strict=True)))) for each in grid]
+
+    def finger_joints(self) -> list[FingerJoint]:
+        """The profile's `gripper.joint` and those that mimic it, each after the one it rides on."""
+        gripper = self._profile.gripper
+        names = [n for n in self._joints if gripper and self._leader(n)[0] == gripper.joint]
+
+        def moving(link: str) -> list[str]:
+            return [name for joint in self._path(link) if (name := joint.get("name")) in names]
+
+        found = []
+        for name in sorted(names, key=lambda n: len(moving(_link(self._joints[n], "child")))):
+            joint = self._joints[name]
+            child, axis = _link(joint, "child"), numbers(joint.find("axis"), "xyz", "1 0 0")
+            beyond = [link for link in self._links if link != child and moving(link)[:1] == [name]]
+            found.append(
+                FingerJoint(
+                    name,
+                    (child, *beyond),
+                    next(iter(moving(_link(joint, "parent"))), None),
+                    joint.get("type") == _SLIDING,
+                    axis / np.linalg.norm(axis),
+                    *self._leader(name)[1:],
+                    self._position(name, {}),
+                )
+            )
+        return found
+
+    @property
+    def _leading_fingers(self) -> list[str]:
+        return [n for n in self._joints if self._is_finger(n) and self._leader(n)[0] == n]
+
+    def _check_gripper(self) -> None:
+        if (gripper := self._profile.gripper) is None or self._profile.allow_guesses:
+            return
+        if gripper.joint not in self._leading_fingers:
+            leaders = ", ".join(self._leading_fingers) or "none"
+            raise InputError(
+                f"`gripper.joint` is {gripper.joint!r}; the fingers' leading joints are: {leaders}"
+            )
+        for key, position in (("open", gripper.open), ("closed", gripper.closed)):
+            if not self._allows(gripper.joint, position):
+                raise InputError(f"`gripper.{key}`: {self._outside(gripper.joint, position)}")
 
     def _path(self, link: str) -> Iterator[Element]:
         """The joints from `link` to the root."""

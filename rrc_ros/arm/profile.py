@@ -46,6 +46,33 @@ class Tool(Settings):
     )
 
 
+class Gripper(Settings):
+    """Fingers that one joint leads, driven by a `control_msgs/GripperCommand` action."""
+
+    action: str = Field(
+        default="gripper_controller/gripper_cmd", description="Relative to rrc's namespace."
+    )
+    joint: str = Field(description="The leading joint, which the others mimic.")
+    open: float = Field(description="Its position with the fingers open [m or rad].")
+    closed: float = Field(description="Its position with the fingers closed on nothing [m or rad].")
+    force: Annotated[PositiveFloat, units.GRIP_FORCE] = Field(
+        default=70.0, description="With which it grips [N]."
+    )
+    payload: Annotated[PositiveFloat, units.TOOL_MASS] = Field(
+        default=2.0, description="The heaviest thing that it may lift [kg]."
+    )
+
+    @model_validator(mode="after")
+    def _has_a_stroke(self) -> Gripper:
+        if self.open == self.closed:
+            raise ValueError("`open` and `closed` must differ")
+        return self
+
+    def opening(self, position: float) -> float:
+        """A `position` of the leading joint as a share of the stroke: 0 is closed, and 1 open."""
+        return (position - self.closed) / (self.open - self.closed)
+
+
 class MotionLimits(Settings):
     """What the guard enforces, on top of the URDF's limits. Nothing learned changes them."""
 
@@ -255,6 +282,7 @@ class RobotProfile(Settings):
         description="Go on without meshes, masses or `locked`, as the robot in a bag must.",
     )
     tool: Tool
+    gripper: Gripper | None = None
     home: Annotated[tuple[float, ...], PER_JOINT, units.JOINT_ANGLE] = Field(
         description="A roomy pose with the cup upright [rad]."
     )

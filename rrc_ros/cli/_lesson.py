@@ -9,15 +9,18 @@ from rich.table import Table
 
 from rrc_ros.cli.options import print_json, printable, terminal
 from rrc_ros.settings import parse_weights
+from rrc_ros.sim.routine import WANTS
 
 if TYPE_CHECKING:
     from rrc_ros.arrays import Array
     from rrc_ros.reward.task import Task
 
-WantsOption = Annotated[
-    str,
+WantsOption = Annotated[str, typer.Option(help="The simulated person's hidden weights.")]
+SceneWantsOption = Annotated[
+    str | None,
     typer.Option(
-        help="The simulated person's hidden weights; those left out are zero. Empty: nobody."
+        help="The simulated person's hidden weights; those left out are zero. Empty: nobody.",
+        show_default=f"{WANTS}, or what suits a shipped scene",
     ),
 ]
 SeedOption = Annotated[int, typer.Option(min=0, help="Of every random choice.")]

@@ -11,12 +11,12 @@ import typer
 from rrc_ros.cli import _lesson
 from rrc_ros.cli.options import JsonOption, RobotOption, SceneOption, printable, terminal
 from rrc_ros.settings import parse_weights
-from rrc_ros.sim.routine import RUNS, WANTS, hidden_weights
+from rrc_ros.sim.routine import RUNS, hidden_weights, usual_wants
 from rrc_ros.sim.styles import DEFAULT_STYLE, STYLES
 
 
 def simulate(
-    wants: _lesson.WantsOption = WANTS,
+    wants: _lesson.SceneWantsOption = None,
     style: Annotated[
         str, typer.Option(help=f"How the person pushes: {', '.join(STYLES)}, or file.py:Class.")
     ] = DEFAULT_STYLE,
@@ -32,6 +32,7 @@ def simulate(
     """Let a simulated person teach a simulated arm, with no ROS. With --wants "" nobody does."""
     from rrc_ros.arm.model import load_arm
     from rrc_ros.bags.recorder import BagRecorder
+    from rrc_ros.geometry.steps import check_steps
     from rrc_ros.planning.planner import Planner
     from rrc_ros.reward.scene import load_scene
     from rrc_ros.reward.task import Task
@@ -42,6 +43,8 @@ def simulate(
     from rrc_ros.teaching.profiles import Profile
 
     task, console = Task(load_arm(robot), load_scene(scene)), terminal(as_json)
+    check_steps(task.scene.steps, task.arm, task.layout)
+    wants = usual_wants(task.scene.name) if wants is None else wants
     hidden, learner, planner = hidden_weights(task, wants), Learner(task, rule, seed), Planner(task)
     planner.plan(learner.estimate.mean)  # If there is no safe plan, say so before anything starts.
     person = make_person(task, hidden, style, seed) if parse_weights(wants) else None
@@ -61,5 +64,5 @@ def simulate(
         simulation.loop.listener = tell
         simulation.teach(runs)
     effort = simulation.loop.interpreter.effort
-    totals = {"runs": simulation.loop.executor.runs, "pushes": effort.pushes, "stops": effort.stops}
+    totals = {"runs": simulation.runs, "pushes": effort.pushes, "stops": effort.stops}
     _lesson.conclude(task, learner.task, learner.lesson() | totals, hidden, record, as_json)

@@ -11,8 +11,9 @@ from rrc_ros.arm.profile import StopSignal
 from rrc_ros.arrays import Array
 from rrc_ros.contact.baseline import Baseline
 from rrc_ros.contact.episode import Episode
-from rrc_ros.contact.events import STEADY, STEADY_PUSH, Cause, Event, Sample
+from rrc_ros.contact.events import STEADY, STEADY_PUSH, Cause, Event, Handling, Sample
 from rrc_ros.contact.faults import LOCKED_SPEED, FaultDetector
+from rrc_ros.contact.held import HeldThing
 from rrc_ros.contact.load import LIGHTEST, LoadEstimator, Weight, is_remnant
 from rrc_ros.contact.observer import Observation, Observer
 from rrc_ros.contact.steady_force import SteadyForce, load_release
@@ -29,6 +30,8 @@ TAIL = 0.2
 """But a brief one that begins this soon after a push is the hand, still letting go [s]."""
 LOAD_DOUBT = 1.2
 """A touch that looks like a weight, and is not yet steady, is taken for one this long [s]."""
+LEFT_OVER = 1.5
+"""What an emptied hand feels below this level is the offsets' share of the weight that has gone."""
 
 
 class Detector:
@@ -41,6 +44,7 @@ class Detector:
         self._hits = HitTrigger(arm.profile.detection.hit)
         self._approach = Approach(arm.profile)
         self._loads = LoadEstimator(arm, self._observer.dynamics.tool.mass)
+        self._held = HeldThing(arm, self._loads)
         self._stream = Stream(arm.profile)
         self._faults = FaultDetector(arm, self._observer.dynamics)
         self._status = Status()
@@ -71,7 +75,8 @@ class Detector:
     @property
     def load(self) -> Array:
         """What the tool's load applies, beyond the profile's [N m]."""
-        return self._load - self._steady.missing if self._steady else self._load
+        load = self._load + self._held.borne
+        return load - self._steady.missing if self._steady else load
 
     @property
     def residual(self) -> Array:
@@ -104,6 +109,17 @@ class Detector:
             events += self._restart()
         reading = self._observer.update(sample)
         return events + self._read(reading) if reading else events
+
+    def handle(self, handling: Handling) -> list[Event]:
+        """Take in what the gripper is doing, as often as it is said."""
+        if handling == self._held.handling:
+            return []
+        events, touch = self._confirm_load(), self._touch
+        if handling == "empty" and self._held.handling == "carrying" and touch and touch.announced:
+            touch.episode.kind, touch.episode.reason = "contact", "a thing that was dropped"
+            events += self._release()
+        self._held.handle(handling)
+        return events
 
     def tick(self, now: float) -> list[Event]:
         """Notice silence. Call it every few hundredths of a second, with any clock [s]."""
@@ -162,6 +178,7 @@ class Detector:
             reading = reading._replace(residual=reading.residual - self._load)
         touched = trigger.touching or trigger.loud or bool(steady and steady.fading)
         baseline, was_ready = self._baseline, self._baseline.ready
+        reading = self._without_held(reading, touched)
         level = baseline.update(reading, touched)
         if baseline.ready and not was_ready:
             self._load = self._loads.begin(reading.position, baseline.offset, baseline.widest)
@@ -173,6 +190,19 @@ class Detector:
             events += self._follow_steady(steady, reading)
             level *= not steady.wavering
         return events + self._feel(reading, level) + self._settle_fault()
+
+    def _without_held(self, reading: Observation, touched: bool) -> Observation:
+        """`reading` less what the thing in the gripper applies beyond the load."""
+        held, baseline = self._held, self._baseline
+        if held.stage == "none":
+            return reading
+        external = reading.residual - baseline.offset
+        own = held.explain(reading, external, baseline.widest, touched)
+        if held.settle():
+            self._load = self._loads.torque(reading.position, self._loads.parameters)
+            if held.handling == "empty" and np.linalg.norm(own / baseline.widest) < LEFT_OVER:
+                baseline.explain(-own)
+        return reading._replace(residual=reading.residual - own)
 
     def _feel(self, reading: Observation, level: float) -> list[Event]:
         """Events that come from the torque. A hit is one, whatever else is going on."""
@@ -226,7 +256,9 @@ class Detector:
     def _weight(self, reading: Observation) -> Weight | None:
         """The change of load that the touch has turned out to be."""
         touch, q, threshold = self._touch, reading.position, self.threshold
-        if self.trouble or not (touch.meter.active if touch else self._standing):
+        if self.trouble or self._held.unsettled:
+            return None
+        if not (touch.meter.active if touch else self._standing):
             return None
         if self.touching:
             offset, peak = self._baseline.offset, touch.episode.peak_torque if touch else self._zero

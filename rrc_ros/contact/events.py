@@ -10,9 +10,13 @@ from rrc_ros.arrays import Array
 Kind = Literal["correction", "off", "contact", "fault"]
 Cause = Literal["person", "object", "load"]
 Phase = Literal["onset", "ongoing", "release"]
+Handling = Literal["empty", "gripping", "carrying", "releasing"]
+"""What the gripper is doing with a thing. It is releasing from when it begins to set it down."""
 
 HIT, GRAB = "a hard hit", "a grab that blocked the arm"
 """The reasons of an off that is felt. That of a contact begins with the first if it was sudden."""
+DRIVER = "the driver reports"
+"""How the reason of a stop begins that comes from one of the profile's `stops`."""
 STEADY = "a steady push, or a load"
 """The reason of a correction that looks like a weight. Only its end shows it to be a push."""
 STEADY_PUSH = "a steady push"

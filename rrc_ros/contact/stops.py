@@ -6,7 +6,7 @@ import math
 from typing import NamedTuple
 
 from rrc_ros.arm.profile import RobotProfile, StopSignal
-from rrc_ros.contact.events import Kind, Sample
+from rrc_ros.contact.events import DRIVER, Kind, Sample
 
 NONSENSE = 1e5
 """No torque or angle is this large."""
@@ -110,7 +110,7 @@ class Status:
             return None
         by_person = meaning == "person" or (touched and meaning == "collision")
         kind: Kind = "off" if by_person else "fault"
-        reason = f"the driver reports {signal.field} = {value} on {signal.topic}"
+        reason = f"{DRIVER} {signal.field} = {value} on {signal.topic}"
         known = {kind for kind, _ in self._active.values()}
         self._active[signal] = kind, reason
         # One stop often shows as several values and on several topics, in any order.

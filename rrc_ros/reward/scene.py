@@ -3,29 +3,25 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, model_validator
 
 from rrc_ros import units
 from rrc_ros.errors import InputError
 from rrc_ros.geometry.layout import Layout
 from rrc_ros.geometry.layout_files import with_files_read
+from rrc_ros.geometry.places import BASE_FRAME, TOOL_FRAME
+from rrc_ros.geometry.places import HandPose as HandPose
+from rrc_ros.geometry.steps import Shift, Steps, check_step_units
 from rrc_ros.plugins import anchored
 from rrc_ros.resources import find_config
 from rrc_ros.reward.features import FEATURE_TYPES
 from rrc_ros.reward.model import RewardModel
+from rrc_ros.reward.move import Move
 from rrc_ros.settings import Settings, Vector3, is_blank, plain, read_yaml, validate
-
-
-class HandPose(Settings):
-    """A pose that any arm can take, in the base frame."""
-
-    hand: Annotated[Vector3, units.POSITION] = Field(description="The tool's position [m].")
-    tilt: Annotated[tuple[float, float], units.TILT] = Field(
-        default=(0, 0), description="The cup's lean about x and y [rad]."
-    )
 
 
 class _PersonSize(Settings):
@@ -40,15 +36,27 @@ class Past(Settings):
     )
 
 
-class _Heading(Settings):
-    """A scene's name, and its goal as people write it."""
-
+class _Named(Settings):
     name: str
-    start: tuple[float, ...] | HandPose = Field(description="Joint angles [rad] or a hand pose.")
-    goal: tuple[float, ...] | HandPose
-    duration: Annotated[PositiveFloat, units.DURATION] = Field(
-        default=10.0, description="From start to goal [s]."
-    )
+
+
+class _Heading(Move, _Named):
+    """A scene's name, and its goal and steps as people write them."""
+
+    steps: Steps = Field(default=(), description="The task, if it is more than the one move.")
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _goal_from_steps(cls, content: Any, validated: Callable[[Any], _Heading]) -> Any:
+        """With steps and no goal, the goal is that of the last move to a place that stays put."""
+        keys = {plain(key): content[key] for key in content} if isinstance(content, dict) else {}
+        if "goal" in keys or not keys.get("steps"):
+            return validated(content)
+        scene = validated(content | {"goal": ()})
+        moving = {TOOL_FRAME, *(step.grip for step in scene.steps)}
+        places = [step.move for step in scene.steps if not isinstance(step.move, Shift | None)]
+        fixed = [place for place in places if getattr(place, "frame", BASE_FRAME) not in moving]
+        return scene.model_copy(update={"goal": [scene.start, *fixed][-1]})
 
 
 class Scene(RewardModel, Layout, _Heading):
@@ -59,7 +67,7 @@ class Scene(RewardModel, Layout, _Heading):
     @property
     def layout(self) -> Layout:
         """Its table and objects."""
-        return Layout.model_construct(table=self.table, objects=self.objects, fingers=self.fingers)
+        return Layout.model_construct(**{key: getattr(self, key) for key in Layout.model_fields})
 
     @property
     def reward_model(self) -> RewardModel:
@@ -74,6 +82,7 @@ class Scene(RewardModel, Layout, _Heading):
     def check_units(self, origin: object) -> None:
         """Refuse a value that is implausible in SI units, and name the likely slip."""
         units.check_units(self, origin)
+        check_step_units(self.steps, origin)
         for name, thing in self.objects.items():
             if thing.role == "person":
                 units.check_units(_PersonSize(size=thing.size), origin, f"objects.{name}.")

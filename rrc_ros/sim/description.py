@@ -4,6 +4,8 @@ Users' own files name meshes that may be missing, and PyBullet gives 1 kg to a l
 inertia. Here every link has one, and a joint's index is its place in the profile.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -13,24 +15,40 @@ from numpy.typing import ArrayLike
 from scipy.spatial import ConvexHull
 
 from rrc_ros.arm.model import Arm
-from rrc_ros.arm.shapes import BASE, Part, parts
+from rrc_ros.arm.other_joints import FingerJoint
+from rrc_ros.arm.shapes import BASE, Part, described, parts
 from rrc_ros.arrays import Array
 
 NO_LOAD = 1e-9
 """The mass of the last link, which is what the tool carries, while it is empty [kg]."""
 
+FINGER = pin.Inertia.FromSphere(0.03, 0.02)
+"""Of each link that a finger joint moves. It is taken out of the last body's."""
 
-def describe(arm: Arm, inertias: list[pin.Inertia], fingers: float | None, folder: Path) -> str:
+
+def describe(
+    arm: Arm,
+    inertias: list[pin.Inertia],
+    fingers: float | None,
+    folder: Path,
+    moving: Sequence[FingerJoint] = (),
+) -> str:
     """`arm` with these `inertias`, one for each moving body, in its frame.
 
-    Its `fingers` are as in a `Layout`. Its meshes are written to `folder`.
+    Its `fingers` are as in a `Layout`, but for the `moving` ones, which keep their joints' names.
+    Its meshes are written to `folder`.
     """
-    robot = Element("robot", name="arm")
+    robot, last = Element("robot", name="arm"), inertias[-1].toDynamicParameters()
+    for finger in moving:
+        last = last - _frame(arm, finger).act(FINGER).toDynamicParameters()
+    if moving:
+        inertias = [*inertias[:-1], pin.Inertia.FromDynamicParameters(last)]
+    apart = {link for finger in moving for link in finger.links}
     for body, inertia in enumerate([pin.Inertia.Zero(), *inertias], start=BASE):
         link = SubElement(robot, "link", name=f"body{body}")
         _add_inertia(link, inertia)
         for number, part in enumerate(parts(arm, fingers)):
-            if part.body == body != BASE:
+            if part.body == body != BASE and part.link not in apart:
                 _add_part(link, part, folder / f"{number}.obj")
     for body, name in enumerate(arm.joint_names):
         joint = SubElement(robot, "joint", name=name)
@@ -46,8 +64,35 @@ def describe(arm: Arm, inertias: list[pin.Inertia], fingers: float | None, folde
     SubElement(grasp, "parent", link=f"body{arm.dof - 1}")
     SubElement(grasp, "child", link="load")
     _add_origin(grasp, pin.SE3(arm.chain.tool))
+    _add_fingers(robot, arm, moving, folder)
     indent(robot)  # PyBullet breaks a line of over 8 kB, wherever that falls.
     return tostring(robot, encoding="unicode")
+
+
+def _add_fingers(robot: Element, arm: Arm, moving: Sequence[FingerJoint], folder: Path) -> None:
+    frames = {finger.name: _frame(arm, finger) for finger in moving}
+    for finger in moving:
+        frame, link = frames[finger.name], SubElement(robot, "link", name=f"on {finger.name}")
+        _add_inertia(link, FINGER)
+        for number, part in enumerate(described(arm).parts):
+            if part.link in finger.links:
+                own = replace(part, pose=frame.actInv(part.pose))
+                _add_part(link, own, folder / f"finger{number}.obj")
+        joint = SubElement(robot, "joint", name=finger.name)
+        joint.set("type", "prismatic" if finger.slides else "revolute")
+        carrier = f"on {finger.parent}" if finger.parent else f"body{arm.dof - 1}"
+        SubElement(joint, "parent", link=carrier)
+        SubElement(joint, "child", link=f"on {finger.name}")
+        SubElement(joint, "axis", xyz=_text(finger.axis))
+        SubElement(joint, "limit", lower="-10", upper="10")  # Its motor keeps it in its range.
+        twist = np.outer([finger.slides, not finger.slides], finger.axis).ravel()
+        at_zero = frame * pin.exp6(-finger.locked * twist)
+        _add_origin(joint, frames[finger.parent].actInv(at_zero) if finger.parent else at_zero)
+
+
+def _frame(arm: Arm, finger: FingerJoint) -> pin.SE3:
+    """Of the joint's child as the arm's model has it, in the last body's frame."""
+    return arm.model.frames[arm.model.getFrameId(finger.links[0], pin.FrameType.BODY)].placement
 
 
 def _add_inertia(link: Element, inertia: pin.Inertia) -> None:

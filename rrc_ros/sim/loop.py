@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import cast
 
 from rrc_ros.arm.profile import StopSignal
 from rrc_ros.bags.recorder import BagRecorder
 from rrc_ros.contact.detector import Detector
-from rrc_ros.contact.events import Event, Sample
+from rrc_ros.contact.events import Event, Handling, Sample
 from rrc_ros.execution.executor import Executor, ExecutorSettings
 from rrc_ros.execution.heartbeat import Pulse
+from rrc_ros.execution.sequencer import Sequencer
 from rrc_ros.planning.replanner import Replanner
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.lesson import Update
@@ -24,6 +26,7 @@ class Loop(Listener):
 
     Attributes:
         pipeline: Takes other feedback, undo, and changes of rule or scene.
+        sequencer: Runs tasks of several steps. Pass its commands to the gripper, and reports back.
         listener: Is told the time, and an update or a sentence, such as why nothing was learned.
     """
 
@@ -38,6 +41,7 @@ class Loop(Listener):
         self.detector, self.pipeline = Detector(task.arm), Pipeline(learner, profile)
         self.interpreter, self._replanner = self.pipeline.interpreter, Replanner(task)
         self.executor = Executor(task.arm, task.layout, task.motion_goal, settings)
+        self.sequencer = Sequencer(self.executor)
         self.listener: Callable[[float, Update | str], None] = lambda *_: None
         self._pulse, self._now, self._stale = Pulse(task.arm, self.detector), 0.0, False
         self._sample: Sample | None = None
@@ -66,6 +70,10 @@ class Loop(Listener):
         self._react(self.detector.tick(now), now)
         self.executor.on_heartbeat(beat := self._pulse.beat(now, self._sample))
         self.executor.tick(now)
+        self.sequencer.tick(now)
+        if layout := self.sequencer.take_layout():
+            self.pipeline.set_task(self.learner.task.within(layout))
+        self._react(self.detector.handle(cast(Handling, self.executor.handling)), now)
         progress = self.executor.progress(now)
         if self._recorder:
             self._recorder.progress(progress)

@@ -12,6 +12,7 @@ from rrc_ros.arrays import Array
 from rrc_ros.contact.dynamics import Dynamics
 from rrc_ros.reward.task import Task
 from rrc_ros.sim.controller import Distribution, JointTrajectory, TrajectoryController
+from rrc_ros.sim.gripper import SimulatedGripper
 from rrc_ros.sim.hands import Force, Hands
 from rrc_ros.sim.makers import maker_of
 from rrc_ros.sim.world import PhysicsWorld
@@ -60,6 +61,7 @@ class SimulatedRobot:
         set_point: The controller's position [rad] and velocity [rad/s].
         forces: What the hands apply, which only a simulated wrist sensor may read.
         braked: Whether its brakes are closed.
+        gripper: None if the profile has none.
     """
 
     def __init__(
@@ -83,6 +85,11 @@ class SimulatedRobot:
         self.world = PhysicsWorld(arm, inertias, task.start, self._step)
         self.world.furnish(task.layout)
         self.hands = Hands(arm)
+        self.gripper: SimulatedGripper | None = None
+        if (gripper := profile.gripper) is not None:
+            given = task.layout.fingers
+            spread = profile.locked.get(gripper.joint, gripper.open) if given is None else given
+            self.gripper = SimulatedGripper(gripper, self.world, spread)
         maker = maker_of(profile)
         self._wraps, self._lag = maker.wraps, imperfections.servo_lag + profile.driver.command_lag
         self.controller = TrajectoryController(
@@ -134,6 +141,8 @@ class SimulatedRobot:
                 world.push(*force)
             self.set_point = self.controller.update(self.time, self.reported(world.position))
             total += self._actuate(*self.set_point)
+        if self.gripper:
+            self.gripper.step(self.period)
         noise = self._noise * self.random.standard_normal(self._noise.shape)
         self.position, self.velocity = world.position, world.velocity + noise[1]
         self.torque = (

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from rrc_ros.contact.events import HIT
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.settings import parse_weights
 
 if TYPE_CHECKING:
     from rrc_ros.arrays import Array
+    from rrc_ros.geometry.steps import Step
     from rrc_ros.reward.task import Task
     from rrc_ros.sim.person import Person
 
 WANTS = "laptop=8,cup=3"
 """The simulated person's weights, unless others are given."""
+
+WANTS_IN = {"kitchen": "stove=8,cup=3"}
+"""What they are in the shipped scenes that have no laptop."""
 
 RUNS = 3
 """How often it repeats the task, at most. A run that the person leaves alone is the last."""
@@ -30,23 +33,30 @@ MAX_FAULTS = 5
 RESUME_PATIENCE = 10.0
 """For a fault to be over [s]."""
 
-_RAN_INTO = "something in the way", f"{HIT} at"
+STEP_PATIENCE = 30.0
+"""A task of several steps is stuck once each has had this long, beyond its stated time [s]."""
 
 
 class Situation(NamedTuple):
-    """What an operator sees: the executor's status, and how many pushes and stops there were."""
+    """What an operator sees: the executor's status, and how many pushes and stops there were.
+
+    Attributes:
+        runs: Of the whole task, with all its steps.
+        failure: Why the last task of several steps ended early, if it did.
+    """
 
     state: str = ""
     reason: str = ""
     runs: int = 0
     touched: bool = False
     touches: int = 0
+    cause: str = ""
+    failure: str = ""
 
     @property
     def stuck(self) -> bool:
         """In a hold that no person asked for, and so none will end."""
-        blocked = self.state == "stopped" and self.reason.startswith(_RAN_INTO)
-        return self.state == "fault" or (blocked and not self.touched)
+        return self.state == "fault" or (self.cause == "object" and not self.touched)
 
 
 class Operator(ABC):
@@ -80,21 +90,13 @@ class Operator(ABC):
 
         Raises `RrcError` if the arm cannot get there.
         """
-        see, patience = self._situation, PATIENCE * max(self.task.duration, 3.0)
+        see, patience = self._situation, self._patience(self.task.scene.steps)
         runs = see().runs
-
-        def over() -> bool:
-            return see().runs > runs or enough()
-
         if not self._under_way:
             self.start()
-        while not over():
-            self._await(lambda: over() or see().stuck, patience, "arrive")
-            if see().stuck:
-                self._faults += 1
-                if self._faults > MAX_FAULTS:
-                    raise RrcError(f"The arm keeps halting: {see().reason}")
-                self._await(self._resume, RESUME_PATIENCE, "resume")
+        self._see_through(lambda: see().runs > runs or see().failure or enough(), patience)
+        if failure := see().failure:
+            raise RrcError(f"The task has failed. {failure}")
         self._await(lambda: not see().touched, patience, "come free")
         self._let_pass(self._last_news)
         self._under_way = see().runs == runs
@@ -117,11 +119,33 @@ class Operator(ABC):
     def _has_time(self) -> bool:
         return True
 
+    def _patience(self, steps: Sequence[Step]) -> float:
+        """For a run of these `steps`, or with none for the task's one move [s]."""
+        if not steps:
+            return PATIENCE * max(self.task.duration, 3.0)
+        return sum(STEP_PATIENCE + (s.wait or 0) + PATIENCE * (s.duration or 0) for s in steps)
+
+    def _see_through(self, over: Callable[[], object], patience: float) -> None:
+        """Wait until it is `over`, and resume the arm whenever it is stuck."""
+        see = self._situation
+        while not over():
+            self._await(lambda: over() or see().stuck, patience, "arrive")
+            if see().stuck and not see().failure:
+                self._faults += 1
+                if self._faults > MAX_FAULTS:
+                    raise RrcError(f"The arm keeps halting: {see().reason}")
+                self._await(self._resume, RESUME_PATIENCE, "resume")
+
     def _await(self, done: Callable[[], object], seconds: float, what: str) -> None:
         if not self._let_pass(seconds, done):
             state, reason, *_ = self._situation()
             status = f" It is {state}. {reason}" if state else ""
             raise RrcError(f"The arm did not {what} in {seconds:g} s.{status}".strip())
+
+
+def usual_wants(scene_name: str) -> str:
+    """What the simulated person wants in the scene of that name, unless they are told."""
+    return WANTS_IN.get(scene_name, WANTS)
 
 
 def hidden_weights(task: Task, wants: str) -> Array:
