@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 import pinocchio as pin
@@ -17,6 +17,9 @@ from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.settings import MAY_BE_NULL, Settings, Vector3
 from rrc_ros.tracks import TrackSource
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 MAX_OBJECTS = 1000
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, PositiveFloat, PrivateAttr, field_validator
+from pydantic import ConfigDict, Field, PositiveFloat, PrivateAttr, field_validator, model_validator
 
 from rrc_ros import units
 from rrc_ros.choice.prior import WeightPrior
@@ -12,10 +12,13 @@ from rrc_ros.errors import InputError
 from rrc_ros.plugins import load_class
 from rrc_ros.reward.features import FEATURE_TYPES, Feature
 from rrc_ros.reward.held import OfHeld
-from rrc_ros.settings import Settings, validate
+from rrc_ros.settings import Settings, plain, validate
 
 CARED_ABOUT = 2
 """How many of a scene's features a person is expected to care about, by default."""
+
+RARE = WeightPrior(zero=0.75)
+"""The default prior of speed near something."""
 
 MAX_FEATURES = 32
 
@@ -33,6 +36,13 @@ class FeatureEntry(Settings):
         description="An object that it measures in place of the tool, while that is held.",
     )
     _instance: Feature | None = PrivateAttr(None)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _seldom_slow(cls, keys: Any) -> Any:
+        """The usual prior's mean would slow the arm for people who have never asked for that."""
+        slows = isinstance(keys, dict) and keys.get("type") == "speed_near"
+        return keys | {"prior": RARE} if slows and "prior" not in map(plain, keys) else keys
 
     @classmethod
     def of(cls, feature: Feature, **more: Any) -> FeatureEntry:
@@ -54,10 +64,10 @@ class FeatureEntry(Settings):
 
     def feature(self, name: str) -> Feature:
         """The feature that it describes. This runs the code of a class that it names."""
-        plain = self._plain(name)
-        return plain if self.held is None else OfHeld(feature=plain, held=self.held)
+        own = self._of_the_tool(name)
+        return own if self.held is None else OfHeld(feature=own, held=self.held)
 
-    def _plain(self, name: str) -> Feature:
+    def _of_the_tool(self, name: str) -> Feature:
         if self._instance is not None:
             return self._instance
         if self.type not in FEATURE_TYPES and ":" not in self.type:

@@ -14,6 +14,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.special import expit
 
+from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
@@ -32,6 +33,18 @@ PLACES = 48
 HURRIED, VAGUE = 1.25, 0.08
 """Half of people hold back an arm that is this many times as fast as they want; and the scale of
 the logistic curve in the log of that."""
+
+RECOILING = 0.2
+"""The chance that the arm looked as fast as its plan, whatever the clock did, as when it springs
+back from the last hold."""
+
+AIM = 12.0
+"""The concentration of their force about the way that the hand came: within some 0.4 rad."""
+
+PLAIN = 1 / 3
+"""The share of aimless pushes that are a plain force on the hand, as a hold is."""
+
+_LEVER = 0.3  # Compares a twist of the hand with a force [m].
 
 
 def motion_costs(task: Task, q: Array, qd: Array, pace: Array | float = 1.0) -> Array:
@@ -70,30 +83,47 @@ def planned_pace(task: Task, plan: Trajectory, weights: Array) -> tuple[float, .
 
 
 class HoldingBack:
-    """Whether a person would hold back an arm that passes the time `at` [s] of its `plan`.
+    """The odds that a push was meant to slow the arm, against an aimless one.
 
-    They would if it is faster than they want there. Their hand does not show by how much, so each
-    hold is only a bound, and they hold it again if it is still too fast.
+    People hold back an arm that is faster than they want there, with a force against the hand's
+    way. That does not show by how much, so each hold is only a bound, and they hold the arm again
+    if it is still too fast.
 
     Args:
+        at: When on the `plan` [s].
+        torque: The person's, or anything in its direction, shape (joints,).
         rate: Of the task's clock when they took hold.
-
-    Attributes:
-        matters: Whether the task has a feature that can ask for another pace there.
     """
 
-    def __init__(self, task: Task, plan: Trajectory, at: float, rate: float = 1.0) -> None:
-        self._rate = max(rate, SLOWEST)
-        q, qd = plan.position([at]).repeat(len(RATES), axis=0), np.outer(RATES, plan.velocity(at))
-        self._costs = motion_costs(task, q, qd, RATES) / RATES[:, None]
+    def __init__(
+        self, task: Task, plan: Trajectory, at: float, torque: Array, rate: float = 1.0
+    ) -> None:
+        self._rate, q, qd = max(rate, SLOWEST), plan.position([at]), plan.velocity([at])
+        passes = q.repeat(len(RATES), axis=0), RATES[:, None] * qd
+        self._costs = motion_costs(task, *passes, RATES) / RATES[:, None]
         self._delay = task.reward_model.progress / RATES
         self._halvings = np.array([isinstance(f, Speed) and 1 / f.halving for f in task.features])
-        self.matters = bool(self._costs.any() or self._halvings.any())
+        self._aimed = _against_the_way(task.arm.poses(q).moving(qd), torque)
 
-    def chance(self, weights: Array) -> Array:
-        """For `weights` of shape (n, features); shape (n,)."""
-        if not self.matters:
-            return np.zeros(len(weights))
+    def odds(self, weights: Array) -> Array | float:
+        """For `weights` of shape (n, features); shape (n,), or 0 if no feature is about speed."""
+        if self._aimed < 1e-3 or not (self._costs.any() or self._halvings.any()):
+            return 0.0
         local = RATES[(weights @ self._costs.T + self._delay).argmin(axis=1)]
         wanted = np.minimum(local, 0.5 ** np.maximum(weights @ self._halvings, 0))
-        return np.asarray(expit(np.log(self._rate / wanted / HURRIED) / VAGUE) * (wanted < 1))
+        too_fast = RECOILING * _minds(1 / wanted) + (1 - RECOILING) * _minds(self._rate / wanted)
+        return np.asarray(self._aimed * too_fast * (wanted < 1))
+
+
+def _minds(haste: Array) -> Array:
+    """The chance that someone holds back an arm which is so many times as fast as they want."""
+    return np.asarray(expit(np.log(haste / HURRIED) / VAGUE))
+
+
+def _against_the_way(poses: Poses, torque: Array) -> float:
+    """The density of the direction of the force on the hand, over that of an aimless push."""
+    moving, heading = poses.tool_jacobian[0], poses.tool_velocity[0]
+    force = np.linalg.lstsq(np.hstack([moving.T, _LEVER * poses.axes[0]]), torque, rcond=None)[0]
+    # A twist counts against it, as a force to one side does.
+    cosine = -force[:3] @ heading / (np.linalg.norm(force) * np.linalg.norm(heading) + 1e-12)
+    return float(2 * AIM * np.exp(AIM * (cosine - 1)) / PLAIN)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -13,6 +14,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.reward.deformation import Deformation
+from rrc_ros.reward.pace import SLOWEST, motion_costs
 from rrc_ros.reward.task import Task
 from rrc_ros.reward.wish import Wall
 
@@ -80,7 +82,7 @@ class ArmWorld:
         if end - decided < 1e-3:
             raise InputError("A stop must come before the end of its plan.")
         frozen = _Part(np.array([decided, end]), plan.position([decided, decided]))
-        return frozen, _Part.of(plan.between(decided, end))
+        return frozen, _Part.of(plan.between(decided, end), pace)
 
     def segments(self, plan: Trajectory) -> Mapping[float, Trajectory]:
         length = SEGMENT * self.task.duration
@@ -98,6 +100,10 @@ class ArmWorld:
             costs[0] = (
                 -self.task.reward_model.progress * share * np.ptp(path.positions, axis=0).any()
             )
+            # Against a standstill, the arm's speed counts too: people stop one that is too fast.
+            times, shares = self.task.quadrature(path)
+            state = path.position(times), path.pace * path.velocity(times)
+            costs[1:] += shares @ motion_costs(self.task, *state, path.pace) / path.pace
         return costs
 
     @cached_property
@@ -116,9 +122,12 @@ class ArmWorld:
         return library
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class _Part(Trajectory):
-    """A stretch of a task, or a standstill in place of it."""
+    """A stretch of a task that is passed at a `pace`, or a standstill in place of it."""
+
+    pace: float = 1.0
 
     @classmethod
-    def of(cls, path: Trajectory) -> _Part:
-        return cls(path.times, path.positions, path.velocities)
+    def of(cls, path: Trajectory, pace: float = 1.0) -> _Part:
+        return cls(path.times, path.positions, path.velocities, max(pace, SLOWEST))

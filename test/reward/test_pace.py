@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from rrc_ros.choice.feedback import Feedback
 from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.features import Feature
 from rrc_ros.reward.pace import SLOWEST, HoldingBack, planned_pace, wanted_rates
 from rrc_ros.reward.score import score
 from rrc_ros.reward.task import Task
+from rrc_ros.teaching.learner import Learner
 
 
 class JointSpeed(Feature):
@@ -64,7 +66,25 @@ def test_a_weight_on_speed_slows_the_arm_near_the_person_and_keeps_its_way(task,
 
 def test_only_someone_who_wants_it_slower_than_it_is_holds_the_arm_back(task, tabletop, plan):
     weights = np.array([[0, 0, 0], [20, 0, 0]])
-    assert_allclose(HoldingBack(task, plan, 7.5).chance(weights), [0, 1], atol=0.01)
-    assert HoldingBack(task, plan, 7.5, rate=0.35).chance(weights).max() < 0.1
-    assert HoldingBack(task, plan, 1.0).chance(weights).max() < 0.1
-    assert not HoldingBack(tabletop, plan, 7.5).matters
+
+    def odds(at, turn=None, rate=1.0, task=task):
+        jacobian = task.arm.poses(plan.position(at)).tool_jacobian[0]
+        torque = jacobian.T @ (-np.eye(3) if turn is None else turn) @ jacobian @ plan.velocity(at)
+        return np.atleast_1d(HoldingBack(task, plan, at, torque, rate).odds(weights))
+
+    indifferent, careful = odds(7.5)
+    assert indifferent == 0 and careful > 30
+    assert odds(7.5, rate=0.35).max() < careful / 3
+    assert odds(1.0).max() < 1  # The person is far off.
+    assert odds(7.5, np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]])).max() < 0.01
+    assert not odds(7.5, task=tabletop).any()
+
+
+def test_a_stop_says_slower_only_where_the_arm_was_fast_and_near(task, plan):
+    before = Learner(task).estimate["slow"]
+    near, crawling = (
+        Learner(task).preview(Feedback("off", plan, at=7.0, values={"pace": pace}))["slow"]
+        for pace in (1.0, 0.15)
+    )
+    far = Learner(task).preview(Feedback("off", plan, at=0.8))["slow"]
+    assert near > 2 * before and far < near and crawling < near
