@@ -43,6 +43,7 @@ _EVENT_PATIENCE = 0.1  # For the event that says whose stop a heartbeat's troubl
 _GLANCE = 0.01  # Poses that come closer together are judged together, by the next tick [s].
 _DWELL = 1.0  # At each end of a repeated task [s].
 _MOST_SLOWDOWN = 0.75  # So that an arm that has learned to go slowly still arrives.
+_LEAST_PACE = 0.15  # Likewise, of the pace that a plan asks for in places.
 _NO_PLANNER = "The planner does not answer; see whether it is running."
 _RESTLESS = "There is no plan yet, because the scene keeps changing."
 
@@ -458,7 +459,8 @@ class Executor:
         elif stream.path is not None or beat.touching:
             if stream.path is None:
                 stream.stay(now)
-            stream.follow(now, self._pace * (self.settings.contact_rate if beat.touching else 1))
+            pace = self._pace(stream.set_point(now).at)
+            stream.follow(now, pace * (self.settings.contact_rate if beat.touching else 1))
         else:
             return
         if beat.touching or not stream.refusal:
@@ -482,11 +484,18 @@ class Executor:
         ):
             self._set_out(now, 0.0)
 
-    @property
-    def _pace(self) -> float:
-        """The share of `speed` that the arm and the person's wish leave. Neither can add to it."""
-        wished = self.plan.slowdown if self.plan and self.plan.slowdown > 0 else 0.0
-        return self.scaling * (1 - min(wished, _MOST_SLOWDOWN))
+    def _pace(self, at: float) -> float:
+        """The share of `speed` that the arm and the person's wishes leave. None can add to it."""
+        plan = self.plan
+        if plan is None or (path := plan.trajectory) is None:
+            return self.scaling
+        share = 1 - min(plan.slowdown, _MOST_SLOWDOWN) if plan.slowdown > 0 else 1.0
+        if len(plan.pace) and np.isfinite(plan.pace).all():
+            times = np.linspace(path.start_time, path.end_time, len(plan.pace))
+            # It is of the real speed, so it does not add to the operator's own slowing.
+            most = max(float(np.interp(at, times, plan.pace)), _LEAST_PACE)
+            share = min(share, most / self.settings.speed)
+        return self.scaling * share
 
     def _arrive(self, now: float) -> None:
         self.runs += self.state == "moving"

@@ -14,6 +14,7 @@ from rrc_ros.geometry.layout import Layout, SceneObject
 from rrc_ros.planning.planner import NoSafePlan, Planner
 from rrc_ros.planning.requests import NEAR_START, Plan, PlanRequest
 from rrc_ros.reward.features import slowdown
+from rrc_ros.reward.pace import planned_pace
 from rrc_ros.reward.task import Task
 from rrc_ros.tracks import Sighting, placed, standoff, tracked, untracked, with_objects
 
@@ -68,7 +69,9 @@ class Replanner:
         try:
             path = detour or self._plan(request, weights, previous)
             slower = slowdown(self.task.features, weights)
-            self._last = Plan(next(self._ids), request.id, path, "", request.goal, slower)
+            present = self.task.within(placed(self.task.layout, request.sightings))
+            pace = planned_pace(present, path, weights)
+            self._last = Plan(next(self._ids), request.id, path, "", request.goal, slower, pace)
         except Exception as error:  # The arm must hold, whatever a solver or a feature raises.
             self._last = Plan(next(self._ids), request.id, None, str(error) or repr(error))
         return self._last

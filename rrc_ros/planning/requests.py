@@ -40,6 +40,8 @@ class Plan:
     Attributes:
         goal: What it was made for. Other programs' plans, and the first bags', do not say.
         slowdown: The share of its speed that the person wants the arm to give up, from 0 to 1.
+        pace: The fastest that the task's clock may run, evenly over the trajectory's time. Empty is
+            no limit.
     """
 
     id: int
@@ -48,3 +50,4 @@ class Plan:
     error: str = ""
     goal: MotionGoal | None = None
     slowdown: float = 0.0
+    pace: tuple[float, ...] = ()

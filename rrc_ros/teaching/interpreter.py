@@ -185,8 +185,7 @@ class Interpreter:
             if moment.state == "moving" and moment.plan in self._plans:
                 if moment.at > (1 - END_MARGIN) * self._plans[moment.plan][0].end_time:
                     return [*readings, _ignored(name, "The stop was too near the goal")]
-                pace = self._history.pace(moment.stamp)
-                slow = {PACE: pace} if pace < 0.99 else {}
+                slow = self._slowed(moment.stamp)
                 stop = self._feedback("off", name, moment, at=moment.at, time=stamp, values=slow)
                 return [*readings, Interpretation(name, "final", stop)]
         return [*readings, _ignored(name, "The arm was not following a plan when it was stopped")]
@@ -202,6 +201,7 @@ class Interpreter:
             torque=tuple(push.displacement.torque.tolist()),
             course=tuple(map(tuple, push.course.tolist())),
             time=event.start,
+            values=self._slowed(event.start),
         )
         return Interpretation(event.id, "final" if final else "provisional", feedback)
 
@@ -226,6 +226,11 @@ class Interpreter:
         plan, scene = self._plans[at_onset.plan]
         scene = as_it_stood(scene, at_onset.sightings)
         return Feedback(kind, plan, id=name, source="detector", scene=scene, **fields)
+
+    def _slowed(self, stamp: float) -> dict[str, float]:
+        """The `values` that say how slowly the task's clock ran just before `stamp` [s]."""
+        pace = round(self._history.pace(stamp), 4)  # A bag rounds the stamps.
+        return {PACE: pace} if pace < 0.99 else {}
 
     def _halt_between(self, start: float, end: float) -> str | None:
         """The first fault or pause of the executor in that time, by name."""

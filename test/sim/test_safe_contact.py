@@ -7,7 +7,7 @@ import pytest
 
 from bench.contact import measure
 from harness import contact_cases as cases
-from harness.trial import ROBOTS, Trial, arm_named, tabletop
+from harness.trial import ROBOTS, Trial, arm_named, random_task, tabletop
 from rrc_ros.arm.model import Arm
 from rrc_ros.errors import RrcError
 from rrc_ros.execution.executor import HOLDS
@@ -55,6 +55,12 @@ def test_an_arm_that_a_blow_has_overpowered_is_sent_no_leap():
 )
 def test_a_spring_that_is_let_go_stays_within_the_speed_limit(case):
     assert measure(*case)["free_speed"] < 0.25
+
+
+def test_a_spring_is_never_bent_far_enough_to_throw_the_hand():
+    random = np.random.default_rng([0, 4])  # 29 N bends the wrist, with little torque in all.
+    trial = Trial(random_task("panda", random), random.choice([0.25, 1.0]))
+    assert cases.push(trial, random)["free_speed"] < 0.25
 
 
 @pytest.mark.parametrize("robot", ROBOTS)
