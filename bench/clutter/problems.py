@@ -45,7 +45,7 @@ class Problem(NamedTuple):
         return bool(((arm.lower <= ends) & (ends <= arm.upper)).all())
 
     def task(self, fingers: float = FINGERS, **keys: object) -> Task:
-        """With the scene's default duration, and a feature that `keys` may replace."""
+        """In 10 s, and with a feature that `keys` may replace."""
         objects = {
             thing["name"]: {key: thing[key] for key in ("shape", "size", "position")}
             | {"orientation": thing["quaternion_xyzw"]}
@@ -53,7 +53,7 @@ class Problem(NamedTuple):
         }
         scene = {"name": f"{self.family} {self.index}", "table": None, "fingers": fingers}
         scene |= {"start": tuple(self.start), "goal": tuple(self.goal), "objects": objects}
-        scene |= {"features": {"cup": {"type": "tilt"}}}
+        scene |= {"duration": 10, "features": {"cup": {"type": "tilt"}}}
         return Task(panda(), Scene.model_validate(scene | keys))
 
 

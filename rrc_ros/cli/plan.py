@@ -37,6 +37,12 @@ def plan(
     ] = None,
     start: AnglesOption = None,
     goal: AnglesOption = None,
+    duration: Annotated[
+        float | None,
+        typer.Option(
+            help="Seconds. By default the scene's, or what a move between other ends needs."
+        ),
+    ] = None,
     robot: RobotOption = "panda",
     scene: SceneOption = "tabletop",
     as_json: JsonOption = False,
@@ -50,7 +56,11 @@ def plan(
     from rrc_ros.teaching.learner import Learner
 
     given = {"start": start, "goal": goal}
-    ends = {name: _angles(name, text) for name, text in given.items() if text is not None}
+    ends: dict[str, object] = {
+        name: _angles(name, text) for name, text in given.items() if text is not None
+    }
+    if ends or duration is not None:  # The scene's duration is that of its own move.
+        ends |= {"duration": duration} | ({"proportional": True} if ends else {})
     task = Task(load_arm(robot), validate(Scene, load_scene(scene).model_dump() | ends, scene))
     named = None if weights is None else parse_weights(weights)
     vector = Learner(task).estimate.mean if named is None else task.weights(named)

@@ -17,7 +17,7 @@ from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError, UnknownFeature
 from rrc_ros.geometry.layout import Layout
-from rrc_ros.reward.move import Move, move_keys, stated_move
+from rrc_ros.reward.move import move_keys, stated_move
 from rrc_ros.reward.scene import Scene
 
 Weights = Array | Mapping[str, float]
@@ -60,8 +60,7 @@ class Task:
         self.names = tuple(scene.features)
         self.features = tuple(entry.feature(name) for name, entry in scene.features.items())
         self.priors = tuple(entry.prior for entry in scene.features.values())
-        stated = Move.model_validate(scene.model_dump(include=set(Move.model_fields)))
-        self._aim(stated_move(arm, self.layout, stated))
+        self._aim(stated_move(arm, self.layout, scene))
         if not np.isfinite(self.values(arm.poses(self.start))).all():
             raise InputError("A feature is NaN or infinite at the start; mend its `value`.")
 
@@ -91,7 +90,7 @@ class Task:
         """The same goal and reward model, in another `layout`. It takes microseconds."""
         task, keys = copy(self), {key: getattr(layout, key) for key in Layout.model_fields}
         # The move stays where it is, though it was stated from an object that has now moved.
-        if getattr(self.scene, "is_relative", False):
+        if self.scene.is_relative:
             keys |= move_keys(self.motion_goal)
         task.scene = self.scene.model_copy(update=keys)
         task.layout = task.scene.layout
