@@ -16,7 +16,7 @@ from rrc_ros.arrays import Array
 from rrc_ros.errors import UnknownFrame, Unreachable
 from rrc_ros.geometry.clearance import Clearance
 from rrc_ros.geometry.layout import Layout, Orientation
-from rrc_ros.settings import Settings, Vector3
+from rrc_ros.settings import Settings, Vector3, validate
 
 BASE_FRAME, TOOL_FRAME = "base", "tool"
 """Names that every arm answers to."""
@@ -107,6 +107,18 @@ def frame_named(arm: Arm, layout: Layout, name: str, q: Array) -> tuple[Array, b
     body = links[name].parentJoint - 1
     carrier = poses.frames[0, body] if body >= 0 else np.eye(4)
     return carrier @ links[name].placement.homogeneous, body == arm.dof - 1
+
+
+def in_base(arm: Arm, pose: HandPose, frame: Array) -> HandPose:
+    """The same `pose` in the base frame, given where its own `frame` (4, 4) is in that."""
+    turn = frame[:3, :3] @ _turn(pose, _upright(arm))
+    keys: dict[str, object] = {"hand": tuple((frame[:3] @ [*pose.hand, 1]).tolist())}
+    if pose.is_full:
+        keys["orientation"] = tuple(pin.Quaternion(turn).coeffs().tolist())
+    else:
+        x, y, z = turn @ arm.chain.up
+        keys["tilt"] = float(np.arctan2(-y, np.hypot(x, z))), float(np.arctan2(x, z))
+    return validate(HandPose, keys, "The pose, in the base frame")
 
 
 def _turn(pose: HandPose, unturned: Array) -> Array:
