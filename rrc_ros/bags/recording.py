@@ -104,7 +104,7 @@ class Recording:
     ) -> Iterator[Sample | Event | Message]:
         """`stream`, with the events that `detector` raises. Each sample has just been fed to it."""
         requests: deque[float] = deque()
-        for item in self.stream([*also, topics.STOP_REQUEST]):
+        for item in self.stream([*also, topics.STOP_REQUEST, topics.STATUS]):
             if isinstance(item, Sample):
                 yield from detector.update(item)
                 yield item
@@ -115,6 +115,9 @@ class Recording:
                 yield from detector.status(*item)
             elif item.name == topics.STOP_REQUEST.name:
                 requests.append(read_time(item.content.stamp))
+            elif item.name == topics.STATUS.name:
+                yield from detector.handle(getattr(item.content, "handling", None) or "empty")
+                yield from [item] * (topics.STATUS in also)
             else:
                 yield item
         yield from detector.finish()

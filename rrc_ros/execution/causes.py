@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from rrc_ros.contact.events import GRAB, HIT, Event
+from rrc_ros.contact.events import DRIVER, GRAB, HIT, Event
 
 WaitCause = Literal["near", "blocked", "unseen"]
 HoldCause = Literal[
@@ -15,7 +15,6 @@ USUAL: dict[str, HoldCause] = {"stopped": "stop", "paused": "pause", "fault": "f
 """The cause of each kind of hold, unless a more telling one is known."""
 
 _OF_REASON: dict[str, HoldCause] = {GRAB: "grab", HIT: "hit"}
-_DRIVER = "the driver reports"
 
 
 class Wait(NamedTuple):
@@ -29,6 +28,6 @@ def cause_of(event: Event) -> HoldCause:
     """Of the hold that an off, a contact or a fault calls for."""
     if event.kind == "contact":
         return "object"
-    if event.reason.startswith(_DRIVER):
+    if event.reason.startswith(DRIVER):
         return "driver"
     return "fault" if event.kind == "fault" else _OF_REASON.get(event.reason, "stop")

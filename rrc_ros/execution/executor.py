@@ -9,11 +9,11 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from rrc_ros.arm.goal import MotionGoal, within_limits
+from rrc_ros.arm.goal import MotionGoal, move, within_limits
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
-from rrc_ros.contact.events import HIT, Event
+from rrc_ros.contact.events import HIT, Event, Handling
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.execution.causes import USUAL, HoldCause, Wait, WaitCause, cause_of
 from rrc_ros.execution.command_stream import CommandStream
@@ -114,7 +114,8 @@ class Executor:
         self.cause: Why = ""
         self.plan: Plan | None = None
         self.runs, self.orders, self.watched = 0, 0, False
-        self.unfit, self.scaling, self.handling = "", 1.0, "empty"
+        self.unfit, self.scaling = "", 1.0
+        self.handling: Handling = "empty"
         self.stream: CommandStream | None = None
         self._beat: Heartbeat | None = None
         self._legs: list[Leg] = []
@@ -268,8 +269,9 @@ class Executor:
         self._go(now, ["start", "goal"] if away else ["goal"])
 
     def go_to(self, now: float, goal: Array) -> None:
-        """Go from here to `goal` [rad]."""
-        self.carry_out(now, replace(self.goal, end=within_limits(self.arm, goal, "goal")))
+        """Go from here to `goal` [rad], in the time that the way needs."""
+        goal = within_limits(self.arm, goal, "goal")
+        self.carry_out(now, move(self.arm, self.check_free(now).rest.position, goal))
 
     def carry_out(self, now: float, goal: MotionGoal) -> None:
         """Make that move, from wherever the arm is. It gets an id of its own."""
@@ -359,6 +361,11 @@ class Executor:
     def sightings(self) -> tuple[Sighting, ...]:
         """Where it believes everything to be that is tracked, and has been seen."""
         return self._around.sightings
+
+    @property
+    def crowded(self) -> bool:
+        """Whether it could not move now, for someone who is too near or has been lost."""
+        return self._around.crowded
 
     @property
     def busy(self) -> bool:
@@ -518,11 +525,13 @@ class Executor:
         self._enter(now, "planning")
 
     def _next_goal(self, here: Array) -> MotionGoal:
-        """That of the first leg, from `here` [rad]. The way back takes half the time."""
+        """That of the first leg, from `here` [rad]. The way back takes half of a stated time."""
         own, leg = replace(self.goal, id=next(self._ids)), self._legs[0]
         if not isinstance(leg, str):
             return replace(leg, start=here, id=own.id)
         if leg == "start":
+            if own.proportional or own.line or own.reference:
+                return move(self.arm, here, own.start, teaches=False, id=own.id)
             return replace(own, start=here, end=own.start, duration=own.duration / 2, teaches=False)
         return own if np.abs(here - own.start).max() <= NEAR_START else replace(own, start=here)
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from rrc_ros.contact.events import Handling
 from rrc_ros.tracks import Sighting
 
 State = Literal["idle", "moving", "guiding", "stopped", "paused", "fault", "returning"]
@@ -30,4 +31,4 @@ class Progress:
     watched: bool = False
     touched: bool = False
     sightings: tuple[Sighting, ...] = ()
-    handling: str = "empty"
+    handling: Handling = "empty"

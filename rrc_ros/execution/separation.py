@@ -46,7 +46,7 @@ class Surroundings:
         self._solids = [name for name in layout.obstacles if name in self._tracks]
         self._guard: Guard | None = None if self._solids else self.fixed
         self._pairs = {name: _pairs_with(self.guard.clearance, name) for name in self._solids}
-        self.braking = math.inf
+        self.braking = self.braking if self._solids else math.inf
 
     def see(self, sighting: Sighting, now: float) -> None:
         """Take a tracker's next pose. One of an object that the layout lacks is passed over."""
@@ -59,6 +59,11 @@ class Surroundings:
     def tracking(self) -> bool:
         """Whether anything moves that the arm must not touch."""
         return bool(self._solids)
+
+    @property
+    def crowded(self) -> bool:
+        """Whether `crowding` last left no time for braking."""
+        return self.braking < _HALT
 
     @property
     def sightings(self) -> tuple[Sighting, ...]:

@@ -58,7 +58,7 @@ def test_going_to_an_end_of_the_scene_from_elsewhere_teaches_about_that_way(task
     trial.wait(40, lambda: trial.executor.runs)
     trial.executor.go_to(trial.now, getattr(task, end))
     trial.wait(0.1)
-    then = Scene.from_json(pushed(trial, 4.0).scene)
+    then = Scene.from_json(pushed(trial, 0.4 * trial.executor.plan.goal.duration).scene)
     assert np.array([then.start, then.goal]) == pytest.approx(
         np.array([elsewhere, getattr(task, end)]), abs=0.02
     )
