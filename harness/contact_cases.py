@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from harness.trial import Trial, arm_named, tabletop
+from rrc_ros.arm.model import Arm
 from rrc_ros.arm.shapes import capsules
 from rrc_ros.arrays import Array
 from rrc_ros.geometry.layout import Layout, SceneObject
@@ -134,7 +135,7 @@ def passing(trial: Trial, random: Generator) -> Measured:
     person, fastest = task.scene.objects["person"], 0.0
     while trial.executor.state in ("planning", "moving") and trial.now < 30:
         trial.wait(0.02)
-        if _gap(trial, person, trial.robot.world.position) < 0.5:
+        if gap_to(trial.arm, person, trial.robot.world.position) < 0.5:
             fastest = max(fastest, trial.speeds[-1])
     return {"free_speed": fastest}
 
@@ -149,10 +150,10 @@ def intrusion(trial: Trial, random: Generator) -> Measured:
     trial.simulation.loop.pipeline.set_task(task)
     # What is already sent cannot be recalled, and no arm stops faster than its limits allow.
     trial.wait(0.04 + np.abs(trial.robot.set_point[1] / trial.arm.max_acceleration).max())
-    braked = deepest = min(_gap(trial, person, trial.robot.set_point[0]), 0)
+    braked = deepest = min(gap_to(trial.arm, person, trial.robot.set_point[0]), 0)
     for _ in range(150):
         trial.wait(0.02)
-        deepest = min(deepest, _gap(trial, person, trial.robot.set_point[0]))
+        deepest = min(deepest, gap_to(trial.arm, person, trial.robot.set_point[0]))
     return {"moved_into_person": deepest < braked - 1e-4}
 
 
@@ -183,11 +184,11 @@ def _direction(random: Generator) -> Array:
     return vector / np.linalg.norm(vector)
 
 
-def _gap(trial: Trial, person: SceneObject, q: Array) -> float:
+def gap_to(arm: Arm, person: SceneObject, q: Array) -> float:
     """From the arm's capsules to a person, taken as endlessly tall [m]. It is not the guard's."""
-    poses, shares = trial.arm.poses(q), np.linspace(0, 1, 20)[:, None]
+    poses, shares = arm.poses(q), np.linspace(0, 1, 20)[:, None]
     gaps = []
-    for capsule in capsules(trial.arm):
+    for capsule in capsules(arm):
         first, last = capsule.placed(poses)[0, :, :2] - person.position[:2]
         gaps.append(np.linalg.norm(first + shares * (last - first), axis=1).min() - capsule.radius)
     return min(gaps) - person.size[0] / 2
