@@ -12,9 +12,10 @@ from bench.jaco.recordings import Recorded, read_sets
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.cli.options import terminal
+from rrc_ros.reward.felt import ROW_PERIOD
 from rrc_ros.reward.groundings import fitted
 from rrc_ros.reward.guided import retimed
-from rrc_ros.reward.push import ROW_PERIOD, PushModel
+from rrc_ros.reward.push import PushModel
 from rrc_ros.teaching.learner import Learner
 
 RIVALS = ("all-at-once", "one-at-a-time", "confidence")

@@ -11,7 +11,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.bags.logs import read_plans, read_trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.records.run import Setup, read_run
-from rrc_ros.reward.push import ROW_PERIOD
+from rrc_ros.reward.felt import ROW_PERIOD
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
 

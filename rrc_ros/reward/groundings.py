@@ -22,17 +22,14 @@ from rrc_ros.choice.types.improvement import Improvement
 from rrc_ros.choice.types.off import Off
 from rrc_ros.errors import InputError
 from rrc_ros.plugins import load_class
-from rrc_ros.reward.deformation import Deformation, whole
+from rrc_ros.reward.deformation import whole
+from rrc_ros.reward.felt import PACE as PACE
+from rrc_ros.reward.felt import as_push
 from rrc_ros.reward.guided import carried, retimed
 from rrc_ros.reward.language.evidence import ArmLanguage
-from rrc_ros.reward.meaning import meaning_of
 from rrc_ros.reward.past.feedback import ArmInitialState
-from rrc_ros.reward.push import HABITS, Push, PushModel
+from rrc_ros.reward.push import HABITS, RATIONALITY, PushModel
 from rrc_ros.reward.task import Task
-from rrc_ros.reward.world import ArmWorld
-
-PACE = "pace"
-"""Among a stop's `values`: the rate of the task's clock, if the arm was slowed."""
 
 MAX_WAYPOINTS = 200_000
 _SHORTEST = 1 / 3  # A person's trajectory must lead this share of the task's distance, at least.
@@ -46,7 +43,7 @@ _retimed = lru_cache(256)(retimed)
 class ArmCorrection(Correction):
     """The options are a continuum, so the normaliser is an integral, which the `model` takes."""
 
-    rationality = 30.0
+    rationality = RATIONALITY
     traits = HABITS
 
     def __init__(self, model: PushModel) -> None:
@@ -54,43 +51,6 @@ class ArmCorrection(Correction):
 
     def evidence(self, feedback: Feedback[Any], world: Any) -> Evidence:
         return self._model.likelihood(as_push(feedback, world))
-
-
-def as_push(feedback: Feedback[Trajectory], world: ArmWorld) -> Push:
-    """A correction that has been `fitted`, as a likelihood needs it."""
-    task, moved = world.task, np.array(feedback.vector)
-    if not np.linalg.norm(moved) > 1e-6:
-        raise InputError("A correction needs a displacement that is not zero, in `vector`.")
-    # A message keeps whole nanoseconds, and a bag must teach exactly what its run did.
-    plan = replace(plan_of(feedback), times=plan_of(feedback).times.round(9))
-    deformation = Deformation(task, plan, feedback.at)
-    wall = world.wall(deformation.plan.position(feedback.at) + moved)
-    if wall is not None:
-        wall = wall[0], float(wall[1] + wall[0] @ moved)
-    compliance, felt = task.arm.profile.compliance, any(feedback.torque)
-    course = np.reshape(feedback.course, (-1, 1 + 2 * task.arm.dof))
-    shifted, torques = np.split(course[:, 1:], 2, axis=1)
-    pressed = torques / task.arm.profile.per_joint(compliance.stiffness)
-    deflection, given_way = moved, None
-    if compliance.yields and pressed.sum(axis=0).any():
-        # Plans follow the belief during a push. To count their motion would confirm any guess.
-        deflection, given_way = pressed.mean(axis=0), (shifted - pressed).mean(axis=0)
-    # A felt deflection is measured from a plan that runs on under the hand. A stiff arm's
-    # torque shows only that it was resisted, which may be all that holding it does.
-    resisted = bool(moved @ deformation.plan.velocity(feedback.at) < 0)
-    said = {wish.feature for wish in meaning_of(feedback).wishes}
-    return Push(
-        task,
-        deformation,
-        moved,
-        deflection,
-        given_way,
-        efforts=tuple(np.linalg.norm(pressed, axis=1).tolist()),
-        felt=felt,
-        lagged=felt and (compliance.yields or resisted),
-        wall=wall,
-        about=tuple(index for index, name in enumerate(task.names) if name in said),
-    )
 
 
 class ArmOff(Off):

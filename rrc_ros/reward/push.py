@@ -12,69 +12,31 @@ aimless push. docs/method/learning.md gives the reasons.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import log, sqrt
 
 import numpy as np
 
-from rrc_ros.arrays import Array
+from rrc_ros.arrays import Array, single
 from rrc_ros.choice.belief import DOUBT
 from rrc_ros.choice.evidence import Evidence, Rationality
-from rrc_ros.reward.deformation import Deformation
-from rrc_ros.reward.push_ways import Grasp, Habits, Mending, Steering, logistic
-from rrc_ros.reward.task import Task
-from rrc_ros.reward.wish import Wall, Wish, single
+from rrc_ros.reward.felt import ROW_PERIOD as ROW_PERIOD
+from rrc_ros.reward.felt import Push
+from rrc_ros.reward.grasp import Grasp
+from rrc_ros.reward.leading import Leading, LeadingModel
+from rrc_ros.reward.mending import Mending
+from rrc_ros.reward.pace import HoldingBack
+from rrc_ros.reward.rays import logistic
+from rrc_ros.reward.steering import Habits, Steering
+from rrc_ros.reward.wish import Wish
 
-HABITS = "firmness", "care", "focus", "tempo", DOUBT
+HABITS = "firmness", "care", "focus", "foresight", "tempo", DOUBT
 """Traits of a person, learned beside their rationality: how far they push, how often as far as
-they mean, how often for single features, for how long, and how often for something unknown."""
+they mean, how often for single features, how often with a whole path in mind, for how long, and how
+often for something unknown."""
 
-ROW_PERIOD = 0.1
-"""Between the rows of a push's `course` [s]."""
-
-
-@dataclass(frozen=True, eq=False)
-class Push:
-    """What a likelihood is told of one push. Arrays have shape (joints,).
-
-    Attributes:
-        deformation: Its plan and its moment.
-        displacement: The farthest that the arm came from that plan [rad].
-        deflection: The part that is the person's doing [rad]: their mean torque over the stiffness
-            if `given_way` is known, and otherwise all of it.
-        given_way: How far new plans had moved the arm meanwhile, on average [rad].
-        efforts: The size of that deflection at each `ROW_PERIOD` [rad]; empty if not known.
-        felt: Whether the arm felt it. If not, it was written down.
-        lagged: Whether a hand may have held the moving arm back without meaning to.
-        wall: The limit that is near, if one is.
-        about: The features that the person said it was about, by index.
-    """
-
-    task: Task
-    deformation: Deformation
-    displacement: Array
-    deflection: Array
-    given_way: Array | None = None
-    efforts: tuple[float, ...] = ()
-    felt: bool = False
-    lagged: bool = False
-    wall: Wall | None = None
-    about: tuple[int, ...] = ()
-
-    @property
-    def seconds(self) -> float:
-        """How long it lasted, or 0 if that is not known."""
-        return ROW_PERIOD * len(self.efforts)
-
-    @property
-    def eased(self) -> float:
-        """From -1 if they pressed their hardest to the last, to 1 if they had eased off wholly."""
-        last = self.efforts[-4:-1]  # In the very last row the hand is letting go.
-        return (
-            float(1 - 2 * np.mean(last) / max(self.efforts))
-            if len(last) == 3 and any(last)
-            else 0.0
-        )
+RATIONALITY = 30.0
+"""The median of a person's, for pushes [1/cost]."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +52,12 @@ class PushModel:
     least_rationality: float = 10.0
     """Below this, a push is taken to be about something else."""
 
-    # Steering toward their own path.
+    leads: float = 0.8
+    """The chance that any other push on a yielding arm leads it, and does not steer it."""
+    leading: LeadingModel = field(default_factory=LeadingModel)
+    """How it does that."""
+
+    # Steering toward a better bend of the plan.
     slip: float = 2.4
     """A hand's error in each joint, over the push's size, times the root of the rationality."""
     written_slip: float = 1.0
@@ -175,6 +142,9 @@ class PushLikelihood:
         self._wish = Wish(push.task, push.deformation, push.displacement, push.wall)
         self._steering = Steering(push, model, grasp, self._wish.near)
         self._mending = Mending(push, model, grasp, self._wish.near.slopes)
+        self._leading = Leading(push, model.leading) if push.paths else None
+        bent, torque = push.deformation, grasp.stiffness * push.deflection
+        self._holding = HoldingBack(push.task, bent.plan, bent.at, torque, push.rate)
         self.accident = self.log_unexplained = 0.0
         if push.seconds and not push.about:  # Nobody explains an accident.
             meant = _log_normal(log(push.seconds / model.seconds), sqrt(2) * model.seconds_spread)
@@ -185,7 +155,8 @@ class PushLikelihood:
 
     def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
         model, push, columns = self._model, self._push, single(weights.T)
-        firmness, care, focus, tempo, _ = np.log(single(np.array([rationality[h] for h in HABITS])))
+        scores = np.log(single(np.array([rationality[habit] for habit in HABITS])))
+        firmness, care, focus, foresight, tempo, _ = scores
         habits = Habits(
             single(rationality["correction"]) + model.least_rationality,
             model.firmness * firmness,
@@ -193,11 +164,15 @@ class PushLikelihood:
         )
         wish, give = self._wish(columns)
         steered = self._steering.odds(wish, give, habits)
+        if self._leading:
+            wits = np.log(habits.beta / (RATIONALITY + model.least_rationality))
+            led = self._leading.odds(weights, wits, model.habit * care, firmness)
+            steered += _tilted(model.leads, model.habit * foresight) * (led - steered)
         if push.about:
             steered *= self._mending.named(columns, wish)
         mended = self._mending.odds(columns, wish)
         odds = steered + _tilted(model.for_features, model.habit * focus) * (mended - steered)
-        score = np.log(np.maximum(odds, 1e-30))
+        score = np.log(np.maximum(odds + self._holding.odds(weights), 1e-30))
         if push.seconds and not push.about:
             off = log(model.seconds / push.seconds) + model.seconds_spread * tempo
             score += _log_normal(off, model.seconds_spread)

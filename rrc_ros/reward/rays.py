@@ -50,3 +50,23 @@ def aimless(seen: Array, covariance: Array) -> float:
     d, distance = len(seen), seen @ np.linalg.solve(covariance, seen)
     volume = np.linalg.slogdet(covariance)[1]
     return float(lgamma(d / 2) - log(2) - d / 2 * log(pi * distance) - volume / 2)
+
+
+def unit(vectors: Array) -> Array:
+    """Along the last axis; zero stays zero."""
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12))
+
+
+def logistic(x: Array) -> Array:
+    """By tanh, which NumPy vectorises and which cannot overflow."""
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * x))
+
+
+def step(x: Array, floor: float) -> Array:
+    """A soft bound: from `floor` far below 0, to 1 far above."""
+    return floor + (1 - floor) * logistic(x)
+
+
+def dot(a: Array, b: Array) -> Array:
+    """Of each column of `a` with that of `b`."""
+    return np.asarray(np.einsum("jn,jn->n", a, b))

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 import numpy as np
 
-from rrc_ros.arrays import Array
+from rrc_ros.arrays import Array, single
 from rrc_ros.reward.deformation import Deformation, norm_matrix
+from rrc_ros.reward.rays import dot
 from rrc_ros.reward.task import Task
 
 Wall = tuple[Array, float]
@@ -32,12 +31,12 @@ class Quadratic:
     def __init__(self, task: Task, deformation: Deformation, about: Array) -> None:
         shape, widths, q = deformation.shape, deformation.widths, deformation.displaced(about)
         norm = norm_matrix(deformation.times / task.duration, "smoothness")
-        pull, poses = task.reward_model.smoothness * shape @ norm, task.arm.poses(q)
+        pull, poses = task.smoothness * shape @ norm, task.arm.poses(q)
         self.slopes: Array = np.tensordot(widths * shape, task.gradients(poses), 1)
         curves = np.tensordot(widths * shape**2, task.curvatures(poses), 1)
         basis = np.linalg.eigh(curves.sum(axis=0))[1]
         self.basis, self.stiffness = single(basis), float(pull @ shape)
-        self._fixed = single(basis.T @ (pull @ deformation.positions))[:, None]
+        self._fixed = single(basis.T @ (pull @ deformation.bends))[:, None]
         self._slopes, self._about = (
             single(basis.T @ self.slopes.T),
             single(basis.T @ about)[:, None],
@@ -75,11 +74,6 @@ class Wish:
         """As `Quadratic.minimum`, in the basis of `near`."""
         near, give = self.near.minimum(weights, self._wall)
         far = self._far.minimum(weights, self._wall)[0]
-        length = np.sqrt(np.einsum("jn,jn->n", near, near))
+        length = np.sqrt(dot(near, near))
         blend = np.clip((length - self._length) / (self._beyond - self._length), 0, 1)
         return near + blend * (far - near), give
-
-
-def single(array: Array) -> Array:
-    """Single precision halves the time of the belief's inner loop."""
-    return cast(Array, np.ascontiguousarray(array, dtype=np.float32))

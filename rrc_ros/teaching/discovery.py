@@ -25,9 +25,10 @@ from rrc_ros.choice.prior import WeightPrior
 from rrc_ros.errors import RrcError
 from rrc_ros.reward.candidates import free_name, minded, tied
 from rrc_ros.reward.features import Feature, Height, Region
+from rrc_ros.reward.felt import Push
 from rrc_ros.reward.meaning import ONLY_FEATURES, Meaning, in_hindsight, meaning_of
 from rrc_ros.reward.model import MAX_FEATURES, FeatureEntry
-from rrc_ros.reward.push import Push, PushModel
+from rrc_ros.reward.push import PushModel
 from rrc_ros.reward.shapes import families
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.lesson import RESHAPED
@@ -196,7 +197,8 @@ class Scout:
         task.names = (*self._listed, *map(str, range(len(members))))
         task.features = (*(push.task.features[row] for row in rows), *members)
         task.priors = (*(push.task.priors[row] for row in rows), *[WANTED] * len(members))
-        return replace(push, task=task, about=tuple(rows.index(k) for k in push.about if k in rows))
+        about = tuple(rows.index(k) for k in push.about if k in rows)
+        return replace(push, task=task, about=about, paths=None)  # Whole paths would take seconds.
 
 
 @dataclass(frozen=True)

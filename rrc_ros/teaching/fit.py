@@ -10,8 +10,9 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import InputError
+from rrc_ros.geometry.places import HandPose
 from rrc_ros.reward.model import FeatureEntry
-from rrc_ros.reward.scene import HandPose, Scene
+from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.learner import Learner
 
@@ -28,7 +29,7 @@ def check_fit(task: Task, feedback: Feedback[Trajectory], build: tuple[float, ..
     then = _scene(feedback.scene)
     if build:
         apart = np.abs(np.subtract(build, task.arm.build)).max()
-    elif feedback.plan is not None and isinstance(then.goal, HandPose):
+    elif feedback.plan is not None and isinstance(then.goal, HandPose) and not then.is_relative:
         hand = task.arm.poses(feedback.plan.positions[-1]).tool_position[0]
         apart = np.abs(hand - then.goal.hand).max()
     else:

@@ -17,10 +17,11 @@ from rrc_ros.choice.evidence import Reindexed
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.queries import Question, best_question
 from rrc_ros.errors import InputError
-from rrc_ros.reward.groundings import arm_catalogue, as_push, fitted
+from rrc_ros.reward.felt import Push, as_push
+from rrc_ros.reward.groundings import arm_catalogue, fitted
 from rrc_ros.reward.past.conflict import find_conflict
 from rrc_ros.reward.past.feedback import scene_past
-from rrc_ros.reward.push import Push, PushModel
+from rrc_ros.reward.push import PushModel
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task, check_task
 from rrc_ros.reward.world import ArmWorld

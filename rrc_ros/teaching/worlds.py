@@ -10,21 +10,29 @@ from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
 from rrc_ros.geometry.clearance import Clearance
 from rrc_ros.planning.planner import Planner
+from rrc_ros.reward.best_paths import Walls
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
-from rrc_ros.reward.wish import Wall
 from rrc_ros.reward.world import ArmWorld
+from rrc_ros.tracks import untracked
 
 _CLOSE = 0.1  # A limit farther than this [rad] from a push did not shorten it.
+_PAIRS = 24  # So many of the narrowest gaps are looked at.
 
 
 def arm_world(task: Task) -> ArmWorld:
     """The task's world. Its planner is built only if some feedback needs alternatives."""
-    planner, clearance = (
-        cache(lambda: Planner(task)),
-        cache(lambda: Clearance(task.arm, task.layout)),
-    )
-    return ArmWorld(task, lambda w: planner().plan(w), lambda q: _nearest_wall(clearance(), q))
+    planner = cache(lambda: _planner(task))
+    clearance = cache(lambda: Clearance(task.arm, task.layout))
+    return ArmWorld(task, lambda w: planner().plan(w), lambda q: _nearest_walls(clearance(), q))
+
+
+def _planner(task: Task) -> Planner:
+    """The arm waits for someone who stands at an end of its way, so they rule out no plan."""
+    planner = Planner(task)
+    if planner.guard.collision(np.array([task.start, task.goal])):
+        return planner.within(untracked(task.layout))
+    return planner
 
 
 def earlier_world(task: Task, then: Scene) -> ArmWorld:
@@ -43,18 +51,19 @@ def earlier_world(task: Task, then: Scene) -> ArmWorld:
     return arm_world(Task(task.arm, then.model_copy(update=meaning)))
 
 
-def _nearest_wall(clearance: Clearance, q: Array) -> Wall | None:
-    """The joint limit or obstacle that is nearest to `q` [rad], as a limit on moves from there."""
+def _nearest_walls(clearance: Clearance, q: Array) -> Walls | None:
+    """The joint limit or obstacle that is close to each row of `q` [rad]; None if none is."""
     arm = clearance.arm
-    room = clearance.gaps(q[None], within=0.15)[:, 0]  # A wider gap is over `_CLOSE` away.
-    pairs = np.argsort(room)[:8]
-    normals = clearance.slopes(q[None], pairs)[:, 0]
-    normals = np.vstack([normals, np.eye(arm.dof), -np.eye(arm.dof)])
-    lengths = np.linalg.norm(normals, axis=1)
-    room = np.maximum(np.concatenate([room[pairs], q - arm.lower, arm.upper - q]), 0)
+    gaps = clearance.gaps(q, within=0.15)  # A wider gap is over `_CLOSE` away.
+    pairs = np.argsort(gaps.min(axis=1))[:_PAIRS]
+    joints = np.broadcast_to(np.eye(arm.dof)[:, None], (arm.dof, *q.shape))
+    normals = np.vstack([clearance.slopes(q, pairs), joints, -joints])
+    lengths = np.linalg.norm(normals, axis=2)
+    room = np.maximum(np.vstack([gaps[pairs], (q - arm.lower).T, (arm.upper - q).T]), 0)
     # Pairs that the joints can hardly move are no walls.
     angles = np.where(lengths > 0.05, room / np.maximum(lengths, 0.05), np.inf)
-    nearest = int(np.argmin(angles))
-    if angles[nearest] > _CLOSE:
+    nearest = angles.argmin(axis=0), np.arange(len(q))
+    if not (close := angles[nearest] <= _CLOSE).any():
         return None
-    return normals[nearest] / lengths[nearest], -float(angles[nearest])
+    normals = normals[nearest] * (close / np.maximum(lengths[nearest], 0.05))[:, None]
+    return Walls(q, normals, np.where(close, angles[nearest], 0))

@@ -15,13 +15,15 @@ from scipy.optimize import minimize
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import single
 from rrc_ros.reward.deformation import Deformation
-from rrc_ros.reward.push import HABITS, Push, PushModel
-from rrc_ros.reward.push_ways import Grasp
+from rrc_ros.reward.felt import Push
+from rrc_ros.reward.grasp import Grasp
+from rrc_ros.reward.push import HABITS, PushModel
 from rrc_ros.reward.rays import aimless, along_ray
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
-from rrc_ros.reward.wish import Quadratic, Wish, single
+from rrc_ros.reward.wish import Quadratic, Wish
 
 JOINT = """<link name="{1}"/><joint name="to_{1}" type="{2}">
   <parent link="{0}"/><child link="{1}"/><origin xyz="0 0 0.4"/><axis xyz="0 1 0"/>
@@ -38,7 +40,9 @@ def task():
     profile["tool"] = {"link": "hand", "up": [0, 0, 1]}
     arm = Arm(RobotProfile(**profile), f'<robot name="p"><link name="base"/>{joints}</robot>')
     features = {"table": {"type": "height"}, "cup": {"type": "tilt"}}
-    return Task(arm, Scene(name="s", start=(1.2, -1.0), goal=(1.7, -1.4), features=features))
+    return Task(
+        arm, Scene(name="s", start=(1.2, -1.0), goal=(1.7, -1.4), features=features, duration=10)
+    )
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,137 @@
+"""What a likelihood is told of a push."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.arrays import Array
+from rrc_ros.choice.feedback import Feedback
+from rrc_ros.choice.feedback_type import plan_of
+from rrc_ros.errors import InputError
+from rrc_ros.reward.best_paths import SHARES, BestPaths, best_paths
+from rrc_ros.reward.deformation import Deformation
+from rrc_ros.reward.meaning import meaning_of
+from rrc_ros.reward.task import Task
+from rrc_ros.reward.wish import Wall
+from rrc_ros.reward.world import ArmWorld
+
+PACE = "pace"
+"""Among the `values` of a stop or a push: the rate of the task's clock, if the arm was slowed."""
+
+ROW_PERIOD = 0.1
+"""Between the rows of a push's `course` [s]."""
+
+_SETTLED = 3  # After so many rows the arm has answered the hand.
+_STRETCH, _STRETCHES = 7, 3  # The rows that make one moment, and the most moments of a push.
+
+
+class Moment(NamedTuple):
+    """The task's time [s], where the arm was [rad], and the person's torque [N m]."""
+
+    at: float
+    position: Array
+    torque: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Push:
+    """One push. Arrays have shape (joints,).
+
+    Attributes:
+        deformation: Its plan and its moment.
+        displacement: The farthest that the arm came from that plan [rad].
+        deflection: The part that is the person's doing [rad]: their mean torque over the stiffness
+            if `given_way` is known, and otherwise all of it.
+        given_way: How far new plans had moved the arm meanwhile, on average [rad].
+        moments: On a yielding arm: its onset, and then some moments at which it held the arm.
+        paths: For such a push, what people of any weights would like in place of its plan.
+        seconds: How long it lasted, or 0 if that is not known.
+        eased: From -1 if they pressed their hardest to the last, to 1 if they had eased off wholly.
+        felt: Whether the arm felt it. If not, it was written down.
+        lagged: Whether a hand may have held the moving arm back without meaning to.
+        rate: Of the task's clock, as it began.
+        wall: The limit that is near, if one is.
+        about: The features that the person said it was about, by index.
+    """
+
+    task: Task
+    deformation: Deformation
+    displacement: Array
+    deflection: Array
+    given_way: Array | None = None
+    moments: tuple[Moment, ...] = ()
+    paths: BestPaths | None = None
+    seconds: float = 0.0
+    eased: float = 0.0
+    felt: bool = False
+    lagged: bool = False
+    rate: float = 1.0
+    wall: Wall | None = None
+    about: tuple[int, ...] = ()
+
+
+def as_push(feedback: Feedback[Trajectory], world: ArmWorld) -> Push:
+    """From a correction that has been `fitted`."""
+    task, moved = world.task, np.array(feedback.vector)
+    if not np.linalg.norm(moved) > 1e-6:
+        raise InputError("A correction needs a displacement that is not zero, in `vector`.")
+    # A message keeps whole nanoseconds, and a bag must teach exactly what its run did.
+    plan = replace(plan_of(feedback), times=plan_of(feedback).times.round(9))
+    deformation = Deformation(task, plan, feedback.at)
+    plan, compliance, felt = deformation.plan, task.arm.profile.compliance, any(feedback.torque)
+    wall = None
+    if near := world.wall((plan.position(feedback.at) + moved)[None]):
+        wall = near.normals[0], float(near.normals[0] @ moved - near.room[0])
+    course = np.reshape(feedback.course, (-1, 1 + 2 * task.arm.dof))
+    shifted, torques = np.split(course[:, 1:], 2, axis=1)
+    pressed = torques / task.arm.profile.per_joint(compliance.stiffness)
+    # A felt deflection is measured from a plan that runs on under the hand. A stiff arm's
+    # torque shows only that it was resisted, which may be all that holding it does.
+    resisted = bool(moved @ plan.velocity(feedback.at) < 0)
+    said = {wish.feature for wish in meaning_of(feedback).wishes}
+    push = Push(
+        task,
+        deformation,
+        moved,
+        moved,
+        seconds=ROW_PERIOD * len(course),
+        eased=_eased(np.linalg.norm(pressed, axis=1)),
+        felt=felt,
+        lagged=felt and (compliance.yields or resisted),
+        rate=feedback.values.get(PACE, 1.0),
+        wall=wall,
+        about=tuple(index for index, name in enumerate(task.names) if name in said),
+    )
+    if not (compliance.yields and pressed.sum(axis=0).any()):
+        return push
+    # Plans follow the belief during a push. To count their motion would confirm any guess.
+    return replace(
+        push,
+        deflection=pressed.mean(axis=0),
+        given_way=(shifted - pressed).mean(axis=0),
+        moments=_moments(plan, course),
+        paths=best_paths(task, world.wall(plan.position(SHARES * task.duration))),
+    )
+
+
+def _moments(plan: Trajectory, course: Array) -> tuple[Moment, ...]:
+    """The onset, and then each stretch of the hold; but not the last row, which lets go."""
+
+    def moment(where: Array, how: Array) -> Moment:
+        at, joints = where[:, 0].mean(), plan.positions.shape[1]
+        shift, torque = where[:, 1:-joints].mean(axis=0), how[:, -joints:].mean(axis=0)
+        return Moment(at, plan.position(at) + shift, torque)
+
+    held = course[_SETTLED:-1]
+    stretches = np.array_split(held, np.clip(round(len(held) / _STRETCH), 1, _STRETCHES))
+    return moment(course[:1], course[:2]), *(moment(s, s) for s in stretches if len(s))
+
+
+def _eased(efforts: Array) -> float:
+    """As `Push.eased`, from the size of each row. In the very last the hand is letting go."""
+    last = efforts[-4:-1]
+    return float(1 - 2 * last.mean() / efforts.max()) if len(last) == 3 and last.any() else 0.0
