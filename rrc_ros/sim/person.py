@@ -16,6 +16,7 @@ from rrc_ros.execution.progress import State
 from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.task import Task
 from rrc_ros.sim.hands import Grip
+from rrc_ros.sim.restraint import RECOIL, Restraint, restraint
 from rrc_ros.sim.styles import DEFAULT_STYLE, Style, style_named
 from rrc_ros.sim.touches import Grab, Guidance, Hold, OneThing, Shove, Way
 
@@ -94,6 +95,8 @@ class Person:
         reference = self._seen[-1][1] if self._seen else self._task.start
         position = self._task.arm.nearest_turn(position, reference)
         self._watch(now, position)
+        if isinstance(self._touch, Restraint) and state == "stopped":
+            self._touch, self._must_resume = Grab(self._hold, position, now + GRAB_TIME), True
         if isinstance(self._touch, Grab) and state == "stopped" and now < self._touch.until:
             return Action(self._touch.grips(now, position))  # Nobody lets go in an instant.
         if state != "moving":
@@ -155,6 +158,10 @@ class Person:
         if excess[1].sum() > style.alarm and not self._has_stopped:
             self._has_stopped = self._must_resume = True
             return Grab(self._hold, position, now + GRAB_TIME)
+        motion = seen, (seen - earlier) / (then - first)
+        slower = restraint(self._task, self.weights, self._hold, style, motion, now, self._random)
+        if slower and now >= self._busy_until + RECOIL:
+            return slower
         target, mending = wished.q[0], None
         if style.one_thing:
             worst = int(np.argmax(excess[0]))

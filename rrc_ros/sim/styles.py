@@ -12,6 +12,7 @@ class Style:
 
     Attributes:
         both_hands: Whether the other hand guides the elbow.
+        span: The tool is held at its tip and this far above, so that it can be twisted [m].
         delay: From seeing to acting [s].
         reach: The range of the share of the way to their own path that a push aims for.
         noise: The standard deviation of each push's aim [rad per joint].
@@ -25,6 +26,7 @@ class Style:
     """
 
     both_hands: bool = True
+    span: float = 0.2
     delay: float = 0.3
     reach: tuple[float, float] = (0.7, 1.0)
     noise: float = 0.01
@@ -39,15 +41,15 @@ class Style:
 
 STYLES = {
     "two-handed": Style(),
-    "hand-only": Style(both_hands=False),
-    "noisy": Style(delay=0.8, reach=(0.4, 1.3), noise=0.05),
-    "biased": Style(reach=(1.1, 1.5), bias=(0, 0, -0.03)),
-    "one-thing": Style(both_hands=False, one_thing=True),
-    "weak": Style(strength=10.0),
-    "brief": Style(seconds=(0.3, 0.55, 0.8)),
-    "direction": Style(both_hands=False, seconds=(0.4, 1.1, 2.5), aims=False),
-    "piecemeal": Style(reach=(0.25, 0.5)),
-    "clumsy": Style(bumps=0.25),
+    "hand-only": Style(both_hands=False, span=0.14),
+    "noisy": Style(span=0.25, delay=0.8, reach=(0.4, 1.3), noise=0.05),
+    "biased": Style(span=0.16, reach=(1.1, 1.5), bias=(0, 0, -0.03)),
+    "one-thing": Style(both_hands=False, span=0.18, one_thing=True),
+    "weak": Style(span=0.12, strength=10.0),
+    "brief": Style(span=0.24, seconds=(0.3, 0.55, 0.8)),
+    "direction": Style(both_hands=False, span=0.22, seconds=(0.4, 1.1, 2.5), aims=False),
+    "piecemeal": Style(span=0.15, reach=(0.25, 0.5)),
+    "clumsy": Style(span=0.26, bumps=0.25),
 }
 DEFAULT_STYLE = "two-handed"
 

@@ -11,9 +11,6 @@ from rrc_ros.reward.task import Task
 from rrc_ros.sim.hands import STIFFNESS, Grip
 from rrc_ros.sim.styles import Style
 
-SPAN = 0.2
-"""The tool is held at its tip and this far above, so that it can be twisted [m]."""
-
 FIRMNESS, INSISTENCE = 300.0, 1500.0
 """The force for each metre still to go [N/m], and how fast it grows meanwhile [N/m/s]."""
 
@@ -63,7 +60,7 @@ class Hold:
     def __init__(self, arm: Arm, style: Style) -> None:
         self.arm, chain, last = arm, arm.chain, arm.dof - 1
         tip = chain.tool[:3, 3]
-        self._points = [(last, tip), (last, tip + SPAN * chain.tool[:3, :3] @ chain.up)]
+        self._points = [(last, tip), (last, tip + style.span * chain.tool[:3, :3] @ chain.up)]
         if style.both_hands:
             self._points.append((last // 2, np.zeros(3)))
 
