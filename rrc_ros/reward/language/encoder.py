@@ -11,12 +11,14 @@ from threading import Lock
 import numpy as np
 
 from rrc_ros.arrays import Array
+from rrc_ros.errors import InputError
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 """Its name on the Hugging Face hub. The variable RRC_LANGUAGE_MODEL gives another, or a folder."""
 
 _FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 _REMEMBERED = 20_000  # Texts.
+_FAILED = "The language model failed ({}); say it in plainer words."
 
 
 class Encoder:
@@ -57,8 +59,13 @@ class Encoder:
             ids = np.array([padded.ids[: sum(padded.attention_mask)]], dtype=np.int64)
             given = {"input_ids": ids, "attention_mask": 1 + 0 * ids, "token_type_ids": 0 * ids}
             inputs = {each.name: given[each.name] for each in self._session.get_inputs()}
-            mean = self._session.run(None, inputs)[0][0].mean(axis=0)
-            vector = self._vectors[text] = mean / np.linalg.norm(mean)
+            try:
+                mean = self._session.run(None, inputs)[0][0].mean(axis=0)
+            except Exception as error:  # The runtime's errors share no base class.
+                raise InputError(_FAILED.format(error)) from error
+            if not 0 < (length := np.linalg.norm(mean)) < np.inf:
+                raise InputError(_FAILED.format("it gave no numbers"))
+            vector = self._vectors[text] = mean / length
         return vector
 
 
