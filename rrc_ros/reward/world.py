@@ -13,10 +13,10 @@ from scipy.stats import qmc
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
+from rrc_ros.reward.best_paths import Walls
 from rrc_ros.reward.deformation import Deformation
 from rrc_ros.reward.pace import SLOWEST, motion_costs
 from rrc_ros.reward.task import Task
-from rrc_ros.reward.wish import Wall
 
 SEGMENT = 0.2
 """The share of the task that a person picks as its best part."""
@@ -30,11 +30,11 @@ class ArmWorld:
 
     Args:
         plan: Gives the best whole-task trajectory for weights of shape (features,).
-        wall: Gives the limit, if one is near, on moves from a configuration [rad].
+        wall: Gives the limits, if any is near, on moves from configurations (n, joints) [rad].
     """
 
     def __init__(
-        self, task: Task, plan: Callable[[Array], Trajectory], wall: Callable[[Array], Wall | None]
+        self, task: Task, plan: Callable[[Array], Trajectory], wall: Callable[[Array], Walls | None]
     ) -> None:
         self.task, self.names, self.wall = task, task.names, wall
         self._plan = lru_cache(4 * _LIBRARY)(lambda weights: plan(np.array(weights)))
