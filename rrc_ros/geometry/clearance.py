@@ -70,6 +70,8 @@ class Clearance(Pairs):
         self.groups: Indices = bodies[part] * len(bodies) + other
         self._usual = np.array([MARGINS[role] for role in roles])[other]
         self._itself = other < own
+        # A held thing keeps its margin from the real surface, though it may rest on that.
+        self._usual += allowance[order] * (part < body.held)
         self.solids: Indices = np.flatnonzero(~self._itself)
         self.people: Indices = np.flatnonzero(is_person[other])
 
