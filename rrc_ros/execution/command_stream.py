@@ -11,6 +11,7 @@ import numpy as np
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
+from rrc_ros.execution.bounds import Walls, inside_limits
 from rrc_ros.execution.compliance import Admittance, Spring
 from rrc_ros.execution.heartbeat import Heartbeat
 from rrc_ros.execution.retreat import Retreat
@@ -242,10 +243,14 @@ class CommandStream:
         allowed = self._allowed_speed(committed.knots[-1].position)
         seconds = np.inf if self.giving_way else max(_IN_TIME * self.braking, 1e-6)
         fastest = np.minimum(self._fastest, seconds * self._hardest)
+        # A stiff arm goes where its set point does, so that must slide along what it is pushed at.
+        slides = self.giving_way and not self._yields
+        walls = Walls(self.guard.clearance, committed.knots[-1].position) if slides else None
 
         def advance(knot: Knot, step: float) -> Knot:
             velocity, rate = law(knot, step)
-            velocity = self._inside_limits(knot.position, velocity)
+            velocity = walls.along(knot.position, velocity) if walls else velocity
+            velocity = inside_limits(self.arm, knot.position, velocity, self._hardest)
             excess = overshoot(velocity, fastest)
             if allowed < np.inf:
                 # A set point that trails the arm slows it, and needs no room to overshoot.
@@ -300,12 +305,6 @@ class CommandStream:
         return self._compliance.following(
             knot.position, self.path.position(knot.at), velocity
         ), rate
-
-    def _inside_limits(self, position: Array, velocity: Array) -> Array:
-        """`velocity`, less what could not be stopped short of a joint's limit."""
-        room = np.maximum([self.arm.upper - position, position - self.arm.lower], 1e-4) - 1e-4
-        up, down = np.minimum(6 * room, np.sqrt(self._hardest * room) / 2)
-        return np.asarray(np.clip(velocity, -down, up))
 
     def _anchor(self, now: float) -> None:
         """If something else has moved the resting arm, such as a pendant, never send it back."""

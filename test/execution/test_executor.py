@@ -192,6 +192,16 @@ def test_no_hand_guides_the_arm_beyond_a_limit_or_into_the_scene(stiff, torque):
     assert not any(guard.collision(command.positions[-1]) for _, command in bench.commands)
 
 
+def test_a_stiff_arm_that_is_pushed_at_the_table_slides_along_it(stiff):
+    bench = Bench(stiff).ask("guide")
+    for _ in range(40):
+        bench.torque = [-4, 0, -40] @ stiff.arm.poses(bench.set_point).tool_jacobian[0]
+        assert not bench.run(0.1).executor.stream.refusal
+    clearance = bench.executor.stream.guard.clearance
+    assert 0.005 < clearance.gaps(bench.set_point[None], clearance.solids).min() < 0.02
+    assert np.abs(bench.state[1]).max() > 0.01
+
+
 def test_hold_of_an_arm_pushed_past_a_limit_stays_inside_and_it_can_go_on(moving):
     moving.held, moving.torque = moving.set_point.copy(), np.ones(7)
     moving.held[6] = moving.task.arm.upper[6] + 0.05
