@@ -18,7 +18,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.contact.events import GRAB, STEADY, STEADY_PUSH, Event
 from rrc_ros.execution.progress import Progress
-from rrc_ros.reward.groundings import PACE
+from rrc_ros.reward.felt import PACE
 from rrc_ros.reward.scene import Scene
 from rrc_ros.teaching.effort import InteractionEffort
 from rrc_ros.teaching.history import LONGEST_GAP, MEMORY, History

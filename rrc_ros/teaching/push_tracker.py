@@ -10,7 +10,7 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.contact.events import STEADY_PUSH, Event
-from rrc_ros.reward.push import ROW_PERIOD
+from rrc_ros.reward.felt import ROW_PERIOD
 from rrc_ros.teaching.history import History
 
 END_MARGIN = 0.04
