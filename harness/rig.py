@@ -24,6 +24,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rrc_ros.arm.profile import load_profile
 from rrc_ros.execution.executor import HOLDS
 from rrc_ros.interface import topics
+from rrc_ros.interface.frames import pose_fields
 from rrc_ros.interface.messages import read_time, time_fields
 from rrc_ros.interface.topics import Service, Topic
 from rrc_ros.nodes.bringup.graph import NodeSpec, Parameter, SimulationGraph
@@ -72,7 +73,7 @@ class Rig:
         self._inboxes: dict[Topic, Inbox] = {}
         self._publishers: dict[Topic, Any] = {}
         self._clients: dict[Service, Any] = {}
-        self._go_to = ActionClient(node, interface(topics.GO_TO.type), topics.GO_TO.name)
+        self._actions: dict[Service, Any] = {}
         self.executor = SingleThreadedExecutor(context=node.context)
         self.executor.add_node(node)
         for topic in (
@@ -209,11 +210,21 @@ class Rig:
         self.wait(lambda: self.call(topics.START).success, "a start to be allowed")
         self.wait_for(topics.STATUS, time.time(), lambda status: status.at > until, state="moving")
 
+    def send_goal(self, action: Service, feedback: Any = None, **fields: object) -> Any:
+        """Send a goal to an action, and return its handle. `feedback` is called with each."""
+        if action not in self._actions:
+            self._actions[action] = ActionClient(self.node, interface(action.type), action.name)
+        self.wait(self._actions[action].server_is_ready, f"the action {action.name}")
+        goal = fill(interface(action.type).Goal(), fields)
+        return self.result(self._actions[action].send_goal_async(goal, feedback))
+
+    def outcome(self, goal: Any) -> Any:
+        """Wait for the result of a goal."""
+        return self.result(goal.get_result_async()).result
+
     def go_to(self, **fields: object) -> Any:
-        """Send a goal to the action, and return its handle."""
-        self.wait(self._go_to.server_is_ready, "the action")
-        goal = fill(interface(topics.GO_TO.type).Goal(), fields)
-        return self.result(self._go_to.send_goal_async(goal))
+        """Send a goal to `go_to`, and return its handle."""
+        return self.send_goal(topics.GO_TO, **fields)
 
     def keep_moving(self, seconds: float = 0.0, latest: float = 0.7) -> None:
         """Return once the arm has been under way for `seconds`, on a plan that can teach.
@@ -229,9 +240,8 @@ class Rig:
                 self.resume()
             elif status.state == "idle" or status.at > latest * task.duration:
                 ends = task.start + 0.02, task.goal
-                self.go_to(
-                    positions=max(ends, key=lambda q: np.abs(q - self.position).max()).tolist()
-                )
+                far = max(ends, key=lambda q: np.abs(q - self.position).max())
+                self.go_to(positions=far.tolist(), duration=float(task.duration))
             elif status.state == "moving" and speed > 0.06 and status.at > 0.1 * task.duration:
                 self.sleep(seconds)
                 if all(later.state == "moving" for later in self.since(now, topics.STATUS)):
@@ -344,6 +354,11 @@ def live(
         if ready:
             rig.wait_ready()
         yield rig
+
+
+def stamped(frame: str, position: Any, turn: Any = (0, 0, 0, 1)) -> dict[str, Any]:
+    """The fields of a `PoseStamped` with no stamp."""
+    return {"header": {"frame_id": frame}, "pose": pose_fields(position, turn)}
 
 
 def patient_profile(robot: str, folder: Path, rate: float = np.inf) -> str:

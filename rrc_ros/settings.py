@@ -63,10 +63,20 @@ S = TypeVar("S", bound=Settings)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    """The mapping at the top of a YAML 1.2 file, in which `1e-3` is a number and `no` a word."""
+    """The mapping at the top of a YAML file."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {error}.") from error
+    if not isinstance(content := parse_yaml(data, path), dict):
+        raise InputError(f"{path} must hold `key: value` lines.")
+    return content
+
+
+def parse_yaml(data: bytes, origin: object) -> Any:
+    """YAML 1.2, in which `1e-3` is a number and `no` a word. `origin` names it in an error."""
+    try:
         if len(data) > MAX_BYTES:
             raise ValueError(f"it is over the limit of {MAX_BYTES // 1000} kB")
         content = YAML(typ="safe", pure=True).load(data)
@@ -75,15 +85,13 @@ def read_yaml(path: Path) -> dict[str, Any]:
     except MarkedYAMLError as error:
         where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = str(error.problem).partition(" with value")[0]
-        raise InputError(f"{path}{where}: not valid YAML: {problem}.") from error
+        raise InputError(f"{origin}{where}: not valid YAML: {problem}.") from error
     except RecursionError as error:
-        raise InputError(f"Cannot read {path}: it nests too deeply, or holds itself.") from error
-    except (OSError, ValueError, TypeError, YAMLError) as error:
+        raise InputError(f"Cannot read {origin}: it nests too deeply, or holds itself.") from error
+    except (ValueError, TypeError, YAMLError) as error:
         cause = str(error).partition("\n")[0]
         hint = "; save it as UTF-8 text" if isinstance(error, YAMLError) else ""
-        raise InputError(f"Cannot read {path}: {cause}{hint}.") from error
-    if not isinstance(content, dict):
-        raise InputError(f"{path} must hold `key: value` lines.")
+        raise InputError(f"Cannot read {origin}: {cause}{hint}.") from error
     return content
 
 

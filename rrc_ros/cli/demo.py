@@ -14,7 +14,7 @@ from rrc_ros.cli import _lesson
 from rrc_ros.cli._ros import require_ros
 from rrc_ros.cli.options import JsonOption, RobotOption, SceneOption, printable, terminal
 from rrc_ros.settings import parse_weights, validate
-from rrc_ros.sim.routine import WANTS, hidden_weights
+from rrc_ros.sim.routine import hidden_weights, usual_wants
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 def demo(
-    wants: _lesson.WantsOption = WANTS,
+    wants: _lesson.SceneWantsOption = None,
     interactive: Annotated[
         bool, typer.Option("--interactive", help="Teach it yourself, in a browser, until Ctrl-C.")
     ] = False,
@@ -40,7 +40,9 @@ def demo(
     require_ros("demo")
     from rrc_ros.nodes.bringup.graph import SimulationGraph
     from rrc_ros.planning.planner import Planner
+    from rrc_ros.reward.scene import load_scene
 
+    wants = usual_wants(load_scene(scene).name) if wants is None else wants
     person = bool(parse_weights(wants)) and not interactive
     given = {"robot": robot, "scene": scene, "rule": rule, "profile": profile, "seed": seed}
     given |= {"wants": wants, "record": record, "person": person}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -13,6 +14,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.console.shapes import (
+    CUP,
     FAN,
     INK,
     PLAN,
@@ -31,6 +33,7 @@ from rrc_ros.reward.deformation import Deformation
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.lesson import Estimate
+from rrc_ros.tracks import Sighting, placed
 
 WOOD: Color = (112, 94, 76)
 SHADE: Color = (84, 68, 54)
@@ -54,21 +57,25 @@ def draw_scene(task: Task) -> list[Shape]:
         if task.scene.features[name].learned and (lines := feature.outline(task.layout)):
             shapes += [stroke(name, "line", PUSH, 0.005, line) for line in lines]
             shapes.append(label(name, name, vector(lines[0][0])))
-    for name, end in zip(("start", "goal"), ends, strict=True):
+    for name, end in () if task.scene.steps else zip(("start", "goal"), ends, strict=True):
         shapes.append(Shape(name, "sphere", INK, (0.022, 0.022, 0.022), vector(end)))
         shapes.append(label(name, name, vector(end - [0, 0, 0.07])))
     return shapes
 
 
 def draw_objects(scene: Scene) -> list[Shape]:
-    """Each object and its label, under its own name."""
-    shapes = []
-    for name, thing in scene.objects.items():
-        shapes += _solids(name, thing)
-        if len(scene.objects) <= MOST_LABELS or thing.role != "obstacle":
-            (x, y, z), up = thing.pose[0], float(np.abs(thing.frame[2, :3]) @ thing.half)
-            shapes.append(label(name, name, (x, y, z + up + 0.05)))
-    return shapes
+    """Each object that stays put, and its label, under its own name."""
+    still = {k: v for k, v in scene.objects.items() if not (v.track or scene.holds(k))}
+    return _labelled(still, len(scene.objects))
+
+
+def draw_moving(task: Task, q: Array, sightings: Iterable[Sighting]) -> list[Shape]:
+    """What is tracked, where it was last seen; and what the arm holds at `q` [rad]."""
+    layout = placed(task.layout, sightings)
+    things = layout.seen(task.arm.poses(q).tool_frame[0])
+    held = [shape for name in things if layout.holds(name) for shape in _solids(name, things[name])]
+    tracked = {k: v for k, v in things.items() if v.track and not layout.holds(k)}
+    return held + _labelled(tracked, len(things))
 
 
 def draw_paths(
@@ -181,6 +188,16 @@ def draw_weights(task: Task, estimate: Estimate) -> list[Shape]:
     return shapes
 
 
+def _labelled(things: dict[str, SceneObject], among: int) -> list[Shape]:
+    shapes = []
+    for name, thing in things.items():
+        shapes += _solids(name, thing)
+        if among <= MOST_LABELS or thing.role != "obstacle":
+            (x, y, z), up = thing.pose[0], float(np.abs(thing.frame[2, :3]) @ thing.half)
+            shapes.append(label(name, name, (x, y, z + up + 0.05)))
+    return shapes
+
+
 def _hand(arm: Arm, path: Trajectory) -> Array:
     """An even number of the hand's positions [m], so that they also pair up as dashes."""
     return arm.poses(path.position(np.linspace(path.start_time, path.end_time, 48))).tool_position
@@ -200,6 +217,7 @@ def _table(task: Task, ends: Array) -> Shape:
 def _solids(name: str, thing: SceneObject) -> list[Shape]:
     """An object as it is modelled; a person's cylinder as a body and a head that fit inside it."""
     color, (centre, turn), (width, _, height) = ROLES[thing.role], thing.pose, thing.size
+    color = CUP if thing.mass and thing.role == "obstacle" else color  # It is there to be carried.
     if thing.triangles:
         points = tuple((x, y, z) for x, y, z in unpack(thing.triangles).reshape(-1, 3).tolist())
         return [Shape(name, "mesh", color, (1.0, 1.0, 1.0), centre, turn, points)]

@@ -26,14 +26,22 @@ PALM = 0.06
 
 
 class Figure:
-    """One arm with its cup, under the scene node `name`; a see-through one if it has a `tint`.
+    """One arm under the scene node `name`; a see-through one if it has a `tint`.
+
+    Args:
+        cup: Whether it carries one, as in a task that grips nothing.
 
     Attributes:
         meshes: Each mesh on a moving body, with that body's index.
     """
 
     def __init__(
-        self, scene: viser.SceneApi, name: str, arm: Arm, tint: Color | None = None
+        self,
+        scene: viser.SceneApi,
+        name: str,
+        arm: Arm,
+        tint: Color | None = None,
+        cup: bool = True,
     ) -> None:
         self._arm, self._q = arm, np.full(arm.dof, np.inf)
         self.root = scene.add_frame(name, show_axes=False)
@@ -41,6 +49,7 @@ class Figure:
         self.meshes: list[tuple[int, viser.MeshHandle]] = []
         own = {} if tint else visuals(arm)  # See-through arms stay light enough to animate.
         drawn = {key: p for key, p in _parts(arm).items() if key[0] not in own or key[1] == CUP}
+        drawn = {key: parts for key, parts in drawn.items() if cup or key[1] != CUP}
         for body, meshes in own.items():
             for given, mesh in meshes:
                 drawn.setdefault((body, given or SHELL), []).append(mesh)

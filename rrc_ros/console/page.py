@@ -56,7 +56,7 @@ class Page:
         )
         self.server = server = PrivateServer(port, self._bar.serve)
         self._stage = Stage(server)
-        self._figure = Figure(server.scene, "/arm", arm)
+        self._figure = Figure(server.scene, "/arm", arm, cup=not task.scene.steps)
         self._figure.root.visible = False
         self._dragging = Dragging(robot, self._relay, arm, self._figure, self.notice.answer)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
@@ -28,7 +28,12 @@ class Group:
 
     shapes: list[Shape]
     frame: viser.FrameHandle
-    solids: list[Solid]
+    nodes: list[viser.SceneNodeHandle]
+
+    @property
+    def solids(self) -> list[Solid]:
+        """The nodes that can be taken hold of."""
+        return [node for node in self.nodes if isinstance(node, Solid)]
 
 
 class Stage:
@@ -56,13 +61,14 @@ class Stage:
             named[shape.name].append(shape)
         groups, drawn = self._layers[layer], {}
         for name in [name for name in groups if named.get(name) != groups[name].shapes]:
-            groups.pop(name).frame.remove()
+            if layer != "moving" or not _moved(groups[name], named.get(name, [])):
+                groups.pop(name).frame.remove()
         for name in named.keys() - groups.keys():
             # Numbers, because a slash in a user's name would mean something in a node's path.
             path = f"/{layer}/{self._paths[layer, name]}"
             frame = self._scene.add_frame(path, show_axes=False)
             nodes = [self._add(f"{path}/{i}", shape) for i, shape in enumerate(named[name])]
-            drawn[name] = Group(named[name], frame, [n for n in nodes if isinstance(n, Solid)])
+            drawn[name] = Group(named[name], frame, nodes)
         groups.update(drawn)
         return drawn
 
@@ -107,6 +113,19 @@ class Stage:
             case "label":
                 # Its name, because a marker's text is cut down to the letters that RViz can draw.
                 return scene.add_label(path, shape.name, position=at, anchor="center-center")
+
+
+def _moved(group: Group, shapes: list[Shape]) -> bool:
+    """Put a group where `shapes` are, if they differ in nothing else. To draw it anew flickers."""
+    if len(shapes) != len(group.shapes) or any(
+        replace(old, position=new.position, orientation=new.orientation) != new
+        for old, new in zip(group.shapes, shapes, strict=True)
+    ):
+        return False
+    for node, shape in zip(group.nodes, shapes, strict=True):
+        node.position, node.wxyz = shape.position, np.roll(shape.orientation, 1)
+    group.shapes[:] = shapes
+    return True
 
 
 def field_of_view(aspect: float) -> float:

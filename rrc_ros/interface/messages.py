@@ -10,7 +10,7 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import MISSING, fields
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -31,6 +31,7 @@ from rrc_ros.teaching.lesson import Estimate, Update
 from rrc_ros.tracks import Sighting
 
 Fields = dict[str, Any]
+T = TypeVar("T")
 Joints = Sequence[str]
 
 _PLAIN_FEEDBACK = ("kind", "id", "source", "text", "scene", "meaning")
@@ -196,7 +197,7 @@ def plan_fields(plan: Plan, joints: Joints, stamp: float) -> Fields:
 def read_plan(message: Any, joints: Joints) -> Plan:
     """A `Plan`. Those in the first bags have no `goal`."""
     path, goal = read_trajectory(message.trajectory, joints), getattr(message, "goal", None)
-    goal = MotionGoal(**_flat(MotionGoal, goal)) if goal and goal.duration else None
+    goal = read_flat(MotionGoal, goal) if goal and goal.duration else None
     return Plan(**_flat(Plan, message, trajectory=path, goal=goal))
 
 
@@ -230,7 +231,7 @@ def read_request(status: Any) -> PlanRequest | None:
     """That of an `ExecutorStatus`, or None if no plan is wanted."""
     if not (message := status.request).id:
         return None
-    goal, sightings = MotionGoal(**_flat(MotionGoal, message.goal)), read_sightings(status)
+    goal, sightings = read_flat(MotionGoal, message.goal), read_sightings(status)
     return PlanRequest(**_flat(PlanRequest, message, goal=goal, sightings=sightings))
 
 
@@ -267,7 +268,7 @@ def read_effort(message: Any, source: EffortSource) -> tuple[Any, Joints, str]:
 
 def read_event(message: Any) -> Event:
     """A `ContactEvent`."""
-    return Event(**_flat(Event, message))
+    return read_flat(Event, message)
 
 
 def read_estimate(message: Any) -> Estimate:
@@ -277,7 +278,12 @@ def read_estimate(message: Any) -> Estimate:
 
 def read_sightings(message: Any) -> tuple[Sighting, ...]:
     """Those of an `ExecutorStatus`. Older bags have none."""
-    return tuple(Sighting(**_flat(Sighting, each)) for each in getattr(message, "sightings", ()))
+    return tuple(read_flat(Sighting, each) for each in getattr(message, "sightings", ()))
+
+
+def read_flat(cls: type[T], message: Any) -> T:
+    """The dataclass that `message` mirrors."""
+    return cls(**_flat(cls, message))
 
 
 def flat_fields(item: Any) -> Fields:

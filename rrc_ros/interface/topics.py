@@ -40,6 +40,11 @@ def command(driver: DriverSettings) -> Topic:
     return Topic(driver.command, TRAJECTORY, "events")
 
 
+def pose(name: str) -> Topic:
+    """Where a tracker reports on one person or thing."""
+    return Topic(name, "geometry_msgs/msg/PoseStamped", "stream")
+
+
 # The detector.
 HEARTBEAT = Topic("heartbeat", "rrc_msgs/msg/Heartbeat", "stream")
 CONTACT = Topic("contact", "rrc_msgs/msg/ContactEvent", "events")
@@ -64,12 +69,14 @@ SET_SCENE = Service("set_scene", "rrc_msgs/srv/SetScene")
 
 # The planner.
 PLAN = Topic("plan", "rrc_msgs/msg/Plan", "latched")
+SCORE = Service("score", "rrc_msgs/srv/ScoreTrajectory")
 
 # The executor.
 STATUS = Topic("status", "rrc_msgs/msg/ExecutorStatus", "events")
 ACTIVE_PLAN = Topic("active_plan", "rrc_msgs/msg/Plan", "latched")
 STOP_REQUEST = Topic("stop_request", "std_msgs/msg/Header", "events")
 GO_TO = Service("go_to", "rrc_msgs/action/GoTo")
+RUN_TASK = Service("run_task", "rrc_msgs/action/RunTask")
 ENABLE = Service("enable", _SWITCH)
 START = Service("start", _TRIGGER)
 STOP = Service("stop", _TRIGGER)
@@ -78,6 +85,16 @@ RESUME = Service("resume", _TRIGGER)
 RETURN_TO_START = Service("return_to_start", _TRIGGER)
 GUIDE = Service("guide", _SWITCH)
 WATCH = Service("watch", _SWITCH)
+
+# Other programs. Their packages are loaded only where they are installed.
+FOLLOW_TRAJECTORY = Service(
+    "rrc/follow_joint_trajectory", "control_msgs/action/FollowJointTrajectory"
+)
+GRIPPER_ACTION = "control_msgs/action/GripperCommand"
+PLANNING_SCENE = Topic("monitored_planning_scene", "moveit_msgs/msg/PlanningScene", "events")
+GET_PLANNING_SCENE = Service("get_planning_scene", "moveit_msgs/srv/GetPlanningScene")
+TF = Topic("/tf", "tf2_msgs/msg/TFMessage", "events")
+TF_STATIC = Topic("/tf_static", "tf2_msgs/msg/TFMessage", "latched")
 
 # The study.
 TRIAL = Topic("trial", "rrc_msgs/msg/Trial", "latched")
@@ -90,6 +107,8 @@ END_TRIAL = Service("end_trial", _TRIGGER)
 HANDS = Topic("sim/hands", "rrc_msgs/msg/Hands", "events")
 DRAG = Topic("sim/drag", "rrc_msgs/msg/Drag", "events")
 FAULT = Topic("sim/fault", "std_msgs/msg/String", "events")
+GRIPPER = Topic("sim/gripper", "rrc_msgs/msg/GripperCommand", "events")
+GRIPPER_STATE = Topic("sim/gripper_state", "rrc_msgs/msg/GripperState", "stream")
 CLOCK_LEASE = Topic("sim/clock_lease", "std_msgs/msg/Header", "events")
 PRESS_STOP = Service("sim/press_stop", _TRIGGER)
 RELEASE_STOP = Service("sim/release_stop", _TRIGGER)
@@ -97,7 +116,7 @@ RELEASE_STOP = Service("sim/release_stop", _TRIGGER)
 # The visualizer and the console. Each message of markers holds its whole layer.
 MARKERS = {
     layer: Topic(f"markers/{layer}", "visualization_msgs/msg/MarkerArray", "latched")
-    for layer in ("scene", "objects", "paths", "fan", "push", "weights", "status", "cup")
+    for layer in ("scene", "objects", "moving", "paths", "fan", "push", "weights", "status", "cup")
 }
 HANDLE_UPDATE = Topic("handles/update", "visualization_msgs/msg/InteractiveMarkerUpdate", "events")
 HANDLE_FEEDBACK = Topic(

@@ -6,12 +6,13 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterable
+from typing import get_args
 
 import numpy as np
 from rclpy.executors import SingleThreadedExecutor
 
 from rrc_ros.contact.detector import Detector
-from rrc_ros.contact.events import Event, Sample
+from rrc_ros.contact.events import Event, Handling, Sample
 from rrc_ros.execution.executor import TICK
 from rrc_ros.execution.heartbeat import Pulse
 from rrc_ros.interface import topics
@@ -33,6 +34,7 @@ class DetectorNode(RrcNode):
         self._pulse = Pulse(self.arm, self._detector)
         self._feed = DriverFeed(self)
         self._stops = self.inbox(topics.STOP_REQUEST)
+        self._statuses = self.inbox(topics.STATUS._replace(qos="stream"))
         self._send_event = self.sender(topics.CONTACT)
         self._send_heartbeat = self.sender(topics.HEARTBEAT)
         self._driver_clock = DriverClock(self.steady, self.now())
@@ -86,6 +88,9 @@ class DetectorNode(RrcNode):
         events = self._detector.tick(self.steady())
         for signal, value in self._feed.signals():
             events += self._detector.status(signal, value)
+        for status in self._statuses:
+            if status.handling in get_args(Handling):
+                events += self._detector.handle(status.handling)
         for request in self._stops:
             events += self._detector.stop("the stop service", read_time(request.stamp))
         self._announce(events)

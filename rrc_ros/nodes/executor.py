@@ -9,17 +9,25 @@ from typing import Any
 import numpy as np
 from rcl_interfaces.msg import SetParametersResult
 
-from rrc_ros.errors import RrcError
+from rrc_ros.errors import InputError, RrcError
 from rrc_ros.execution.executor import HOLDS, TICK, Executor, ExecutorSettings
 from rrc_ros.interface import messages, topics
+from rrc_ros.nodes.actions.follow_trajectory import FollowTrajectoryServer
+from rrc_ros.nodes.actions.goals import GoToServer, RunTaskServer
+from rrc_ros.nodes.actions.server import GoalServer, Workplace
 from rrc_ros.nodes.support.base import Health, RrcNode, run
 from rrc_ros.nodes.support.controller_probe import ControllerProbe
 from rrc_ros.nodes.support.driver_clock import DriverClock
-from rrc_ros.nodes.support.go_to import GoToServer
+from rrc_ros.nodes.support.frames import Frames
 from rrc_ros.nodes.support.inbox import Inbox
 from rrc_ros.nodes.support.interfaces import fill, interface
+from rrc_ros.nodes.support.layout_keeper import LayoutKeeper
 from rrc_ros.nodes.support.lock_step import LEAD, ClockLease
+from rrc_ros.nodes.support.operation import Operation
 from rrc_ros.nodes.support.start_up import StartUp
+from rrc_ros.nodes.support.track_feed import TrackFeed
+from rrc_ros.reward.task import Task
+from rrc_ros.tracks import Sighting
 
 _STATUS_PERIOD = 1.5 * TICK  # Every second heartbeat [s].
 _SIMULATED_START, _REAL_START = 30.0, 5.0  # How long a request waits for the other nodes [s].
@@ -45,7 +53,12 @@ class ExecutorNode(RrcNode):
             self.settings(defaults, changeable=("speed",)),
             first_id=time.time_ns(),
         )
-        self._start_up = StartUp(self, core, self._simulated, core.start)
+        self._frames = Frames(
+            self, lambda: core.stream.beat.position if core.stream else self.task.start
+        )
+        self._layouts = LayoutKeeper(self, self._frames, self._on_task)
+        self._operation = Operation(self, core, self._simulated, self._layouts.on_grip)
+        self._start_up = StartUp(self, self._operation, self._simulated)
         self._lease, self._heard = ClockLease(self), 0.0
         self._driver_clock = DriverClock(self.steady, self.now())
         self._reported, self._shown = -np.inf, (core.state, core.reason)
@@ -55,36 +68,37 @@ class ExecutorNode(RrcNode):
         self._send_status = self.sender(topics.STATUS)
         self._send_active_plan = self.sender(topics.ACTIVE_PLAN)
         self._send_stop = self.sender(topics.STOP_REQUEST)
-        self._action = GoToServer(self, core, self._act, self._settled)
+        self._tracks = TrackFeed(self, self._frames, self._driver_clock.now, self._on_sighting)
+        self._tracks.follow(self.task.layout)
+        self._actions = self._offer_actions()
         # DDS announces them in order, so whoever sends us heartbeats knows where to send events.
         self._events = Inbox(self.listen(topics.CONTACT, self._on_event))
         self._heartbeats = Inbox(self.listen(topics.HEARTBEAT, self._on_heartbeat))
         self.listen(topics.PLAN, self._on_plan)
-        self.follow_scene(
-            lambda task: self._act(lambda now: core.set_scene(task.layout, task.motion_goal, now))
-        )
         self._watchdog = self.create_timer(2 * TICK, self._tick)
         self.add_on_set_parameters_callback(self._on_parameters)
         scaling = topics.Topic(self.arm.profile.driver.speed_scaling or "", _FLOAT, "stream")
         self._scalings: Iterable[Any] = self.inbox(scaling) if scaling.name else ()
         self._switches = 0  # Calls of `enable`.
         self._probe = None if self._simulated else ControllerProbe(self)
+        self._unfit = ""  # Why the controller is.
         if self._probe:
-            core.unfit, self._was_read = "The controller's parameters are being read.", False
+            core.unfit = self._unfit = "The controller's parameters are being read."
+            self._was_read = False
             self._reading: Any = None
             self.create_timer(_RECHECK, self._recheck)
 
         self.serve(topics.STOP, self._stop)
         self._offer(topics.PAUSE, lambda now, _: core.hold(now, "paused", "the pause service"))
         self._offer(topics.RESUME, lambda now, _: core.resume(now))
-        self.serve(topics.START, lambda _: self._order(core.start))
+        self.serve(topics.START, lambda _: self._order(self._operation.start))
         self.serve(topics.RETURN_TO_START, lambda _: self._order(core.return_to_start))
         self.serve(topics.ENABLE, self._enable)
         self._offer(topics.GUIDE, lambda now, request: core.guide(now, request.data))
         self._offer(topics.WATCH, lambda _, request: setattr(core, "watched", request.data))
 
     def health(self) -> Health:
-        core, values = self._core, {"state": self._core.state, "runs": self._core.runs}
+        core, values = self._core, {"state": self._core.state, "runs": self._operation.runs}
         if core.state == "fault":
             return Health("ERROR", core.reason, values)
         if not self.count_subscribers(self.resolve_topic_name(self._command.name)):
@@ -97,13 +111,27 @@ class ExecutorNode(RrcNode):
             self._act(lambda now: self._core.hold(now, "fault", "The executor has ended."))
         self._lease.extend(0.0)
 
+    def _offer_actions(self) -> list[GoalServer]:
+        lent = self._act, self._driver_clock.now, self._settled
+        workplace = Workplace(self, self._operation, self._frames, *lent)
+        actions, missing = [GoToServer(workplace), RunTaskServer(workplace)], self._layouts.missing
+        try:
+            actions.append(FollowTrajectoryServer(workplace))
+        except InputError as error:
+            missing += f" {topics.FOLLOW_TRAJECTORY.name} is not offered. {error}"
+        if missing:
+            self.get_logger().info(missing.strip())
+        return actions
+
     def _offer(self, service: topics.Service, method: Callable[[float, Any], None]) -> None:
         self.serve(service, lambda request: self._act(lambda now: method(now, request)))
 
     async def _settled(self) -> None:
         """A real arm must never set off long after it was told to, so there `enable` waits."""
         if self._simulated:
-            await self._start_up.wait(_SIMULATED_START)
+            await self.until(lambda: self._start_up.ready, _SIMULATED_START)
+        if self._layouts.move_group:
+            await self._layouts.move_group.refresh()
 
     async def _order(self, deed: Callable[[float], None]) -> str:
         await self._settled()
@@ -113,7 +141,7 @@ class ExecutorNode(RrcNode):
         """Allow motion only under a controller that fits the profile now."""
         self._switches = mine = self._switches + 1
         if request.data and self._probe:
-            await self._start_up.wait(_REAL_START)
+            await self.until(lambda: self._start_up.ready, _REAL_START)
             self._judge(await self._probe.read())
             if mine != self._switches:
                 raise RrcError("A later call of `enable` has replaced this one.")
@@ -134,7 +162,8 @@ class ExecutorNode(RrcNode):
         assert self._probe is not None
         finding, self._was_read = self._probe.judge(parameters), bool(parameters)
         words = f"The controller is unfit: {finding.detail}. {finding.remedy}"
-        self._core.unfit = words if finding.verdict == "failed" else ""
+        self._unfit = words if finding.verdict == "failed" else ""
+        self._core.unfit = self._unfit or self._layouts.trouble
 
     def _on_parameters(self, parameters: list[Any]) -> Any:
         try:
@@ -167,6 +196,14 @@ class ExecutorNode(RrcNode):
         # The learner reads an event only once a status has passed it, so one follows at once.
         self._act(lambda now: self._core.on_event(messages.read_event(message), now))
 
+    def _on_sighting(self, sighting: Sighting) -> None:
+        self._core.on_sighting(sighting, now := self._catch_up())
+        self._publish(now, report=False)
+
+    def _on_task(self, task: Task) -> None:
+        self._act(lambda now: self._core.set_scene(task.layout, task.motion_goal, now))
+        self._tracks.follow(task.layout)
+
     def _on_plan(self, message: Any) -> None:
         plan = messages.read_plan(message, self.joints)
         now = self._catch_up()
@@ -180,12 +217,18 @@ class ExecutorNode(RrcNode):
         self._publish(now, report=True)
 
     def _tick(self) -> None:
+        self._frames.update()
+        self._tracks.poll()
+        self._layouts.poll()
+        self._core.unfit = self._unfit or self._layouts.trouble
         now = self._catch_up()
         for percentage in self._scalings:
             self._core.scaling = min(percentage.data / 100, 1.0) if percentage.data > 0 else 0.0
-        self._core.tick(now)
+        self._operation.tick(now)
         self._start_up.tick(now)
         self._publish(now, report=not 0 <= now - self._reported < _STATUS_PERIOD)
+        if self._heard:
+            self._lease.extend(self._heard + LEAD)
 
     def _act(self, deed: Callable[[float], None]) -> str:
         """Do it now, and say what state that leaves."""
@@ -204,17 +247,19 @@ class ExecutorNode(RrcNode):
         core = self._core
         if command := core.take_command(self._driver_clock.now()):
             self._send_command(messages.trajectory_fields(command, self.joints))
-        if self._heard:
-            self._lease.extend(self._heard + LEAD)
         changed = (core.state, core.reason) != self._shown
         self._shown = core.state, core.reason
         if report or changed:
             self._reported = now
-            status = fill(interface(topics.STATUS.type)(), messages.status_fields(core, now))
+            fields = messages.status_fields(core, now) | self._operation.status_fields()
+            status = fill(interface(topics.STATUS.type)(), fields)
+            if core.cause == "unseen":
+                status.reason = " ".join([core.reason, *self._tracks.troubles.values()])
             status.simulated, status.ready = self._simulated, self._start_up.ready
-            status.scene, status.session = self.scene_revision, self.session
+            status.scene, status.session = self._layouts.revision, self.session
             self._send_status(status)
-            self._action.report(status)
+            for action in self._actions:
+                action.report(status)
         if changed and core.state in HOLDS:
             self.get_logger().warning(f"Holding ({core.state}): {core.reason}")
 

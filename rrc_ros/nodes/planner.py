@@ -7,10 +7,20 @@ from typing import Any
 
 import numpy as np
 
+from rrc_ros.errors import InputError, RrcError
 from rrc_ros.interface import topics
-from rrc_ros.interface.messages import plan_fields, read_request, read_time, read_trajectory
-from rrc_ros.nodes.support.base import Health, RrcNode, run
+from rrc_ros.interface.messages import (
+    flat_fields,
+    plan_fields,
+    read_request,
+    read_sightings,
+    read_time,
+    read_trajectory,
+)
+from rrc_ros.nodes.support.base import Answer, Health, RrcNode, run
 from rrc_ros.planning.replanner import Replanner
+from rrc_ros.reward.score import score
+from rrc_ros.tracks import placed
 
 
 class PlannerNode(RrcNode):
@@ -27,9 +37,25 @@ class PlannerNode(RrcNode):
         self.follow_scene(self._replanner.set_task)
         self.listen(topics.BELIEF, self._on_belief)
         self.listen(topics.STATUS._replace(qos="stream"), self._on_status)
+        self.serve(topics.SCORE, self._score)
 
     def health(self) -> Health:
         return self._health
+
+    def _score(self, request: Any) -> Answer:
+        task, belief = self.task, self._belief
+        if belief is None or tuple(belief.estimate.names) != task.names:
+            raise RrcError("The learner has not been heard yet; see whether it is running.")
+        if (path := read_trajectory(request.trajectory, self.joints)) is None:
+            raise InputError("The trajectory has no points.")
+        here = task.within(placed(task.layout, read_sightings(self._status)))
+        found = score(here, path, np.array(belief.estimate.mean))
+        return flat_fields(found) | {
+            "message": f"It costs {found.cost:.3f}.",
+            "names": list(found.features),
+            "features": list(found.features.values()),
+            "weights": belief.estimate.mean,
+        }
 
     def _on_belief(self, belief: Any) -> None:
         old, self._belief = self._belief, belief

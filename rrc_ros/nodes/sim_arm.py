@@ -8,13 +8,16 @@ from typing import Any
 from rclpy.executors import SingleThreadedExecutor
 
 from rrc_ros.errors import RrcError
+from rrc_ros.execution.gripper import GripperCommand
 from rrc_ros.interface import topics
-from rrc_ros.interface.messages import read_time, time_fields
+from rrc_ros.interface.messages import flat_fields, read_flat, read_time, time_fields
 from rrc_ros.nodes.support.base import Health, RrcNode, run
 from rrc_ros.nodes.support.grips import read_grip
 from rrc_ros.nodes.support.interfaces import CLOCK
 from rrc_ros.nodes.support.lock_step import ClockLeases
 from rrc_ros.nodes.support.sim_outlets import Outlets, offer_controller_parameters
+from rrc_ros.nodes.support.sim_tracker import SimulatedTracker
+from rrc_ros.reward.task import Task
 from rrc_ros.sim.controller import JointTrajectory, Point
 from rrc_ros.sim.driver import SimulatedDriver, SimulatorSettings
 from rrc_ros.sim.robot import SimulatedRobot
@@ -45,7 +48,12 @@ class SimArmNode(RrcNode):
         self._faults = self.inbox(topics.FAULT)
         self.serve(topics.PRESS_STOP, lambda _: self._press(True))
         self.serve(topics.RELEASE_STOP, lambda _: self._press(False))
-        self.follow_scene(lambda task: self._robot.world.furnish(task.layout))
+        self._grips, self._send_fingers = (
+            self.inbox(topics.GRIPPER),
+            self.sender(topics.GRIPPER_STATE),
+        )
+        self._tracker = SimulatedTracker(self, self._robot.world, settings.seed)
+        self.follow_scene(self._on_task)
         simulated = self.get_clock().ros_time_is_active
         self._send_clock = self.sender(CLOCK) if simulated else None
         driver.epoch = _CLOCK_START if simulated else self.now()
@@ -63,9 +71,12 @@ class SimArmNode(RrcNode):
             except RrcError as error:
                 self.get_logger().warning(str(error), throttle_duration_sec=1.0)
             self._catch_up(limit)
+            self._tracker.update(self._driver.now)
             if time.monotonic() - chores_done > _CHORES:
                 chores_done = time.monotonic()
                 executor.spin_once(timeout_sec=0)
+                if (gripper := self._robot.gripper) and gripper.state.command:
+                    self._send_fingers(flat_fields(gripper.state))
             if (early := self._robot.period - self._behind()) > 0 or self._driver.now >= limit:
                 time.sleep(max(early, _NAP))
 
@@ -80,6 +91,10 @@ class SimArmNode(RrcNode):
         if behind > _BURST + self._robot.period:
             return Health("WARN", "The simulation cannot keep real time.", values)
         return Health(values=values)
+
+    def _on_task(self, task: Task) -> None:
+        self._robot.world.furnish(task.layout)
+        self._tracker.follow(task.layout)
 
     def _behind(self) -> float:
         return time.monotonic() - self._origin - self._robot.time
@@ -112,6 +127,10 @@ class SimArmNode(RrcNode):
                 # Like the real controller, it tells the sender nothing.
                 self.get_logger().error(f"Rejected a trajectory: {objection}.")
             self._objection = objection
+            self._tracker.set_off()
+        for message in self._grips:
+            if self._robot.gripper:
+                self._robot.gripper.command(read_flat(GripperCommand, message))
         hands, now = self._robot.hands, self._robot.time
         for message in self._hands:
             hands.hold(list(map(read_grip, message.grips)), now)

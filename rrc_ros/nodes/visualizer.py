@@ -25,6 +25,7 @@ from rrc_ros.nodes.rviz.markers import marker_array
 from rrc_ros.nodes.rviz.overlay import draw_cup, draw_status
 from rrc_ros.nodes.support.base import RrcNode, run
 from rrc_ros.nodes.support.interfaces import QOS
+from rrc_ros.tracks import Sighting
 
 _PERIOD = 1 / 15  # [s]
 _REPEAT = 2.0  # RViz forgets its markers when it resets, as it does when the clock jumps [s].
@@ -45,6 +46,7 @@ class VisualizerNode(RrcNode):
         self._activity, self._heard = Activity(), -np.inf
         self._sent: dict[str, bytes] = {}
         self._belief: Any = None
+        self._sightings: tuple[Sighting, ...] = ()
         self._deformed: Trajectory | None = None
         self._fan: Future[list[Shape]] | None = None
         self._inputs = [
@@ -57,6 +59,7 @@ class VisualizerNode(RrcNode):
         self._drawings: dict[str, Callable[[], list[Shape]]] = {
             "scene": lambda: drawing.draw_scene(self.task),
             "objects": lambda: drawing.draw_objects(self.task.scene),
+            "moving": lambda: drawing.draw_moving(self.task, self._q, self._sightings),
             "paths": lambda: drawing.draw_paths(
                 self.task, self._runs.plan, self._runs.previous, self._deformed
             ),
@@ -69,7 +72,7 @@ class VisualizerNode(RrcNode):
         for period, callback in ((_PERIOD, self._tick), (_REPEAT, self._repeat)):
             self.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
         link, cup = draw_cup(self.arm)
-        self._publish("cup", cup, link)
+        self._publish("cup", [] if self.task.scene.steps else cup, link)
 
     def close(self) -> None:
         self._planning.shutdown(wait=False)
@@ -113,7 +116,9 @@ class VisualizerNode(RrcNode):
     def _begin_fan(self) -> None:
         """Plan it in a thread, so that the stop button answers; and never during a push."""
         belief, task = self._belief, self.task
-        if belief and not belief.provisional and tuple(belief.estimate.names) == task.names:
+        if task.scene.steps:  # It would show one move of many.
+            self._outdated.remove("fan")
+        elif belief and not belief.provisional and tuple(belief.estimate.names) == task.names:
             self._outdated.remove("fan")
             samples = np.reshape(belief.samples, (-1, len(task.names)))
             self._fan = self._planning.submit(drawing.draw_fan, task, samples)
@@ -144,11 +149,16 @@ class VisualizerNode(RrcNode):
         if len(beat.position) == self.arm.dof and np.isfinite([beat.position, beat.torque]).all():
             if beat.torque.any() or self._torque.any():
                 self._outdated.add("push")
+            if self.task.layout.held:
+                self._outdated.add("moving")
             self._q, self._torque = beat.position, beat.torque
 
     def _on_status(self, message: Any) -> None:
         self._heard = time.monotonic()
         self._show(Activity.of(message))
+        if (sightings := messages.read_sightings(message)) != self._sightings:
+            self._sightings = sightings
+            self._outdated.add("moving")
 
 
 def main() -> None:

@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 
 from harness.audit import Ban, brakes, unsafe
+from harness.rig import stamped
+from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.execution import retreat
 from rrc_ros.interface import messages, topics
@@ -52,7 +54,7 @@ def test_push_is_one_lesson_and_the_new_plan_reaches_the_goal(rig):
     old, new = (messages.read_plan(p, task.arm.joint_names).trajectory for p in (first, last))
     laptop = 1 + task.names.index("laptop")
     assert task.costs(new)[laptop] < task.costs(old.between(new.start_time, old.end_time))[laptop]
-    assert rig.result(goal.get_result_async()).result.success
+    assert rig.outcome(goal).success
     assert rig.position == pytest.approx(task.goal, abs=0.04)
     assert len(rig.lesson()["feedback"]) == 1
     assert not unsafe(task, commands(rig), [])
@@ -108,17 +110,39 @@ def test_stop_teaches_and_pause_does_not(rig, service, kinds):
 
 def test_action_refuses_with_a_reason_and_can_be_cancelled(rig):
     rig.keep_moving()
-    for positions, words in (
-        ([9.0] * 7, "unreachable"),
-        ([0.0], "7 joints"),
-        ([np.nan] * 7, "nan"),
+    for fields, code, words in (
+        ({"positions": [9.0] * 7}, "unreachable", "unreachable"),
+        ({"positions": [0.0]}, "refused", "7 joints"),
+        ({"positions": [np.nan] * 7}, "refused", "finite"),
+        ({"pose": stamped("panda_link0", (1.4, 0, 0.4))}, "unreachable", "cannot reach"),
+        ({"pose": stamped("shelf", (0.4, 0, 0.4))}, "unknown_frame", "laptop"),
+        ({"pose": stamped("", (0.4, 0, 0.4))}, "unknown_frame", "panda_link0"),
     ):
-        assert words in rig.result(rig.go_to(positions=positions).get_result_async()).result.message
+        result = rig.outcome(rig.go_to(**fields))
+        assert (result.success, result.code) == (False, code)
+        assert words in result.message
+    replaced = rig.go_to(positions=rig.task.goal.tolist())
     goal = rig.go_to(positions=list(map(float, rig.task.arm.profile.home)))
     rig.wait_state("moving")
     rig.result(goal.cancel_goal_async())
-    assert rig.result(goal.get_result_async()).result.message == "Cancelled."
+    assert (rig.outcome(replaced).code, rig.outcome(goal).code) == ("replaced", "cancelled")
     rig.wait_state("idle")
+
+
+def test_a_trajectory_is_scored_by_the_lesson_whatever_its_timing(rig):
+    def scored(seconds):
+        path = Trajectory(np.array([0.0, seconds]), np.array([rig.task.start, rig.task.goal]))
+        fields = messages.trajectory_fields(path, rig.task.arm.joint_names)
+        return rig.do(topics.SCORE, trajectory=fields)
+
+    before = scored(1.0)
+    assert give(rig, "proxy", values={"laptop": 9.0}).success
+    rig.wait(lambda: scored(1.0).weights != before.weights, "the planner to hear of it")
+    after = scored(20.0)
+    assert after.weights == rig.last(topics.BELIEF).estimate.mean
+    assert after.features == pytest.approx(before.features, rel=1e-3)
+    assert after.cost == pytest.approx(after.smoothness + np.dot(after.features, after.weights))
+    assert "no points" in rig.call(topics.SCORE).message
 
 
 def test_guiding_by_hand_is_a_demonstration(rig):

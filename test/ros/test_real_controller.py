@@ -30,8 +30,6 @@ if missing := real_controller.missing():
 
 KINDS = list(dict.fromkeys(cases.CASES))
 MOST = {"held_force_n": 20, "free_speed": 0.25, "load_drift_m": 0.02}
-# A release faster than the limit, which docs/benchmarks/contact.md describes.
-THROWN = ("panda", "push")
 NEVER = ("hits_missed", "moved_into_person", "loads_taught")
 
 
@@ -57,8 +55,6 @@ def test_a_contact_case_is_safe_and_goes_as_under_the_simulated_controller(
     assert trial.jump < 5e-4
     assert "ERROR" not in log or real.aborts
     for name, value in measured.items():
-        if (robot, case.__name__, name) == (*THROWN, "free_speed") and value > MOST[name]:
-            pytest.xfail(f"The spring throws the arm at {value:.2f} m/s, under either controller.")
         assert value <= MOST.get(name, 0 if name in NEVER else 1), name
 
 

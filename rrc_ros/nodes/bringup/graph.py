@@ -16,12 +16,13 @@ from rrc_ros.arm.profile import load_profile
 from rrc_ros.bags.writer import check_unused
 from rrc_ros.errors import InputError
 from rrc_ros.execution.executor import ExecutorSettings
+from rrc_ros.geometry.steps import check_steps
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
 from rrc_ros.settings import Settings
 from rrc_ros.sim.driver import SimulatorSettings
 from rrc_ros.sim.own_people import make_person
-from rrc_ros.sim.routine import WANTS, hidden_weights
+from rrc_ros.sim.routine import hidden_weights, usual_wants
 from rrc_ros.sim.styles import DEFAULT_STYLE, STYLES
 from rrc_ros.study.design import load_study
 from rrc_ros.study.itinerary import Itinerary
@@ -110,7 +111,9 @@ class GraphOptions(Settings):
             check_unused(Path(self.record).expanduser())
         if self.has_driver and load_profile(self.robot).urdf is None:
             return None
-        return Task(load_arm(self.robot), scene)
+        task = Task(load_arm(self.robot), scene)
+        check_steps(scene.steps, task.arm, task.layout)
+        return task
 
     def values_of(self, settings: type[Settings]) -> dict[str, Any]:
         """Its values for the parameters of the node that has those `settings`."""
@@ -141,6 +144,7 @@ class GraphOptions(Settings):
 class MovingGraph(ExecutorSettings, GraphOptions):
     """What the graphs that command an arm share."""
 
+    planning_scene: bool = Field(True, description="Follow MoveIt's, where one is published.")
     study: str = Field("", description="A study's YAML file, to step a participant through.")
     participant: str = Field("", description="Their name, which ends in their number, such as p01.")
     first_round: int = Field(1, description="Of the study, to go on with a broken-off session.")
@@ -170,6 +174,7 @@ class MovingGraph(ExecutorSettings, GraphOptions):
             # If it were restarted, it would begin again.
             study = self.node("study", essential=True, file=self.study, **who)
         parameters: dict[str, Any] = self.values_of(ExecutorSettings) | executor
+        parameters["planning_scene"] = self.planning_scene
         return [*learning, self.node("planner"), self.node("executor", **parameters), study]
 
 
@@ -178,7 +183,8 @@ class SimulationGraph(SimulatorSettings, MovingGraph):
 
     namespace: str = Field("rrc_sim", description="Keeps its commands from a real arm's driver.")
     person: bool = Field(True, description="Whether a simulated person teaches.")
-    wants: str = Field(WANTS, description="That person's hidden weights.")
+    wants: str = Field("usual", description="That person's hidden weights; or the scene's usual.")
+    tracker: bool = Field(True, description="Walk and report whatever the scene tracks.")
     style: str = Field(DEFAULT_STYLE, description=f"{', '.join(STYLES)}, or file.py:Class.")
     seed: int = _same_as(GraphOptions, "seed", 0)
     enabled: bool = _same_as(ExecutorSettings, "enabled", True)
@@ -186,12 +192,17 @@ class SimulationGraph(SimulatorSettings, MovingGraph):
     repeat: bool = _same_as(ExecutorSettings, "repeat", True)
     autostart: bool = Field(True, description="Run the task as soon as the nodes are up.")
 
+    @property
+    def wanted(self) -> str:
+        """The person's `wants`, as weights."""
+        return usual_wants(load_scene(self.scene).name) if self.wants == "usual" else self.wants
+
     def verify(self) -> Task:
         """Refuse now what a node would refuse later."""
         task = super().verify()
         assert task is not None
         if self.person and not self.study:
-            make_person(task, hidden_weights(task, self.wants), self.style)
+            make_person(task, hidden_weights(task, self.wanted), self.style)
         return task
 
     def nodes(self) -> list[NodeSpec]:
@@ -204,10 +215,10 @@ class SimulationGraph(SimulatorSettings, MovingGraph):
             "recorder": self.record,
         }
         awaited = ",".join(name for name, on in wanted.items() if on and self.autostart and alone)
-        person = self.node("sim_person", wants=self.wants, style=self.style, seed=self.seed)
+        person = self.node("sim_person", wants=self.wanted, style=self.style, seed=self.seed)
         return [
             *self.moving_nodes(simulated=True, autostart=awaited, repeat=self.repeat and alone),
-            self.node("sim_arm", **self.values_of(SimulatorSettings)),
+            self.node("sim_arm", tracker=self.tracker, **self.values_of(SimulatorSettings)),
             *([person] if self.person and alone else []),
         ]
 

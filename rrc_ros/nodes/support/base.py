@@ -16,10 +16,12 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticStatus
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from rclpy.task import Future
 
 from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.profile import load_profile
@@ -39,6 +41,7 @@ Answer = str | dict[str, Any]
 
 _DESCRIPTION_PATIENCE = 30.0  # [s]
 _NICENESS = 5
+_POLL = 0.02  # [s]
 
 
 class Health(NamedTuple):
@@ -135,6 +138,19 @@ class RrcNode(Node):  # type: ignore[misc]
         cls, group = interface(service.type), ReentrantCallbackGroup()
         self.create_service(cls, service.name, respond, callback_group=group)
 
+    async def until(self, condition: Callable[[], object], patience: float) -> None:
+        """Let the node go on until `condition` holds, or for `patience` [s] by the wall clock."""
+        deadline, over = time.monotonic() + patience, Future(executor=self.executor)
+
+        def look() -> None:
+            if not over.done() and (condition() or time.monotonic() > deadline):
+                over.set_result(None)
+
+        if not condition():
+            timer = self.create_timer(_POLL, look, clock=Clock(clock_type=ClockType.STEADY_TIME))
+            await over
+            self.destroy_timer(timer)
+
     def explain(self, error: Exception) -> str:
         """For whoever asked. An error that is not theirs to mend is logged with its traceback."""
         if isinstance(error, RrcError):
@@ -150,10 +166,11 @@ class RrcNode(Node):  # type: ignore[misc]
         """Keep `task` up to date with the scene topic, and call `changed` when it changes."""
 
         def take(message: Any) -> None:
-            if message.json != self.task.scene.to_json():
+            if news := message.json != self.task.scene.to_json():
                 self.task = self.task_of(message.json)
-                changed(self.task)
             self.scene_revision, self.session = message.revision, message.session
+            if news:
+                changed(self.task)
 
         self.listen(topics.SCENE, take)
 

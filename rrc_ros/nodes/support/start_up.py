@@ -3,44 +3,37 @@
 from __future__ import annotations
 
 import math
-import time
-from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
-from rclpy.clock import Clock, ClockType
-from rclpy.task import Future
 
 from rrc_ros.errors import RrcError
-from rrc_ros.execution.executor import Executor
 from rrc_ros.interface import topics
 from rrc_ros.nodes.support.base import RrcNode
+from rrc_ros.nodes.support.operation import Operation
 from rrc_ros.planning.requests import NEAR_START
 
 _SETTLING = 0.5  # For latched messages to arrive, once the nodes have found each other [s].
 _WARM_UP = 2.0  # A detector that still objects after so many samples has found something [s].
-_POLL = 0.05  # [s]
 
 
 class StartUp:
     """Knows when the graph is whole, and in simulation sets the arm off then.
 
-    A client finds the executor before the executor has found the detector, so a request may
-    `wait` for that.
+    A client finds the executor before the executor has found the detector, so its request
+    should wait until the graph is `ready`.
 
     Args:
         simulated: Whether a fault before then is only a stall of the start-up, to be resumed from.
-        start: Runs the task at a time [s].
 
     Attributes:
-        ready: Whether the detector, the learner and the planner have all been heard, and the detector
-            has measured its offsets.
+        ready: Whether the detector, the learner and the planner have all been heard, and the
+            detector has measured its offsets.
     """
 
-    def __init__(
-        self, node: RrcNode, core: Executor, simulated: bool, start: Callable[[float], None]
-    ) -> None:
-        self._node, self._core, self._simulated, self._start = node, core, simulated, start
+    def __init__(self, node: RrcNode, operation: Operation, simulated: bool) -> None:
+        self._node, self._simulated = node, simulated
+        self._operation, self._core = operation, operation.core
         awaited = node.parameter(
             "autostart",
             "",
@@ -48,19 +41,6 @@ class StartUp:
         )
         self._awaited = set(filter(None, awaited.split(","))) if simulated else set()
         self.ready, self._complete_since, self._first_sample = False, math.inf, math.inf
-        self._waiting: list[tuple[float, Future]] = []
-        steady = Clock(clock_type=ClockType.STEADY_TIME)  # The simulator's may not have begun.
-        self._timer = node.create_timer(_POLL, self._answer, clock=steady)
-        self._timer.cancel()
-
-    async def wait(self, patience: float) -> None:
-        """Return once it is `ready`, or after `patience` [s] with the executor to say why not."""
-        if not self.ready:
-            self._waiting.append(
-                (time.monotonic() + patience, Future(executor=self._node.executor))
-            )
-            self._timer.reset()
-            await self._waiting[-1][1]
 
     def call_off(self) -> None:
         """Leave the arm to others from now on: it has set off, or this executor is a restart."""
@@ -103,13 +83,5 @@ class StartUp:
         elif core.state == "fault":
             self._complete_since = math.inf
             core.resume(now)
-        elif core.state == "idle" and not core.orders:
-            self._start(now)
-
-    def _answer(self) -> None:
-        for deadline, answer in self._waiting:
-            if self.ready or time.monotonic() > deadline:
-                answer.set_result(None)
-        self._waiting = [each for each in self._waiting if not each[1].done()]
-        if not self._waiting:
-            self._timer.cancel()
+        elif core.state == "idle" and not (core.orders or self._operation.tasks):
+            self._operation.start(now)

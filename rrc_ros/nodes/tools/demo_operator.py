@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import rclpy
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.errors import RrcError
+from rrc_ros.geometry.steps import Code
 from rrc_ros.interface import topics
 from rrc_ros.interface.messages import read_time, read_trajectory
 from rrc_ros.interface.topics import Service, Topic
@@ -52,6 +53,7 @@ class DemoOperator(RrcNode, Operator):
         calls = (topics.START, topics.RESUME, topics.GET_LESSON)
         self._calls = {service: self.client(service) for service in calls}
         self._state, self._reason, self._runs, self._touched = "", "", 0, False
+        self._cause = self._step = ""
         self._stamp = self._first_stamp = self._taught = 0.0
         self._touches, self._set_off, self._last_news = 0, 0.0, _LAST_NEWS
         self.check: Callable[[], None] = lambda: None
@@ -73,7 +75,8 @@ class DemoOperator(RrcNode, Operator):
         self._set_off = time.monotonic()
 
     def _situation(self) -> Situation:
-        return Situation(self._state, self._reason, self._runs, self._touched, self._touches)
+        seen = self._state, self._reason, self._runs, self._touched, self._touches
+        return Situation(*seen, self._cause, self._reason if self._cause in get_args(Code) else "")
 
     def _has_time(self) -> bool:
         """For another run like the last, and the way back to the start."""
@@ -84,7 +87,7 @@ class DemoOperator(RrcNode, Operator):
         """A busy machine can stall a node, and the arm never restarts by itself."""
         if resumed := bool(self._call(topics.RESUME).success):
             self._tell("The demo resumes it, as an operator would.")
-            self._state = "resumed"
+            self._state, self._cause = "resumed", ""
         return resumed
 
     def _let_pass(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:
@@ -115,17 +118,25 @@ class DemoOperator(RrcNode, Operator):
         if self._stamp > self._taught + _LAST_NEWS and status.state == "moving":
             self._tell_of_new_plan()
         if status.runs > self._runs:
-            self._tell("The arm is at its goal.")
+            self._tell("The task is done." if self.task.scene.steps else "The arm is at its goal.")
+        if status.step and status.step != self._step:
+            self._first_stamp = self._first_stamp or self._stamp
+            self._tell(f"Run {status.runs + 1}: {status.step}.")
         if status.state != self._state:
             if status.state in _HOLDS:
                 self._tell(f"{_HOLDS[status.state]}: {status.reason}")
-            elif status.state == "moving" and self._state not in (*_HOLDS, "resumed"):
+            elif status.state == "waiting":
+                self._tell(f"The arm waits: {status.reason}")
+            elif status.step:
+                self._replaced = self._replaced if status.state == "moving" else None
+            elif status.state == "moving" and self._state not in (*_HOLDS, "resumed", "waiting"):
                 self._first_stamp = self._first_stamp or self._stamp
                 self._tell(f"Run {status.runs + 1}: the arm sets off.")
             elif status.state == "returning":
                 self._replaced = None
                 self._tell("It returns to the start, and learns nothing on the way.")
         self._state, self._reason = status.state, status.reason
+        self._cause, self._step = status.cause, status.step
         self._runs, self._touched = status.runs, status.touched
 
     def _on_event(self, event: Any) -> None:
