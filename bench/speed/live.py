@@ -31,6 +31,12 @@ def run(minutes: float = 1.5) -> dict[str, float]:
     memory: list[float] = []
     with live(SimulationGraph(repeat=False), (*CORE, "visualizer")) as rig:
         rig.keep_moving()
+        rig.client(topics.GET_QUESTION)
+        rig.sleep(10.0)
+        asked = time.monotonic()
+        rig.do(topics.GET_QUESTION)
+        first_question = time.monotonic() - asked
+        rig.keep_moving()
         first, began = _reports(rig), time.monotonic()
         lags, behind = [], []
         while time.monotonic() < began + 60 * minutes:
@@ -60,6 +66,8 @@ def run(minutes: float = 1.5) -> dict[str, float]:
             lags[len(lags) // 2 :]
         ),  # Each covers a minute; the first ones, start-up.
         "simulation_behind_worst_ms": max(behind),
+        "first_question_ms": 1000 * first_question,
+        "graph_memory_mb": memory[-1] / 1e6,
     }
     if minutes >= SOAK:
         # The first quarter fills the nodes' caches and windows.
@@ -68,7 +76,6 @@ def run(minutes: float = 1.5) -> dict[str, float]:
         )
         figures["latency_growth"] = np.median(late) / np.median(early)
         figures["memory_growth"] = np.mean(after) / np.mean(before)
-        figures["memory_mb"] = memory[-1] / 1e6
     return figures
 
 

@@ -30,16 +30,16 @@ from rrc_ros.nodes.support.interfaces import BURSTS, fill, interface
 from rrc_ros.reward.meaning import as_written
 from rrc_ros.teaching.lesson import Update
 from rrc_ros.teaching.pipeline import Listener, Status, Work
-from rrc_ros.teaching.questioner import Questioner, Snapshot
 from rrc_ros.teaching.session import Session
 
 T = TypeVar("T")
 
 _DISCOVERY = 5.0  # How long an executor that is already running may take to be heard [s].
+_WARM_UP = 5.0  # The start-up of the graph is over by then [s].
 
 
 class LearnerNode(RrcNode, Listener):
-    """Owns the belief and the scene. Slow work waits in threads, so that pushes never do."""
+    """Owns the belief and the scene. Slow work waits in a thread, so that pushes never do."""
 
     def __init__(self) -> None:
         super().__init__("reward_learner")
@@ -54,8 +54,8 @@ class LearnerNode(RrcNode, Listener):
         )
         pipeline.listeners += [publisher, self]
         self._health, self._began = Health(), 0.0
-        self._questioner = Questioner(self.arm)
-        self._asking, self._preparing = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._worker = ThreadPoolExecutor(1)  # One, since its jobs share a planner.
+        self._warming = self.create_timer(_WARM_UP, self._warm_up)
         pipeline.aside = lambda work: self.executor.create_task(self._give_later, work)
         self._waker = self.create_guard_condition(lambda: None)
         sys.setswitchinterval(2e-4)  # By default a busy thread keeps the main one waiting 5 ms.
@@ -100,9 +100,12 @@ class LearnerNode(RrcNode, Listener):
         return self._health._replace(values={**self._health.values, **count})
 
     def close(self) -> None:
-        self._questioner.close()
-        for pool in (self._asking, self._preparing):
-            pool.shutdown(wait=False, cancel_futures=True)
+        self._worker.shutdown(wait=False, cancel_futures=True)
+
+    def _warm_up(self) -> None:
+        """Plan what the first question needs. If that fails, the question will say why."""
+        self._warming.cancel()
+        self._worker.submit(lambda: self._learner.world.alternatives())
 
     def _open_session(self) -> Session:
         """The session that a running executor names, and otherwise a new one."""
@@ -146,7 +149,7 @@ class LearnerNode(RrcNode, Listener):
             return [self._pipeline.profile, *(each.id for each in self._learner.feedback)]
 
         try:
-            before, found = taught(), await self._aside(self._preparing, work)
+            before, found = taught(), await self._aside(work)
             # An undo, a reset or another person's profile may have come meanwhile.
             if found and taught()[: len(before)] == before:
                 self._began = time.perf_counter()
@@ -162,7 +165,7 @@ class LearnerNode(RrcNode, Listener):
                 replace(messages.read_feedback(message, self.joints), id=name)
             )
             given = replace(given, time=given.time or self.now())
-            given = await self._aside(self._preparing, partial(pipeline.rehearsed, given))
+            given = await self._aside(partial(pipeline.rehearsed, given))
             self._began = time.perf_counter()
             status, update = pipeline.give(given)
         except Exception as error:  # No message may end the node.
@@ -173,16 +176,15 @@ class LearnerNode(RrcNode, Listener):
         return {"success": success, "message": update.sentence, "update": fields}
 
     async def _question(self, request: Any) -> Answer:
-        ask = partial(self._questioner.ask, Snapshot.of(self._learner), request.kinds)
-        question = await self._aside(self._asking, ask)
+        question = await self._aside(partial(self._learner.question, request.kinds))
         return {
             "message": question.prompt,
             "question": messages.question_fields(question, self.joints),
         }
 
-    async def _aside(self, pool: ThreadPoolExecutor, work: Callable[[], T]) -> T:
-        """Run `work` in `pool` while the node goes on."""
-        done, job = Future(executor=self.executor), pool.submit(work)
+    async def _aside(self, work: Callable[[], T]) -> T:
+        """Run `work` in a thread while the node goes on."""
+        done, job = Future(executor=self.executor), self._worker.submit(work)
 
         def wake(_: object) -> None:
             if self.running:

@@ -166,10 +166,7 @@ def test_guiding_by_hand_is_a_demonstration(rig):
 
 def test_every_kind_is_taken_and_the_question_can_be_answered(rig):
     rig.run_task(until=0.1)
-    asking = rig.ask(topics.GET_QUESTION, kinds=["comparison"])
-    rig.do(topics.RESET)
-    assert not asking.done()  # The learner goes on while its twin starts and plans.
-    asked = rig.result(asking).question
+    asked = rig.do(topics.GET_QUESTION, kinds=["comparison"]).question
     paths = messages.read_question(asked, rig.task.arm.joint_names).paths
     given = {
         "comparison": {"paths": paths},
