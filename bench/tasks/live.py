@@ -58,7 +58,9 @@ def pose_to_brake(count: int = 100, seed: int = 0) -> dict[str, float]:
     with TemporaryDirectory(prefix="rrc-") as folder:
         scene = Path(folder, "scene.yaml")
         scene.write_text(task.scene.changed(objects=task.scene.objects | balls).to_json())
-        with live(SimulationGraph(scene=str(scene), repeat=False, tracker=False), patient=True) as rig:
+        with live(
+            SimulationGraph(scene=str(scene), repeat=False, tracker=False), patient=True
+        ) as rig:
             rig.meanwhile = tracker = _Tracker(rig, dict(below))
             while len(delays) < count:
                 name = max(ends, key=lambda name: np.abs(ends[name] - rig.position).max())
