@@ -41,3 +41,4 @@ features:
   cup: {type: tilt}
   stove: {type: proximity, object: stove, radius: 0.2}
   cook: {type: proximity, object: cook, radius: 0.45}
+  slow: {type: speed_near, object: cook}

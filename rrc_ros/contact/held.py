@@ -22,6 +22,8 @@ Stage = Literal["none", "resting", "weighing", "weighed", "leaving"]
 
 LIFTED = 0.025
 """A thing that has moved this far from where it was gripped rests on nothing [m]."""
+HANGING = 0.8
+"""Nor does one that pulls with this share of its known weight."""
 WEIGHING_TIME = 0.3
 """Its weight is averaged over this much untouched time [s]."""
 LEAVING_TIME = 0.3
@@ -71,11 +73,17 @@ class HeldThing:
 
     def handle(self, handling: Handling) -> None:
         """The gripper goes on to do this."""
+        if self.stage == "none" and handling != "gripping":
+            # It was gripped before this detector began, which has found it as a load.
+            self._others, self.handling, self.stage = np.zeros(4), handling, "weighed"
+            if handling == "carrying":
+                return
         if self.stage == "none":
-            self._others, self._pull, self._urge = self._loads.parameters, 0.0, 0.0
+            self._others, self._weight = self._loads.parameters, np.zeros(4)
+            self._pull = self._urge = 0.0
         elif self.stage == "weighed":
-            self._pull = self._gravity * float(self._loads.parameters[0] - self._others[0])
-            self._loads.parameters, self._urge = self._others, 0.0
+            self._weight, self._urge = self._loads.parameters - self._others, 0.0
+            self._loads.parameters, self._pull = self._others, self._gravity * self._weight[0]
         self.handling, self.stage = handling, "leaving" if handling == "empty" else "resting"
         self._gripped_at, self._velocity, self._lasted = None, None, 0.0
 
@@ -92,7 +100,7 @@ class HeldThing:
         sluggish = self._inertial(jacobian[:3], reading)
         if self.stage == "weighed":
             return float(self._loads.parameters[0] - self._others[0]) * sluggish
-        if self.stage == "resting" and self.handling == "carrying" and self._has_moved(q):
+        if self.stage == "resting" and self.handling == "carrying" and self._is_clear(q):
             self.stage, self._weight = "weighing", np.array([self._pull / self._gravity, 0, 0, 0])
         if self.stage == "weighing":
             sluggish = self._weight[0] * sluggish
@@ -116,7 +124,10 @@ class HeldThing:
         self.borne = self._zero
         return True
 
-    def _has_moved(self, q: Array) -> bool:
+    def _is_clear(self, q: Array) -> bool:
+        """Whether it has been lifted; or was to be set down, and still hangs from the fingers."""
+        if self._pull > HANGING * self._gravity * self._weight[0] > 0:
+            return True
         pin.forwardKinematics(self._model, self._data, q)
         tool = pin.updateFramePlacement(self._model, self._data, self._frame).translation.copy()
         self._gripped_at = tool if self._gripped_at is None else self._gripped_at

@@ -160,9 +160,10 @@ class Sequencer:
         later = (each.verb for each in self.steps[self.index + 1 :])
         purpose = next((verb for verb in later if verb not in ("approach", "wait")), None)
         last = [each.verb for each in self.steps[self.index + 1 :][:1]] == ["release"]
-        grasp, line = self._grasp, step.verb == "approach"
+        executor, grasp, line = self._executor, self._grasp, step.verb == "approach"
         yield from self._until()
         if grasp and purpose == "grip" and not grasp.is_open:
+            yield from self._until(lambda: not executor.crowded)
             grasp.open(self._now)
             yield from self._until(lambda: not grasp.busy)
         if line:  # A line that began while the arm was pushed aside would be another line.
@@ -225,18 +226,18 @@ class Sequencer:
         yield from self._until(lambda: not self._stream.beat.touching)
         if self._goal is not None and self._astray:
             yield from self._go(self._goal, None, line=False, teaches=False)
-        if self._stream.path is None:  # Only then does a yielding arm make up for a new load.
-            self._stream.stay(self._now)
 
     def _calm(self) -> Script:
-        """Wait for the untouched arm to stand still, and a yielding one under a steady load."""
-        sags = self._executor.arm.profile.compliance.yields
+        """Wait for the arm to stand still, left alone, and a yielding one under a steady load."""
+        executor, sags = self._executor, self._executor.arm.profile.compliance.yields
         load, since, untouched = self._stream.beat.load, self._now, self._now
         while abs(self._now - since) < CALM_TIME and abs(self._now - untouched) < CALM_PATIENCE:
             yield
             beat = self._stream.beat
-            if beat.touching or self._executor.state != "idle":
+            if beat.touching or executor.crowded or executor.state != "idle":
                 since = untouched = self._now
+            elif self._stream.path is None:  # With none, a yielding arm makes up for no new load.
+                self._stream.stay(self._now)
             changed = sags and np.linalg.norm(beat.load - load) > STEADY_LOAD
             if changed or np.abs(beat.velocity).max() > STILL_SPEED:
                 load, since = beat.load, self._now

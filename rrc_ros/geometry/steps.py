@@ -84,6 +84,8 @@ class Step(Settings):
     @model_validator(mode="after")
     def _does_one_thing(self) -> Step:
         verbs = [verb for verb in VERBS if getattr(self, verb) is not None]
+        if not verbs and (blank := {"grip", "release"} & self.model_fields_set):
+            raise ValueError(f"name the object, as in `{min(blank)}: mug`")
         if len(verbs) != 1:
             found = f"has {' and '.join(verbs)}; begin each with a dash" if verbs else "has none"
             raise ValueError(f"a step needs exactly one of {', '.join(VERBS)}, and this {found}")

@@ -14,7 +14,6 @@ from rrc_ros.errors import InputError
 from rrc_ros.geometry.layout import Layout
 from rrc_ros.geometry.layout_files import with_files_read
 from rrc_ros.geometry.places import BASE_FRAME, TOOL_FRAME
-from rrc_ros.geometry.places import HandPose as HandPose
 from rrc_ros.geometry.steps import Shift, Steps, check_step_units
 from rrc_ros.plugins import anchored
 from rrc_ros.resources import find_config

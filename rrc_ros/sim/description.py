@@ -22,8 +22,9 @@ from rrc_ros.arrays import Array
 NO_LOAD = 1e-9
 """The mass of the last link, which is what the tool carries, while it is empty [kg]."""
 
-FINGER = pin.Inertia.FromSphere(0.03, 0.02)
-"""Of each link that a finger joint moves. It is taken out of the last body's."""
+FINGER = pin.Inertia.FromSphere(0.03, 0.1)
+"""Of each link that a finger joint moves, and taken out of the last body's. Were it any easier to
+turn, PyBullet's solver would let a heavy thing slip."""
 
 
 def describe(

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import cast
 
 from rrc_ros.arm.profile import StopSignal
 from rrc_ros.bags.recorder import BagRecorder
 from rrc_ros.contact.detector import Detector
-from rrc_ros.contact.events import Event, Handling, Sample
+from rrc_ros.contact.events import Event, Sample
 from rrc_ros.execution.executor import Executor, ExecutorSettings
 from rrc_ros.execution.heartbeat import Pulse
 from rrc_ros.execution.sequencer import Sequencer
@@ -73,7 +72,7 @@ class Loop(Listener):
         self.sequencer.tick(now)
         if layout := self.sequencer.take_layout():
             self.pipeline.set_task(self.learner.task.within(layout))
-        self._react(self.detector.handle(cast(Handling, self.executor.handling)), now)
+        self._react(self.detector.handle(self.executor.handling), now)
         progress = self.executor.progress(now)
         if self._recorder:
             self._recorder.progress(progress)

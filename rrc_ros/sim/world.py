@@ -29,6 +29,9 @@ TOPPLED = np.radians(45)
 ABYSS = 20.0
 """With no table, what falls comes to rest this far down [m]."""
 
+SHOULDER = 2
+"""So many of the arm's first bodies may reach into the table that it is bolted to."""
+
 SUNK = 0.001
 """A deeper overlap than PyBullet's own margin [m]."""
 
@@ -117,13 +120,15 @@ class PhysicsWorld:
         return position, turn
 
     def touched(self, by: str = "") -> set[str]:
-        """The things and people that the arm, or the thing named `by`, touches or overlaps."""
-        own = self._things[by][1] if by else self._arm
-        return {
-            name
-            for name, (_, body) in self._things.items()
-            if body != own and bullet.getClosestPoints(own, body, 0.0, physicsClientId=self._id)
-        }
+        """What the arm, or the thing named `by`, touches: objects by name, and the "table"."""
+        bodies = {name: body for name, (_, body) in self._things.items()}
+        own = bodies.pop(by) if by else self._arm
+        found = set()
+        for name, body in [*bodies.items(), ("table", self._table)]:
+            points = bullet.getClosestPoints(own, body, 0.0, physicsClientId=self._id)
+            if any(by or body != self._table or point[3] >= SHOULDER for point in points):
+                found.add(name)
+        return found
 
     def add_unlisted(self, thing: SceneObject, stiffness: float | None = None) -> None:
         """Fix a thing in place that no scene lists. It is rigid, or has that `stiffness` [N/m]."""
@@ -214,8 +219,7 @@ class PhysicsWorld:
             self.carry(self.load)
 
     def _spare_the_shoulder(self) -> None:
-        """Its shapes may reach into the table that it is bolted to."""
-        for joint in range(2):
+        for joint in range(SHOULDER):
             bullet.setCollisionFilterPair(self._arm, self._table, joint, -1, 0, self._id)
 
     def _overlaps(self, body: int) -> bool:

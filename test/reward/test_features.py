@@ -7,9 +7,9 @@ from scipy.integrate import quad
 
 from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.errors import InputError
+from rrc_ros.geometry.places import HandPose
 from rrc_ros.reward.features import FEATURE_TYPES
 from rrc_ros.reward.model import FeatureEntry
-from rrc_ros.reward.scene import HandPose
 from rrc_ros.reward.task import Task
 
 
