@@ -1,9 +1,11 @@
 """The `rrc` command: each module of this package is a subcommand."""
 
 import pkgutil
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.resources import files
 
 import typer
 
@@ -41,10 +43,23 @@ def execute(app: typer.Typer, name: str) -> None:
 def main() -> None:
     """The entry point of `rrc`."""
     app = command_group("Teach a robot arm by pushing, stopping and advising it.")
-    for name in needed(SUBCOMMANDS):
+    for name in SUBCOMMANDS:
+        if [name] != sys.argv[1:2]:  # Only listed, which is no reason to import it.
+            app.command(name, help=_summary(name))(lambda: None)
+            continue
+        # Ctrl-C within an import would print a traceback, and there is nothing to clean up yet.
+        handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
         module = import_module(f"{cli.__name__}.{name}")
+        signal.signal(signal.SIGINT, handler)
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
         else:
             app.command(name)(getattr(module, name))
     execute(app, "rrc")
+
+
+def _summary(name: str) -> str:
+    """What follows the command's name in the first line of its module."""
+    first = (files(cli) / f"{name}.py").read_text(encoding="utf-8").partition("\n")[0]
+    summary = first.strip('"').partition(": ")[2]
+    return summary[0].upper() + summary[1:]
