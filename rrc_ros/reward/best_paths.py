@@ -23,8 +23,8 @@ _PIECES, _MODES = 16, 5
 SHARES = np.linspace(0, 1, _PIECES + 1)
 """Of the task: where paths are measured."""
 
-_ANCHORS, _STEPS = 32, 4
-_STRIDE, _DAMPING = 0.35, 0.8  # The longest step [rad rms], and the share of one that is taken.
+_ANCHORS, _STEPS = 32, 5
+_STRIDE, _DAMPING = 0.35, 0.65  # The longest step [rad rms], and the share of one that is taken.
 _WALL = 500.0  # The cost of going through a limit [1/rad^2].
 
 

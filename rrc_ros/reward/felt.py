@@ -26,7 +26,6 @@ ROW_PERIOD = 0.1
 """Between the rows of a push's `course` [s]."""
 
 _SETTLED = 3  # After so many rows the arm has answered the hand.
-_STRETCH, _STRETCHES = 7, 3  # The rows that make one moment, and the most moments of a push.
 
 
 class Moment(NamedTuple):
@@ -47,7 +46,7 @@ class Push:
         deflection: The part that is the person's doing [rad]: their mean torque over the stiffness
             if `given_way` is known, and otherwise all of it.
         given_way: How far new plans had moved the arm meanwhile, on average [rad].
-        moments: On a yielding arm: its onset, and then some moments at which it held the arm.
+        moments: On a yielding arm: its onset; and the mean of its hold, if it lasted.
         paths: For such a push, what people of any weights would like in place of its plan.
         seconds: How long it lasted, or 0 if that is not known.
         eased: From -1 if they pressed their hardest to the last, to 1 if they had eased off wholly.
@@ -119,16 +118,15 @@ def as_push(feedback: Feedback[Trajectory], world: ArmWorld) -> Push:
 
 
 def _moments(plan: Trajectory, course: Array) -> tuple[Moment, ...]:
-    """The onset, and then each stretch of the hold; but not the last row, which lets go."""
+    """The onset, and the hold without its last row, in which the hand lets go."""
 
     def moment(where: Array, how: Array) -> Moment:
         at, joints = where[:, 0].mean(), plan.positions.shape[1]
         shift, torque = where[:, 1:-joints].mean(axis=0), how[:, -joints:].mean(axis=0)
         return Moment(at, plan.position(at) + shift, torque)
 
-    held = course[_SETTLED:-1]
-    stretches = np.array_split(held, np.clip(round(len(held) / _STRETCH), 1, _STRETCHES))
-    return moment(course[:1], course[:2]), *(moment(s, s) for s in stretches if len(s))
+    onset, held = moment(course[:1], course[:2]), course[_SETTLED:-1]
+    return (onset, moment(held, held)) if len(held) else (onset,)
 
 
 def _eased(efforts: Array) -> float:

@@ -23,8 +23,7 @@ from rrc_ros.choice.types.off import Off
 from rrc_ros.errors import InputError
 from rrc_ros.plugins import load_class
 from rrc_ros.reward.deformation import whole
-from rrc_ros.reward.felt import PACE as PACE
-from rrc_ros.reward.felt import as_push
+from rrc_ros.reward.felt import PACE, as_push
 from rrc_ros.reward.guided import carried, retimed
 from rrc_ros.reward.language.evidence import ArmLanguage
 from rrc_ros.reward.past.feedback import ArmInitialState

@@ -21,16 +21,16 @@ _LIKELY = 0.2  # A way to hold the arm that is this much less likely than anothe
 class LeadingModel:
     """How a person of the usual rationality leads an arm."""
 
-    lever: float = 0.09
+    lever: float = 0.1
     """Half the length over which they grip the tool [m]."""
     elbow: float = 0.8
     """How much a hand on the elbow counts, beside that grip."""
-    tremor: float = 0.015
+    tremor: float = 0.005
     """The lever of the torques that no hand at those places explains [m]."""
     window: float = 1.8
     """They aim at the nearest point of their path that is within this time of the arm's [s]."""
 
-    aim: float = 0.6
+    aim: float = 0.45
     """The error of their first force in each direction, over its size."""
     lag: float = 0.15
     """The further error along the arm's way."""
@@ -38,36 +38,35 @@ class LeadingModel:
     """A smaller gap [m] is judged no more exactly than one of this size."""
     aim_freedom: float = 6.0
     """Of that error's Student t."""
-    lost: float = 0.05
+    lost: float = 0.15
     """The chance that their first force says nothing."""
 
-    arrives: float = 0.85
+    arrives: float = 0.9
     """The chance that they then bring the arm to their path, and do not merely shove it."""
-    easing: float = 2.0
+    easing: float = 1.5
     """What easing off or turning their force adds to the log odds of that."""
-    left: float = 0.1
+    left: float = 0.05
     """The share of the first gap that they leave."""
     left_spread: float = 0.3
     """Its standard deviation from push to push."""
-    left_habit: float = 0.15
+    left_habit: float = 0.1
     """The same from person to person."""
-    firm: float = 1500.0
+    firm: float = 1800.0
     """Their force over the gap that they are still closing [N/m]."""
-    unsure_firm: float = 2000.0
+    unsure_firm: float = 3000.0
     """The same over that gap's error [N/m]."""
-    steadiness: float = 0.009
+    steadiness: float = 0.01
     """The error of where they keep the arm [m]."""
     straying: float = 0.15
     """Its further error, over how far they took the arm from its plan."""
-    held_freedom: float = 3.0
+    held_freedom: float = 5.0
     """Of that error's Student t."""
     anywhere: float = 0.06
     """How far from the plan a path lies that no feature explains [m]."""
-    trust: float = 0.35
-    """How much a moment of the hold counts, since it shares its errors with the first force."""
-    overlap: float = 0.7
-    """So many moments count as one times their number to this power."""
-    wits: float = 1.0
+    trust: float = 0.2
+    """How much the hold counts, since it shares its errors with the first force."""
+    sureness: float = 1.2
+    """The precision of both grows as their rationality to this power."""
 
 
 class Leading:
@@ -99,7 +98,12 @@ class Leading:
         arrives = logistic(
             np.log(model.arrives / (1 - model.arrives)).item() + model.easing * self._eased + care
         )
-        given = bends, np.exp(model.wits * wits), arrives, model.left - model.left_habit * firmness
+        given = (
+            bends,
+            np.exp(model.sureness * wits),
+            arrives,
+            model.left - model.left_habit * firmness,
+        )
         return np.asarray(sum(chance * hands.odds(*given) for chance, hands in self._holds))
 
 
@@ -167,14 +171,12 @@ class _Hands:
 
     def __init__(self, push: Push, model: LeadingModel, points: Array) -> None:
         self._model, count = model, int(np.linalg.matrix_rank(points[0], 1e-6))
-        self._first, *later = (
-            _Gap(push, model, moment, there, count)
-            for moment, there in zip(push.moments, points, strict=True)
-        )
-        self._held = [
-            _Held(push, model, moment, gap, self._first)
-            for moment, gap in zip(push.moments[1:], later, strict=True)
-        ]
+        self._first = first = _Gap(push, model, push.moments[0], points[0], count)
+        self._held = None
+        if push.moments[1:]:
+            self._held = _Held(
+                push, model, _Gap(push, model, push.moments[1], points[1], count), first
+            )
         # In these units the error is the same in every direction.
         scale = np.ones(count) / model.aim
         scale[0] = 1 / np.hypot(model.aim, model.lag)
@@ -196,20 +198,17 @@ class _Hands:
             model.aim_freedom,
         )
         aimed = model.lost + (1 - model.lost) * np.exp(ray.log_density + self._log_odds)
-        if not self._held:
+        if self._held is None:
             return np.asarray(aimed)
-        held = sum(each.log_odds(bends, gap, sureness, left) for each in self._held)
-        kept = np.exp(held * (model.trust / len(self._held) ** model.overlap))
+        kept = np.exp(model.trust * self._held.log_odds(bends, gap, sureness, left))
         return np.asarray(aimed * (1 + arrives * (kept - 1)))
 
 
 class _Held:
-    """Where hands kept the arm at one `moment`, across its way, after the `first` gap."""
+    """Where hands kept the arm, across its way: the `gap` that they left of the `first`."""
 
-    def __init__(
-        self, push: Push, model: LeadingModel, moment: Moment, gap: _Gap, first: _Gap
-    ) -> None:
-        self._model, self._gap, force = model, gap, gap.force[1:]
+    def __init__(self, push: Push, model: LeadingModel, gap: _Gap, first: _Gap) -> None:
+        self._model, self._gap, force, moment = model, gap, gap.force[1:], push.moments[1]
         to_plan = gap.axes[1:] @ (push.deformation.plan.position(moment.at) - moment.position)
         each = np.eye(len(force))
         spread = (model.steadiness**2 + model.straying**2 * to_plan @ to_plan) * each

@@ -1,13 +1,13 @@
 """The likelihood of a push on an arm, where the options Q - Q are a continuum.
 
-To second order, the trajectory deformed by d costs g.d + d'Hd/2. The Boltzmann rule over d is then
-a Gaussian about the wish -H^-1 g, whose normaliser depends on the weights w. A push shows only a
-part of that choice, in one of two ways (`push_ways`), so that
+The Boltzmann rule over those is about a Gaussian around the option that the weights w like best,
+and its normaliser depends on w. A push shows only a part of that choice, in one of three ways:
 
-    P(push | w) = P(seconds) [(1 - f) P(push | steering, w) + f P(push | mending, w)],
+    P(push) = P(seconds) [f P(mending) + (1 - f) (l P(leading) + (1 - l) P(steering))], given w.
 
-where f and the usual length of a push are habits of the person. Each P is kept as odds against an
-aimless push. docs/method/learning.md gives the reasons.
+Only an arm that yields can be led. The chances f and l, and the usual length of a push, are habits
+of the person. Each P is kept as odds against an aimless push. docs/method/learning.md gives the
+reasons.
 """
 
 from __future__ import annotations
@@ -20,7 +20,6 @@ import numpy as np
 from rrc_ros.arrays import Array, single
 from rrc_ros.choice.belief import DOUBT
 from rrc_ros.choice.evidence import Evidence, Rationality
-from rrc_ros.reward.felt import ROW_PERIOD as ROW_PERIOD
 from rrc_ros.reward.felt import Push
 from rrc_ros.reward.grasp import Grasp
 from rrc_ros.reward.leading import Leading, LeadingModel
