@@ -63,7 +63,8 @@ class Bayes(_Believing):
         return self.belief.confidence
 
     def updated(self, feedback: Feedback[Trajectory], evidence: Evidence, world: ArmWorld) -> Rule:
-        belief = self.belief.updated(evidence, by_click=feedback.kind != "language")
+        by_click = feedback.kind != "language" and not any(feedback.torque)
+        belief = self.belief.updated(evidence, by_click)
         accident = getattr(getattr(evidence, "inner", evidence), "accident", 0.0)
         if belief.confidence < 0.5 < accident:
             return Bayes(
