@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -72,6 +72,11 @@ class Choice:
     def constraints(self) -> Array:
         excess: Array = self.options - self.options[self.chosen]
         return np.delete(excess, self.chosen, axis=0)
+
+
+def matching(ours: Sequence[str], theirs: Sequence[str]) -> Array:
+    """1 where two features have one name, and else 0; shape (ours, theirs)."""
+    return np.equal.outer(np.array(ours, str), np.array(theirs, str)).astype(float)
 
 
 @dataclass(frozen=True, eq=False)

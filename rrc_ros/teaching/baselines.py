@@ -14,7 +14,7 @@ import numpy as np
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
-from rrc_ros.choice.evidence import Evidence
+from rrc_ros.choice.evidence import Evidence, matching
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.feedback_type import plan_of
 from rrc_ros.choice.prior import WeightPrior
@@ -100,7 +100,7 @@ class Fixed:
     def updated(self, feedback: Feedback[Trajectory], evidence: Evidence, world: ArmWorld) -> Fixed:
         if feedback.kind != "correction":
             return replace(self, remark="This learner reads only pushes.")
-        shared = np.array([[a == b for b in self.names] for a in world.names], dtype=float)
+        shared = matching(world.names, self.names)
         push = Savings(*(part @ shared for part in savings(world.task, feedback, self.each_sample)))
         return replace(self, weights=self.stepped(self.weights, push), remark="")
 

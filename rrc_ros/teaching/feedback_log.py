@@ -111,7 +111,16 @@ class FeedbackLog:
             raise InputError(f"No feedback has the id {feedback_id!r}.")
         if self.task.scene.past and feedback_id == scene_past(self.task.scene).id:
             raise InputError("That is the scene's own `past`; take it out of the scene instead.")
-        self.restart(self.task, self.rule, kept)
+        index = [each.id for each in self.feedback].index(feedback_id)
+        # Feedback about features, or about a push, changes how the earlier pieces are scored.
+        meanings = [meaning_of(each) for each in self.feedback[index:]]
+        alone = not any(each.features or each.renamed or each.of_push for each in meanings)
+        if alone and (earlier := self._rewound(index)):
+            for each in kept[index:]:
+                earlier.take(each)
+            vars(self).update(vars(earlier))
+        else:
+            self.restart(self.task, self.rule, kept)
 
     def reset(self) -> None:
         """Forget all feedback."""
@@ -197,6 +206,10 @@ class FeedbackLog:
 
     def _untaught(self, task: Task, rule: str) -> FeedbackLog:
         return FeedbackLog(task, rule)
+
+    def _rewound(self, count: int) -> FeedbackLog | None:
+        """Another, as this one was after `count` pieces, if that needs no scoring."""
+        return None
 
     def _move_to(self, task: Task) -> None:
         self.task, self._scene = task, task.scene.to_json()

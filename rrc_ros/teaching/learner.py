@@ -7,13 +7,11 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, cast
 
-import numpy as np
-
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.choice.belief import Belief
 from rrc_ros.choice.changes import RECALL, ChangingBelief
-from rrc_ros.choice.evidence import Reindexed
+from rrc_ros.choice.evidence import Reindexed, matching
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.queries import Question, best_question
 from rrc_ros.errors import InputError
@@ -46,6 +44,8 @@ _BASELINES = {
     "confidence": ConfidenceWeighted,
 }
 RULES = ("bayes", "constraints", *_BASELINES)
+
+_UNDOABLE = 5  # So many of the newest pieces are undone without scoring all the others again.
 
 
 def check_rule(rule: str) -> None:
@@ -86,6 +86,7 @@ class Learner(FeedbackLog):
     ) -> None:
         check_task(task)
         super().__init__(task, rule if isinstance(rule, str) else reference(rule))
+        self._recent: tuple[tuple[Rule, Estimate], ...] = ()
         self.seed, self._given, self._tuning = seed, rule, tuning
         self._begin(task)
         if task.scene.past and isinstance(self._state, Bayes | Constraints):
@@ -215,6 +216,21 @@ class Learner(FeedbackLog):
             fresh.world, fresh._world_of = self.world, self._world_of
         return fresh
 
+    def _append(self, feedback: Feedback[Trajectory], meaning: str | None = None) -> None:
+        before = self._state, self.estimate
+        super()._append(feedback, meaning)
+        self._recent = (*self._recent, before)[-_UNDOABLE:]
+
+    def _rewound(self, count: int) -> Learner | None:
+        if (back := len(self.updates) - count) > len(self._recent):
+            return None
+        earlier, undone = Learner.__new__(Learner), set(map(id, self.updates[count:]))
+        vars(earlier).update(vars(self))
+        earlier._state, earlier.estimate = self._recent[-back]
+        earlier._recent, earlier.updates = self._recent[:-back], self.updates[:count]
+        earlier._counted = {k: each for k, each in self._counted.items() if id(each) not in undone}
+        return earlier
+
     def _move_to(self, task: Task) -> None:
         super()._move_to(task)
         self.world = arm_world(task)
@@ -237,6 +253,5 @@ class Learner(FeedbackLog):
         feedback = fitted(world.task, feedback)
         evidence = self.catalogue.evidence(feedback, world)
         if world.names != self.task.names:
-            shared = np.array([[a == b for b in world.names] for a in self.task.names], dtype=float)
-            evidence = Reindexed(evidence, shared)
+            evidence = Reindexed(evidence, matching(self.task.names, world.names))
         return self._state.updated(feedback, evidence, world)

@@ -14,14 +14,13 @@ from scipy.special import ndtri
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
-from rrc_ros.choice.evidence import Evidence
+from rrc_ros.choice.evidence import Evidence, matching
 from rrc_ros.choice.feedback import Feedback
-from rrc_ros.choice.feedback_type import plan_of
 from rrc_ros.errors import InputError
 from rrc_ros.plugins import Plugin, blaming, load_class
-from rrc_ros.reward.deformation import Deformation
 from rrc_ros.reward.task import MAX_WEIGHT, Task
 from rrc_ros.reward.world import ArmWorld
+from rrc_ros.teaching.baselines import savings
 from rrc_ros.teaching.lesson import Estimate
 
 FAILED = "Your learner failed"
@@ -56,11 +55,8 @@ class ObservedFeedback:
         """
         if self.kind != "correction":
             return np.zeros(len(self._names))
-        task, push = self.world.task, np.array(self.feedback.vector)
-        bend = Deformation(task, plan_of(self.feedback), self.feedback.at)
-        before, after = (task.values(task.arm.poses(bend.displaced(s * push))) for s in (0, 1))
-        saved = dict(zip(task.names, bend.widths @ (before - after), strict=True))
-        return np.array([saved.get(name, 0.0) for name in self._names])
+        saved = savings(self.world.task, self.feedback, each_sample=False).saved[0]
+        return saved @ matching(self.world.names, self._names)
 
     def log_likelihood(self, weights: Array) -> Array:
         """Under rrc's model of a typical person, for `weights` (n, features); shape (n,)."""
