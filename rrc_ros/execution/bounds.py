@@ -23,7 +23,7 @@ def inside_limits(arm: Arm, position: Array, velocity: Array, hardest: Array) ->
     return np.asarray(np.clip(velocity, -down, up))
 
 
-class Walls:
+class NearSolids:
     """The solids that are near an arm at `position` [rad], each taken for flat."""
 
     def __init__(self, clearance: Clearance, position: Array) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
-from rrc_ros.execution.bounds import Walls, inside_limits
+from rrc_ros.execution.bounds import NearSolids, inside_limits
 from rrc_ros.execution.compliance import Admittance, Spring
 from rrc_ros.execution.heartbeat import Heartbeat
 from rrc_ros.execution.retreat import Retreat
@@ -245,11 +245,11 @@ class CommandStream:
         fastest = np.minimum(self._fastest, seconds * self._hardest)
         # A stiff arm goes where its set point does, so that must slide along what it is pushed at.
         slides = self.giving_way and not self._yields
-        walls = Walls(self.guard.clearance, committed.knots[-1].position) if slides else None
+        solids = NearSolids(self.guard.clearance, committed.knots[-1].position) if slides else None
 
         def advance(knot: Knot, step: float) -> Knot:
             velocity, rate = law(knot, step)
-            velocity = walls.along(knot.position, velocity) if walls else velocity
+            velocity = solids.along(knot.position, velocity) if solids else velocity
             velocity = inside_limits(self.arm, knot.position, velocity, self._hardest)
             excess = overshoot(velocity, fastest)
             if allowed < np.inf:

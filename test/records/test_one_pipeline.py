@@ -16,6 +16,7 @@ from rrc_ros.interface import messages, topics
 from rrc_ros.records import inference
 from rrc_ros.records.report import write_report
 from rrc_ros.records.run import Setup, read_run
+from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
 from rrc_ros.sim.hands import Grip
 from rrc_ros.sim.lesson import Simulation
@@ -24,11 +25,18 @@ from rrc_ros.teaching.learner import Learner
 KINDS = ["correction", "language", "off", "correction"]
 
 
+def whereabouts(feedback):
+    return [Scene.from_json(each.scene).objects["person"].position for each in feedback]
+
+
 @pytest.fixture(scope="module")
 def sequence(tabletop, tmp_path_factory):
-    """A simulated run, its bag, and each request as (time, service, fields)."""
-    path, learner = tmp_path_factory.mktemp("pipeline") / "bag", Learner(tabletop, "all-at-once", 3)
+    """A simulated run beside a walker, its bag, and each request as (time, service, fields)."""
     arm, objects = tabletop.arm, tabletop.scene.model_dump()["objects"]
+    objects["person"]["track"] = {"topic": "pose", "speed": 0.3, "route": [(1.1, -0.7), (1.1, 0.5)]}
+    tabletop = Task(arm, tabletop.scene.changed(objects=objects))
+    path, learner = tmp_path_factory.mktemp("pipeline") / "bag", Learner(tabletop, "all-at-once", 3)
+    (scene := path.with_name("scene.yaml")).write_text(tabletop.scene.to_json())
     objects["laptop"]["position"] = (0.6, 0.1, 0.015)
     moved, asked = Task(arm, tabletop.scene.changed(objects=objects)), []
     with BagRecorder(path, tabletop) as recorder:
@@ -68,7 +76,17 @@ def sequence(tabletop, tmp_path_factory):
         ask(topics.SET_SCENE, {"json": moved.scene.to_json()}, loop.pipeline.set_task, moved)
         push(-0.1, 0, 0)
     assert [each.kind for each in learner.feedback] == KINDS
-    return SimpleNamespace(path=path, asked=asked, lesson=learner.lesson())
+    for each, stood in zip(learner.feedback, whereabouts(learner.feedback), strict=True):
+        (walker,) = simulation.walkers.places(each.time)
+        assert stood == pytest.approx(walker.position, abs=0.03)
+    assert np.ptp(whereabouts(learner.feedback), axis=0).max() > 0.3
+    return SimpleNamespace(
+        path=path,
+        scene=str(scene),
+        asked=asked,
+        lesson=learner.lesson(),
+        whereabouts=whereabouts(learner.feedback),
+    )
 
 
 def assert_same(lesson, sequence):
@@ -83,7 +101,9 @@ def assert_same(lesson, sequence):
 
 @pytest.mark.parametrize("source", ["events", "torques"])
 def test_inferred(sequence, source):
-    assert_same(inference.learn([read_run(sequence.path, Setup(source=source))]).json, sequence)
+    run = read_run(sequence.path, Setup(source=source))
+    assert_same(inference.learn([run]).json, sequence)
+    assert whereabouts(run.feedback) == sequence.whereabouts
 
 
 def test_live(sequence):
@@ -93,7 +113,8 @@ def test_live(sequence):
 
     fed = {each.name: each for each in (topics.CONTACT, topics.STATUS, topics.ACTIVE_PLAN)}
     asked, released = list(sequence.asked), set()
-    with live(SimulationGraph(rule="all-at-once", seed=3), ["learner"], ready=False) as rig:
+    options = SimulationGraph(scene=sequence.scene, rule="all-at-once", seed=3)
+    with live(options, ["learner"], ready=False) as rig:
         rig.wait(lambda: rig.last(topics.BELIEF), "the learner")
         publishers = {name: rig.advertise(topic) for name, topic in fed.items()}
         rig.wait(lambda: all(p.get_subscription_count() > 1 for p in publishers.values()), "topics")
@@ -129,7 +150,10 @@ def test_replayed(sequence, tmp_path, monkeypatch):
     *_, (topic, _, data) = bag.records({bag.find(topics.BELIEF.name, topics.BELIEF.type)})
     means = [weight["mean"] for weight in sequence.lesson["weights"].values()]
     assert deserialize(topic, data).estimate.mean == pytest.approx(means, abs=1e-3)
-    assert_same(inference.learn([read_run(bag.path)]).json, sequence)
+    assert_same(inference.learn([run := read_run(bag.path)]).json, sequence)
+    assert np.array(whereabouts(run.feedback)) == pytest.approx(
+        np.array(sequence.whereabouts), abs=0.02
+    )
 
 
 def test_a_report_that_cannot_be_written_leaves_the_earlier_one(sequence, tmp_path):
