@@ -18,6 +18,7 @@ from rrc_ros.errors import InputError, RrcError
 from rrc_ros.execution.causes import USUAL, HoldCause, Wait, WaitCause, cause_of
 from rrc_ros.execution.command_stream import CommandStream
 from rrc_ros.execution.heartbeat import Heartbeat
+from rrc_ros.execution.legs import Leg, goal_of
 from rrc_ros.execution.progress import Progress, State
 from rrc_ros.execution.separation import Surroundings
 from rrc_ros.execution.set_point import STEP, Command
@@ -30,7 +31,6 @@ from rrc_ros.tracks import Sighting, placed
 Hold = Literal["stopped", "paused", "fault"]
 Mode = Literal[State, "disabled", "planning", "waiting"]
 Why = Literal[HoldCause, WaitCause, ""]
-Leg = MotionGoal | Literal["start", "goal"]
 
 HOLDS = ("stopped", "paused", "fault")
 TICK = 0.02
@@ -42,8 +42,6 @@ _GUARD_PATIENCE = 0.5  # How long the untouched arm may be kept from its plan [s
 _EVENT_PATIENCE = 0.1  # For the event that says whose stop a heartbeat's trouble is [s].
 _GLANCE = 0.01  # Poses that come closer together are judged together, by the next tick [s].
 _DWELL = 1.0  # At each end of a repeated task [s].
-_MOST_SLOWDOWN = 0.75  # So that an arm that has learned to go slowly still arrives.
-_LEAST_PACE = 0.15  # Likewise, of the pace that a plan asks for in places.
 _NO_PLANNER = "The planner does not answer; see whether it is running."
 _RESTLESS = "There is no plan yet, because the scene keeps changing."
 
@@ -345,7 +343,7 @@ class Executor:
             raise RrcError("The arm is still being touched; let go of it, or `guide` it off.")
         self._stand_clear(now)
         if self._legs:
-            midway = self._under_way and not self._leg_is("start")
+            midway = self._under_way and self._legs[0] != "start"
             self._set_out(now, stream.rest.at if midway else 0.0)
         else:
             self._enter(now, "idle")
@@ -392,7 +390,7 @@ class Executor:
         at = self.stream.set_point(now).at if self.stream else 0.0
         touched = self._beat is not None and self._beat.touching
         plan = self.plan.id if self.plan else -1
-        state = progress_state(self.state, self.cause)
+        state = progress_state(self.state, self.cause, self._aim.teaches)
         return Progress(now, at, state, plan, self.watched, touched, self.sightings, self.handling)
 
     def trouble(self, now: float) -> str:
@@ -466,7 +464,8 @@ class Executor:
         elif stream.path is not None or beat.touching:
             if stream.path is None:
                 stream.stay(now)
-            pace = self._pace(stream.set_point(now).at)
+            at, speed = stream.set_point(now).at, self.settings.speed
+            pace = self.scaling * (self.plan.share(at, speed) if self.plan else 1)
             stream.follow(now, pace * (self.settings.contact_rate if beat.touching else 1))
         else:
             return
@@ -491,22 +490,9 @@ class Executor:
         ):
             self._set_out(now, 0.0)
 
-    def _pace(self, at: float) -> float:
-        """The share of `speed` that the arm and the person's wishes leave. None can add to it."""
-        plan = self.plan
-        if plan is None or (path := plan.trajectory) is None:
-            return self.scaling
-        share = 1 - min(plan.slowdown, _MOST_SLOWDOWN) if plan.slowdown > 0 else 1.0
-        if len(plan.pace) and np.isfinite(plan.pace).all():
-            times = np.linspace(path.start_time, path.end_time, len(plan.pace))
-            # It is of the real speed, so it does not add to the operator's own slowing.
-            most = max(float(np.interp(at, times, plan.pace)), _LEAST_PACE)
-            share = min(share, most / self.settings.speed)
-        return self.scaling * share
-
     def _arrive(self, now: float) -> None:
         self.runs += self.state == "moving"
-        if self.settings.repeat and len(self._legs) == 1 and self._leg_is("goal"):
+        if self.settings.repeat and self._legs == ["goal"]:
             self._legs += ["start", "goal"]
         del self._legs[0]
         self._under_way = False
@@ -520,20 +506,11 @@ class Executor:
     def _set_out(self, now: float, at: float) -> None:
         assert self.stream is not None
         self.stream.begin(now, at)
-        self._aim = self._aim if at else self._next_goal(self.stream.rest.position)
+        if not at:
+            goal = goal_of(self._legs[0], self.arm, self.goal, self.stream.rest.position)
+            self._aim = replace(goal, id=next(self._ids))
         self._under_way = True
         self._enter(now, "planning")
-
-    def _next_goal(self, here: Array) -> MotionGoal:
-        """That of the first leg, from `here` [rad]. The way back takes half of a stated time."""
-        own, leg = replace(self.goal, id=next(self._ids)), self._legs[0]
-        if not isinstance(leg, str):
-            return replace(leg, start=here, id=own.id)
-        if leg == "start":
-            if own.proportional or own.line or own.reference:
-                return move(self.arm, here, own.start, teaches=False, id=own.id)
-            return replace(own, start=here, end=own.start, duration=own.duration / 2, teaches=False)
-        return own if np.abs(here - own.start).max() <= NEAR_START else replace(own, start=here)
 
     def _come_to_rest(self, now: float) -> None:
         """Be idle, or in the hold that guiding or disabling had set aside."""
@@ -571,9 +548,6 @@ class Executor:
         at = max(self.stream.set_point(now).at, path.start_time)
         return None if at > path.end_time - TICK else path.between(at, path.end_time)
 
-    def _leg_is(self, name: str) -> bool:
-        return isinstance(self._legs[0], str) and self._legs[0] == name
-
     def _healthy(self, now: float) -> CommandStream:
         if self.state == "disabled":
             raise RrcError("The arm is not enabled; call `enable` first.")
@@ -585,13 +559,13 @@ class Executor:
         return self.stream
 
 
-def progress_state(mode: Mode, cause: str = "") -> State:
+def progress_state(mode: Mode, cause: str = "", teaches: bool = True) -> State:
     """The states in which nothing teaches and nothing is wrong all count as idle.
 
     An arm that waits only because someone is near is still on its plan: they may have come to push.
     """
     if mode == "waiting":
-        return "moving" if cause == "near" else "idle"
+        return "idle" if cause != "near" else "moving" if teaches else "returning"
     if mode == "disabled" or mode == "planning":
         return "idle"
     return mode

@@ -61,6 +61,7 @@ class Replanner:
         None if the plan in force should stay. Any failure is a plan with an `error`.
         """
         previous = self._last.trajectory if self._last else None
+        something_moved = self._has_served(request) and not self.answered(request)
         if previous is None or not self.answered(request):
             detour = None
         self._seen = {each.name: each for each in request.sightings}
@@ -73,6 +74,8 @@ class Replanner:
             pace = planned_pace(present, path, weights)
             self._last = Plan(next(self._ids), request.id, path, "", request.goal, slower, pace)
         except Exception as error:  # The arm must hold, whatever a solver or a feature raises.
+            if previous and something_moved and isinstance(error, NoSafePlan):
+                return None  # The plan in force is as good as ever, once the way is clear.
             self._last = Plan(next(self._ids), request.id, None, str(error) or repr(error))
         return self._last
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from rrc_ros.arm.goal import MotionGoal
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
@@ -11,6 +13,9 @@ from rrc_ros.tracks import Sighting
 
 NEAR_START = 0.05
 """An arm this near a start is there, and joins the plan that begins there [rad]."""
+
+# So that an arm that has learned to go slowly still arrives.
+_MOST_SLOWDOWN, _LEAST_PACE = 0.75, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,3 +56,12 @@ class Plan:
     goal: MotionGoal | None = None
     slowdown: float = 0.0
     pace: tuple[float, ...] = ()
+
+    def share(self, at: float, speed: float) -> float:
+        """How much of the executor's `speed` the person's wishes leave at `at` [s]: 1 at most."""
+        share = 1 - min(self.slowdown, _MOST_SLOWDOWN) if self.slowdown > 0 else 1.0
+        if (path := self.trajectory) is None or not (self.pace and np.isfinite(self.pace).all()):
+            return share
+        times = np.linspace(path.start_time, path.end_time, len(self.pace))
+        # A pace is of the real speed, so it does not add to the operator's own slowing.
+        return min(share, max(float(np.interp(at, times, self.pace)), _LEAST_PACE) / speed)
