@@ -224,7 +224,8 @@ class Interpreter:
 
     def _feedback(self, kind: str, name: str, at_onset: Progress, **fields: Any) -> Feedback[Any]:
         plan, scene = self._plans[at_onset.plan]
-        scene = as_it_stood(scene, at_onset.sightings)
+        # A report of that very moment counts, though messages round its stamp either way.
+        scene = as_it_stood(scene, self._history.at(at_onset.stamp + 1e-6).sightings)
         return Feedback(kind, plan, id=name, source="detector", scene=scene, **fields)
 
     def _slowed(self, stamp: float) -> dict[str, float]:
