@@ -167,8 +167,9 @@ class CommandStream:
             ahead = self.set_point(now).at + np.array([0, self.speed * LEASE])
             pace = self.path.position(ahead), self.path.velocity(ahead), self.usual_speed
             rate = min(rate, float(self.guard.speed_limit.unhurried(*pace).min()))
-            offset = self.set_point(now).position - pace[0][0]
-            rate *= self.guard.speed_limit.astray(pace[0], offset)
+            # A pushed spring is far from its set point, and the guard sees only that.
+            places = [self.set_point(now).position] + [self.beat.position] * self.giving_way
+            rate *= min(self.guard.speed_limit.astray(pace[0], q - pace[0][0]) for q in places)
             self._extend(now, partial(self._along_path, self.speed * rate))
 
     def follow_hand(self, now: float) -> None:

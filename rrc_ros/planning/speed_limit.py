@@ -21,6 +21,7 @@ CREEP, PER_GAP = 0.1, 4.0
 between them [1/s]. A spring strays by what it covers in about 50 ms."""
 
 _CLOSE = 0.04  # An offset that leaves this gap does no harm [m].
+_STRIDE = 0.03  # Between the poses that are tested along an offset [rad].
 _OPEN = 0.25  # A wider gap slows nothing [m].
 _NOTICEABLE = 0.02  # Of a change of pace.
 _INSTANT = 1e-6  # [s]
@@ -80,13 +81,16 @@ class SpeedLimit:
     def astray(self, q: Array, offset: Array) -> float:
         """The share of its pace for a yielding arm that is an `offset` [rad] off its plan `q`.
 
-        It waits to be back on the plan rather than carry the offset into a solid.
+        It waits to be back on the plan rather than carry the offset into a solid, or get a solid
+        between itself and the plan, against which its spring would then pull it.
         """
         clearance = self._clearance
         if not (self._arm.profile.compliance.yields and len(clearance.solids)):
             return 1.0
-        gaps = clearance.gaps(np.vstack([q, q + offset]), clearance.solids, _CLOSE)
-        planned, left = np.split(gaps.min(axis=0).clip(0.002, _CLOSE), 2)
+        shares = np.linspace(0, 1, 2 + min(int(np.linalg.norm(offset) / _STRIDE), 12))
+        between = (q + shares[:, None, None] * offset).reshape(-1, len(offset))
+        gaps = clearance.gaps(between, clearance.solids, _CLOSE).min(axis=0).clip(0.002, _CLOSE)
+        planned, left = gaps[: len(q)], gaps[len(q) :].reshape(-1, len(q)).min(axis=0)
         # It slows once an eighth of the planned gap is lost, and waits at three eighths.
         return float(np.clip(4 * (left + 0.002) / planned - 2.5, 0, 1).min())
 

@@ -195,3 +195,13 @@ def test_an_arm_that_is_off_its_plan_waits_only_if_that_brings_it_near_a_solid(g
     close, down = lowered[[np.argmax(gaps < 0.02)]], joint(1, 0.03)
     paces = [guard.speed_limit.astray(close, offset) for offset in (0 * down, -down, down)]
     assert paces == [1, 1, 0] and guard.speed_limit.astray(home[None], down) == 1
+
+
+def test_a_plan_waits_rather_than_pass_on_the_other_side_of_a_solid(panda):
+    home, aside = np.array(panda.profile.home), joint(0, 1.4)
+    between = panda.poses(home + aside / 2).tool_position[0]
+    post = SceneObject(shape="box", position=tuple(between), size=(0.02, 0.02, 0.2))
+    guard = Guard(panda, Layout(objects={"post": post}))
+    assert guard.speed_limit.astray(np.array([home, home + aside]), 0 * aside) == 1
+    assert not guard.collision(home + aside)
+    assert guard.speed_limit.astray(home[None], aside) == 0
