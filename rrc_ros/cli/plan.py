@@ -53,7 +53,6 @@ def plan(
     from rrc_ros.planning.planner import Planner
     from rrc_ros.reward.scene import Scene, load_scene
     from rrc_ros.reward.task import Task
-    from rrc_ros.teaching.learner import Learner
 
     given = {"start": start, "goal": goal}
     ends: dict[str, object] = {
@@ -63,7 +62,7 @@ def plan(
         ends |= {"duration": duration} | ({"proportional": True} if ends else {})
     task = Task(load_arm(robot), validate(Scene, load_scene(scene).model_dump() | ends, scene))
     named = None if weights is None else parse_weights(weights)
-    vector = Learner(task).estimate.mean if named is None else task.weights(named)
+    vector = _untaught(task) if named is None else task.weights(named)
     planner = Planner(task)
     trajectory = planner.plan(vector)
     paced = planner.paced(trajectory)
@@ -71,6 +70,14 @@ def plan(
         print_json(plan_as_json(task.arm, paced) | {"cost": task.cost(trajectory, vector)})
     else:
         _show(task, paced, task.costs(trajectory), vector)
+
+
+def _untaught(task: Task) -> Array:
+    if task.scene.past is None:  # The learner is slow to load, and only a past needs it.
+        return task.prior_weights
+    from rrc_ros.teaching.learner import Learner
+
+    return Learner(task).estimate.mean
 
 
 def _angles(name: str, text: str) -> list[float]:
