@@ -10,6 +10,7 @@ from itertools import product
 
 import numpy as np
 
+from bench.tasks.live import pose_to_brake
 from bench.tasks.session import TAUGHT, Outcome, session
 from rrc_ros.cli.options import printable, terminal
 from rrc_ros.errors import RrcError
@@ -30,13 +31,14 @@ def run(
     jobs: int = os.cpu_count() or 1,
 ) -> dict[str, float]:
     """Pick, carry and place beside a person who walks and teaches; so many cycles on each arm."""
+    timed = pose_to_brake(seed=seed) if live else {}
     seeds = range(seed, seed + math.ceil(cycles / (TAUGHT + 1)))
     work = [partial(_told, robot, each) for each, robot in product(seeds, robots.split(","))]
     outcomes = gather(work, jobs, lambda: None)
     for outcome in outcomes:
         if isinstance(outcome, Failure):
             raise RrcError(outcome.reason)
-    return _figures(outcomes)
+    return _figures(outcomes) | timed
 
 
 def _told(robot: str, seed: int) -> Outcome:

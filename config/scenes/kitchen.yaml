@@ -1,8 +1,8 @@
 # Fetch a mug, carry it past the stove to a tray, and bring it back, while a cook walks about.
 # Metres and radians, in the base frame. It needs an arm with a gripper.
 name: kitchen
-start: {hand: [0.4, -0.2, 0.3], yaw: 0}
-goal: {hand: [0, 0, 0.21], frame: tray, yaw: 0}  # The move that `rrc plan` and the regret are about.
+start: {hand: [0.4, -0.36, 0.32], yaw: 0}
+goal: {hand: [0, 0, 0.27], frame: tray, yaw: 0}  # The move that `rrc plan` and the regret are about.
 
 objects:
   mug: {shape: cylinder, position: [0.4, -0.42, 0.06], size: [0.05, 0.05, 0.1], mass: 0.4}
@@ -24,17 +24,17 @@ steps:
   - move: {hand: [0, 0, 0.15], frame: mug, yaw: 0}
   - approach: {hand: [0, 0, 0.025], frame: mug, yaw: 0}
   - grip: mug
-  - approach: {by: [0, 0, 0.12]}
-  - move: {hand: [0, 0, 0.21], frame: tray, yaw: 0}
+  - approach: {by: [0, 0, 0.18]}
+  - move: {hand: [0, 0, 0.27], frame: tray, yaw: 0}
   - approach: {hand: [0, 0, 0.087], frame: tray, yaw: 0}
   - release: mug
   - wait: 1
   - grip: mug
-  - approach: {by: [0, 0, 0.12]}
-  - move: {hand: [0, 0, 0.2], frame: mat, yaw: 0}
+  - approach: {by: [0, 0, 0.18]}
+  - move: {hand: [0, 0, 0.26], frame: mat, yaw: 0}
   - approach: {hand: [0, 0, 0.082], frame: mat, yaw: 0}
   - release: mug
-  - approach: {by: [0, 0, 0.12]}
+  - approach: {by: [0, 0, 0.18]}
 
 features:
   counter: {type: height, prior: {sign: any}}

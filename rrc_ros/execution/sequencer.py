@@ -22,8 +22,8 @@ from rrc_ros.geometry.steps import Code, Shift, Step, StepError, check_steps, re
 Script = Iterator[None]
 """Does a part of the task, and yields wherever it must wait for the next tick."""
 
-THERE = 0.002
-"""An arm this near a goal need not move [rad]."""
+THERE, ASTRAY = 0.002, 0.01
+"""An arm this near a goal need not move; one this far from it has been moved off [rad]."""
 STILL_SPEED, STEADY_LOAD, CALM_TIME = 0.03, 0.15, 0.2
 """The arm is calm once it is this slow [rad/s], its load this steady [N m], for this long [s]."""
 CALM_PATIENCE = 4.0
@@ -198,10 +198,11 @@ class Sequencer:
             place = HandPose(hand=tuple(pose[:3] + place.by), orientation=tuple(pose[3:]))
         assert place is not None
         try:
-            return configuration(executor.arm, executor.layout, place, here)
+            goal = configuration(executor.arm, executor.layout, place, here)
         except InputError as error:
             code: Code = "unknown_frame" if isinstance(error, UnknownFrame) else "unreachable"
             raise StepError(code, str(error)) from error
+        return executor.arm.nearest_turn(goal, here)
 
     def _go(self, end: Array, duration: float | None, line: bool, teaches: bool) -> Script:
         executor, since = self._executor, self._now
@@ -223,7 +224,13 @@ class Sequencer:
 
     def _regain(self) -> Script:
         """Be where the last motion ended, and untouched, whatever a person has done since."""
-        yield from self._until(lambda: not self._stream.beat.touching)
+        stream = self._stream
+
+        def is_back() -> bool:
+            aside = np.abs(stream.rest.position - self._aim).max()
+            return not stream.beat.touching and bool(aside <= ASTRAY)
+
+        yield from self._until(is_back)
         if self._goal is not None and self._astray:
             yield from self._go(self._goal, None, line=False, teaches=False)
 
@@ -249,11 +256,13 @@ class Sequencer:
 
     @property
     def _astray(self) -> bool:
-        stream, goal = self._stream, self._goal
-        if goal is None:
-            return False
-        aim = stream.rest.position if stream.path is None else stream.planned(self._now)
-        return bool(np.abs(aim - goal).max() > 5 * THERE)
+        return self._goal is not None and bool(np.abs(self._aim - self._goal).max() > ASTRAY)
+
+    @property
+    def _aim(self) -> Array:
+        """Where the arm will come to rest if it is left alone [rad]."""
+        stream = self._stream
+        return stream.rest.position if stream.path is None else stream.planned(self._now)
 
     @property
     def _stream(self) -> CommandStream:
