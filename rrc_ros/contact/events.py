@@ -10,8 +10,8 @@ from rrc_ros.arrays import Array
 Kind = Literal["correction", "off", "contact", "fault"]
 Cause = Literal["person", "object", "load"]
 Phase = Literal["onset", "ongoing", "release"]
-Handling = Literal["empty", "gripping", "carrying", "releasing"]
-"""What the gripper is doing with a thing. It is releasing from when it begins to set it down."""
+Handling = Literal["empty", "gripping", "carrying", "lowering", "releasing"]
+"""What the gripper is doing with a thing. It is lowering on the last approach to a surface."""
 
 HIT, GRAB = "a hard hit", "a grab that blocked the arm"
 """The reasons of an off that is felt. That of a contact begins with the first if it was sudden."""

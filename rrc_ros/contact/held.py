@@ -33,7 +33,7 @@ SPARE = 1.2
 LEVER = 0.08
 """And that force this far from the tool's origin [m]."""
 JAM = 3.0
-"""After the fingers have closed, a resting thing's sideways force grows by at most this [N]."""
+"""Unless the fingers move, a resting thing's sideways force grows by at most this [N]."""
 URGE, URGE_LAG = 2.5, 0.15
 """How much more, or less, than it bears a yielding arm pulls with [N], and how gradually [s]."""
 BORNE_LAG = 0.04
@@ -78,11 +78,12 @@ class HeldThing:
             self._others, self.handling, self.stage = np.zeros(4), handling, "weighed"
             if handling == "carrying":
                 return
-        if self.stage == "none":
+        if self.stage == "none" or handling == "gripping":
             self._others, self._weight = self._loads.parameters, np.zeros(4)
             self._pull = self._urge = 0.0
         elif self.stage == "weighed":
             self._weight, self._urge = self._loads.parameters - self._others, 0.0
+            self._weight = self._weight * (self._weight[0] > 0)
             self._loads.parameters, self._pull = self._others, self._gravity * self._weight[0]
         self.handling, self.stage = handling, "leaving" if handling == "empty" else "resting"
         self._gripped_at, self._velocity, self._lasted = None, None, 0.0
@@ -109,7 +110,7 @@ class HeldThing:
             self.borne = self._loads.torque(q, self._weight)
             return np.asarray(self.borne + sluggish)
         wrench = self._plausible(jacobian, external, threshold)
-        self._bear(float(wrench[:3] @ self._down), jacobian, step)
+        self._bear(float(wrench[:3] @ self._down), jacobian, reading)
         self._lasted += step * (self.stage == "leaving")
         return np.asarray(wrench @ jacobian)
 
@@ -153,24 +154,28 @@ class HeldThing:
         wrench: Array = fit[0].astype(float)
         down = float(wrench[:3] @ self._down)
         sideways = wrench[:3] - down * self._down
-        if self.handling != "carrying":  # The fingers may be dragging it into line.
+        if self.handling == "lowering":
+            self._sideways = 0.0
+        elif self.handling != "carrying":  # The fingers may be dragging it into line.
             self._sideways = min(float(np.linalg.norm(sideways)), self._most)
         force = _at_most(sideways, self._sideways + JAM)
         force = force + np.clip(down, -self._most, self._most) * self._down
         return np.concatenate([force, _at_most(wrench[3:], LEVER * self._most)])
 
-    def _bear(self, pull: float, jacobian: Array, step: float) -> None:
+    def _bear(self, pull: float, jacobian: Array, reading: Observation) -> None:
         """Take in the thing's downward `pull` on the tool [N]."""
+        step, mass = reading.step, float(self._weight[0])
         urge = {"carrying": URGE, "releasing": -URGE}.get(self.handling, 0.0)
         self._urge += blend(step, URGE_LAG) * (urge - self._urge)
-        bears = self.handling in ("carrying", "releasing")
-        self._pull += blend(step, BORNE_LAG) * (pull * bears - self._pull)
+        if self.handling != "lowering":  # Friction would pass for a surface, and the arm would sag.
+            self._pull += blend(step, BORNE_LAG) * (pull * bool(urge) - self._pull)
+        weight = float(np.clip(self._pull, 0, mass * self._gravity or self._most))
+        kilogram = self._weight / mass if mass else np.eye(4)[0]
         # Springs in the joints give way sideways under a plain vertical force, and under this not.
         down = np.append(self._down, np.zeros(3))
         plumb = np.linalg.lstsq(jacobian / self._stiffness @ jacobian.T, down, rcond=1e-6)[0]
-        weight = max(self._pull, 0.0)
-        urged = max(self._urge, -weight) * plumb / max(float(plumb @ down), 1e-9)
-        self.borne = (weight * down + urged) @ jacobian
+        urged = max(self._urge, -weight) * plumb / max(float(plumb @ down), 1e-9) @ jacobian
+        self.borne = self._loads.torque(reading.position, weight / self._gravity * kilogram) + urged
 
 
 def _at_most(vector: Array, length: float) -> Array:

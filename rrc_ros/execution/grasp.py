@@ -10,6 +10,7 @@ import numpy as np
 
 from rrc_ros.arm.profile import Gripper
 from rrc_ros.arrays import Array
+from rrc_ros.contact.events import Handling
 from rrc_ros.execution.executor import Executor
 from rrc_ros.execution.gripper import GripperCommand, GripperState
 from rrc_ros.execution.support import set_down
@@ -72,14 +73,14 @@ class Grasp:
         self._wanted, self._executor.handling = name, "gripping"
         self._send(now, "closing", self._gripper.closed)
 
-    def set_down(self, on: bool = True) -> None:
-        """Have the arm expect a surface to take the thing's weight, or cease to."""
+    def announce(self, handling: Handling) -> None:
+        """Tell the detector what is about to be done with the thing, if one is held."""
         if self._executor.layout.held and not self.busy:
-            self._executor.handling = "releasing" if on else "carrying"
+            self._executor.handling = handling
 
     def open(self, now: float) -> None:
         """Begin to open the fingers."""
-        self.set_down()
+        self.announce("releasing")
         self._send(now, "opening", self._gripper.open)
 
     def tick(self, now: float) -> None:
@@ -129,7 +130,7 @@ class Grasp:
     def _opened(self, now: float) -> None:
         held = self._executor.layout.held
         if self._opening <= (min(OPEN, (1 + self._width) / 2) if held else OPEN):
-            self.set_down(False)
+            self.announce("carrying")
             raise StepError(
                 "grasp_failed", "The fingers did not open; see whether they are jammed."
             )

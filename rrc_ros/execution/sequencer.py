@@ -140,7 +140,7 @@ class Sequencer:
         if self._executor.busy and self._executor.orders == self._orders:
             self._executor.cancel(now)
         if self._grasp:
-            self._grasp.set_down(False)
+            self._grasp.announce("carrying")
 
     def _perform(self) -> Script:
         yield from self._until(lambda: not (self._grasp and self._grasp.busy))
@@ -170,7 +170,7 @@ class Sequencer:
             yield from self._regain()
         self._goal = self._configuration(step)
         if grasp and line and last:
-            grasp.set_down()
+            grasp.announce("lowering")
         yield from self._go(self._goal, step.duration, line, step.teaches and not line)
 
     def _handle(self, step: Step) -> Script:
@@ -178,7 +178,7 @@ class Sequencer:
         grasp = self._grasp
         assert grasp is not None
         yield from self._regain()
-        grasp.set_down()
+        grasp.announce("releasing")
         yield from self._calm()
         while self._astray:  # It was guided off meanwhile.
             yield from self._regain()

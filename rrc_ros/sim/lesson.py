@@ -98,7 +98,10 @@ class Simulation(Operator):
             self.robot.world.move(place.name, place.position)
         for sighting in self.walkers.sightings(now):
             loop.executor.on_sighting(sighting, now)
+        held = loop.learner.task.layout.held
         loop.tick(now)
+        if (layout := loop.learner.task.layout).held != held:
+            self.robot.world.furnish(layout)
         if gripper := self.robot.gripper:
             if command := loop.sequencer.take_gripper_command():
                 gripper.command(command)
@@ -107,7 +110,7 @@ class Simulation(Operator):
             if self._teacher is None or self._teacher.person is not self.person:
                 self._teacher = Teacher(self.task, self.person)
             state, plan = loop.executor.progress(now).state, loop.executor.plan
-            seen = plan.goal if plan else None, placed(loop.learner.task.layout, places)
+            seen = plan.goal if plan else None, placed(layout, places)
             self._carry_out(self._teacher.act(now, self.robot.position, state, *seen), now)
         self._command()
 

@@ -21,7 +21,7 @@ from rrc_ros.sim.fingers import Fingers
 from rrc_ros.sim.hands import Force
 
 MOVABLE_MASS = 0.3
-"""Of a movable thing that states no `mass` [kg]."""
+"""Of a movable or gripped thing that states no `mass` [kg]."""
 
 TOPPLED = np.radians(45)
 """A thing that leans further has fallen."""
@@ -85,6 +85,8 @@ class PhysicsWorld:
         before, self._held = self._held, layout.held.name if layout.held else ""
         for name, (thing, body) in list(self._things.items()):
             if name in layout.objects and name in (before, self._held):
+                if not before and not _mass(thing):
+                    body = self._unfix(thing, body)
                 self._things[name] = layout.objects[name], body
             elif layout.objects.get(name) != thing:
                 self._ghosts.discard(body)
@@ -237,6 +239,12 @@ class PhysicsWorld:
         body = self._body(self._shape(thing), _mass(thing))
         self._place(body, *thing.pose)
         return body
+
+    def _unfix(self, thing: SceneObject, body: int) -> int:
+        """Replace the body of a thing that states no mass, and has been gripped all the same."""
+        centre, turn = bullet.getBasePositionAndOrientation(body, self._id)
+        bullet.removeBody(body, self._id)
+        return self._add(thing.at(centre, turn).model_copy(update={"mass": MOVABLE_MASS}))
 
     def _read(self) -> None:
         states = bullet.getJointStates(self._arm, self._joints, self._id)

@@ -157,7 +157,7 @@ def test_a_thing_that_is_lost_ends_the_task_and_teaches_nothing():
 
 
 def test_every_failure_leaves_the_arm_at_rest_with_what_it_holds():
-    counter = Counter()
+    counter = Counter(mass=None)
     result = counter.perform([*PICK, {"move": {"hand": [2, 0, 0.3]}}, *PLACE])
     assert (result.code, result.step) == ("unreachable", 3)
     for steps, code in (
