@@ -120,7 +120,11 @@
       <mass value="1.817038"/>
       <inertia ixx="0.00541233" ixy="0.00619346" ixz="0.00142193" iyy="0.0140583" iyz="-0.00131408" izz="0.0160808"/>
     </inertial>
-    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/fr3/link6.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/fr3/link6_a.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/fr3/link6_b.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/fr3/link6_c.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/fr3/link6_d.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/fr3/link6_e.stl"/></geometry></collision>
     <visual><origin xyz="0.0545 0.008 0.001" rpy="0 1.6628 0.0308"/><geometry><cylinder radius="0.076" length="0.0653"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0.022 0.007 0.004"/><geometry><sphere radius="0.076"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0.087 0.009 -0.002"/><geometry><sphere radius="0.076"/></geometry><material name="white"/></visual>
@@ -138,7 +142,9 @@
       <mass value="0.6271433"/>
       <inertia ixx="0.000210924" ixy="-2.4333e-05" ixz="4.56448e-05" iyy="0.000177186" iyz="8.74407e-05" izz="5.99319e-05"/>
     </inertial>
-    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/fr3/link7.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/fr3/link7_a.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/fr3/link7_b.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/fr3/link7_c.stl"/></geometry></collision>
     <visual><origin xyz="0.0135 0.0135 0.078" rpy="0 1.3566 0.7854"/><geometry><cylinder radius="0.05" length="0.0564"/></geometry><material name="white"/></visual>
     <visual><origin xyz="-0.006 -0.006 0.072"/><geometry><sphere radius="0.05"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0.033 0.033 0.084"/><geometry><sphere radius="0.05"/></geometry><material name="white"/></visual>

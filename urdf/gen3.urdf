@@ -143,7 +143,6 @@
     <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/gen3/bracelet_link_a.stl"/></geometry></collision>
     <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/gen3/bracelet_link_b.stl"/></geometry></collision>
     <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/gen3/bracelet_link_c.stl"/></geometry></collision>
-    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/gen3/bracelet_link_d.stl"/></geometry></collision>
     <visual><origin xyz="-0.0015 -0.01 -0.0385" rpy="0 1.3284 1.4219"/><geometry><cylinder radius="0.048" length="0.0208"/></geometry><material name="white"/></visual>
     <visual><origin xyz="-0.003 -0.02 -0.041"/><geometry><sphere radius="0.048"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0 -0.036"/><geometry><sphere radius="0.048"/></geometry><material name="white"/></visual>

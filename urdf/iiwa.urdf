@@ -121,7 +121,17 @@
       <mass value="2.457878"/>
       <inertia ixx="0.007227" ixy="0" ixz="0" iyy="0.006958" iyz="0.000318" izz="0.004734"/>
     </inertial>
-    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_6.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_6_a.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_6_b.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_6_c.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_6_d.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_6_e.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_6_f.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_6_g.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_6_h.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_6_i.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_6_j.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_6_k.stl"/></geometry></collision>
     <visual><origin xyz="0 0.0705 0.0025" rpy="0 0.027 1.5708"/><geometry><cylinder radius="0.08" length="0.037"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0.07 -0.016"/><geometry><sphere radius="0.08"/></geometry><material name="white"/></visual>
     <visual><origin xyz="0 0.071 0.021"/><geometry><sphere radius="0.08"/></geometry><material name="white"/></visual>
@@ -139,7 +149,11 @@
       <mass value="0.265331"/>
       <inertia ixx="0.000175" ixy="0" ixz="0" iyy="0.000175" iyz="0" izz="0.000306"/>
     </inertial>
-    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_7.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_7_a.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_7_b.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_7_c.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_7_d.stl"/></geometry></collision>
+    <collision><geometry><mesh filename="package://rrc_ros/urdf/meshes/iiwa/link_7_e.stl"/></geometry></collision>
     <visual><origin xyz="0 0 -0.004"/><geometry><sphere radius="0.055"/></geometry><material name="white"/></visual>
   </link>
   <joint name="lbr_joint_ee" type="fixed">
