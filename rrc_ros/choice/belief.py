@@ -29,6 +29,7 @@ _DOUBT_ODDS, _DOUBT_SPREAD = 0.06, 2.0  # The median, and the deviation of the l
 # The effective share of particles below which they are renewed: lower as renewal grows costly.
 _ENOUGH = {10: 0.4, 60: 0.1}
 _URGENT = 0.04  # Below this share, renewal cannot wait until the estimate has been given.
+_HOPELESS = 0.003  # Below this one, not even a rough mean is left.
 _MAX_SWEEPS, _MAX_STAGES = 4, 5
 
 
@@ -76,10 +77,9 @@ class Belief(Particles):
         self._log_likelihood: Array = np.zeros(particles)
         self._prepared: Belief | None = None
 
-    @property
-    def exhausted(self) -> bool:
-        """Whether too few particles count for its summaries to be trusted."""
-        return _effective(self.mass) < _URGENT
+    def exhausted(self, roughly: bool = False) -> bool:
+        """Whether too few particles count for its summaries to be trusted, even `roughly`."""
+        return _effective(self.mass) < (_HOPELESS if roughly else _URGENT)
 
     def updated(self, evidence: Evidence) -> Belief:
         """The belief after one more piece of evidence.

@@ -76,11 +76,14 @@ class ChangingBelief(Particles):
         self._gists: tuple[tuple[str, Array], ...] = ()
         self._hold([_Hypothesis(0, 1.0, first)])
 
-    def updated(self, evidence: Evidence, by_click: bool = False) -> ChangingBelief:
+    def updated(
+        self, evidence: Evidence, by_click: bool = False, roughly: bool = False
+    ) -> ChangingBelief:
         """The belief after one more piece of evidence.
 
         Args:
             by_click: Whether the same twice in a row may be a slip of the finger.
+            roughly: Whether time counts for more than exact intervals.
         """
         gist = evidence.log_likelihood(*self._probes)
         alike = [
@@ -99,7 +102,7 @@ class ChangingBelief(Particles):
             each.belief.log_evidence for each in before
         ]
         for index, chance in enumerate(softmax(log_chances + [b.log_evidence for b in beliefs])):
-            if chance > _WORTH_STAGES and beliefs[index].exhausted:
+            if chance > _WORTH_STAGES and beliefs[index].exhausted(roughly):
                 beliefs[index] = before[index].belief.updated(pieces[index])
         log_chances += [belief.log_evidence for belief in beliefs]
         chances = softmax(log_chances)

@@ -76,7 +76,7 @@ class Choice:
 
 def matching(ours: Sequence[str], theirs: Sequence[str]) -> Array:
     """1 where two features have one name, and else 0; shape (ours, theirs)."""
-    return np.equal.outer(np.array(ours, str), np.array(theirs, str)).astype(float)
+    return np.array(np.equal.outer(np.array(ours, str), np.array(theirs, str)), dtype=float)
 
 
 @dataclass(frozen=True, eq=False)

@@ -178,11 +178,16 @@ class BestPaths:
 
 
 def best_paths(task: Task, walls: Walls | None) -> BestPaths:
-    """Those of a task in which nothing is in the way are made once."""
-    return _unhindered(task) if walls is None else BestPaths(task, walls)
+    """They are kept, since each preview of a push asks for them again."""
+    return _kept(task, walls and np.hstack([*walls[:2], walls.room[:, None]]).tobytes())
 
 
-_unhindered = lru_cache(8)(BestPaths)
+@lru_cache(8)
+def _kept(task: Task, walls: bytes | None) -> BestPaths:
+    if walls is None:
+        return BestPaths(task)
+    rows, joints = np.frombuffer(walls).reshape(len(SHARES), -1), task.arm.dof
+    return BestPaths(task, Walls(rows[:, :joints], rows[:, joints:-1], rows[:, -1]))
 
 
 def _spread(task: Task) -> Array:

@@ -12,7 +12,7 @@ from rrc_ros.arrays import Array
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.feedback_type import plan_of
 from rrc_ros.errors import InputError
-from rrc_ros.reward.best_paths import SHARES, BestPaths, best_paths
+from rrc_ros.reward.best_paths import SHARES, Walls
 from rrc_ros.reward.deformation import Deformation
 from rrc_ros.reward.meaning import meaning_of
 from rrc_ros.reward.task import Task
@@ -47,7 +47,7 @@ class Push:
             if `given_way` is known, and otherwise all of it.
         given_way: How far new plans had moved the arm meanwhile, on average [rad].
         moments: On a yielding arm: its onset; and the mean of its hold, if it lasted.
-        paths: For such a push, what people of any weights would like in place of its plan.
+        walls: For such a push, the limits that its plan comes near, if any.
         seconds: How long it lasted, or 0 if that is not known.
         eased: From -1 if they pressed their hardest to the last, to 1 if they had eased off wholly.
         felt: Whether the arm felt it. If not, it was written down.
@@ -63,7 +63,7 @@ class Push:
     deflection: Array
     given_way: Array | None = None
     moments: tuple[Moment, ...] = ()
-    paths: BestPaths | None = None
+    walls: Walls | None = None
     seconds: float = 0.0
     eased: float = 0.0
     felt: bool = False
@@ -113,7 +113,7 @@ def as_push(feedback: Feedback[Trajectory], world: ArmWorld) -> Push:
         deflection=pressed.mean(axis=0),
         given_way=(shifted - pressed).mean(axis=0),
         moments=_moments(plan, course),
-        paths=best_paths(task, world.wall(plan.position(SHARES * task.duration))),
+        walls=world.wall(plan.position(SHARES * task.duration)),
     )
 
 

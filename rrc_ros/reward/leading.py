@@ -6,11 +6,13 @@ Everything that depends on the weights has one column for each of n particles, i
 from __future__ import annotations
 
 from dataclasses import dataclass
+from math import log
 
 import numpy as np
 from scipy.special import softmax
 
 from rrc_ros.arrays import Array, single
+from rrc_ros.reward.best_paths import BestPaths, best_paths
 from rrc_ros.reward.felt import Moment, Push
 from rrc_ros.reward.rays import aimless, along_ray, dot, logistic, unit
 
@@ -25,7 +27,7 @@ class LeadingModel:
     """Half the length over which they grip the tool [m]."""
     elbow: float = 0.8
     """How much a hand on the elbow counts, beside that grip."""
-    tremor: float = 0.005
+    tremor: float = 0.01
     """The lever of the torques that no hand at those places explains [m]."""
     window: float = 1.8
     """They aim at the nearest point of their path that is within this time of the arm's [s]."""
@@ -76,14 +78,14 @@ class Leading:
     """
 
     def __init__(self, push: Push, model: LeadingModel) -> None:
-        assert push.paths is not None
-        self._model, self._paths, self._eased = model, push.paths, push.eased
+        self._model, self._eased = model, model.easing * push.eased
+        self._paths = best_paths(push.task, push.walls)
         holds, noise = _holds(push, model), model.tremor**2 * np.eye(push.task.arm.dof)
         torque = push.moments[0].torque
         chances = softmax([aimless(torque, first.T @ first + noise) for first, *_ in holds])
         chances *= chances > _LIKELY * chances.max()
         self._holds = [
-            (chance, _Hands(push, model, points))
+            (chance, _Hands(push, model, self._paths, points))
             for chance, points in zip((chances / chances.sum()).tolist(), holds, strict=True)
             if chance
         ]
@@ -95,15 +97,9 @@ class Leading:
             wits: The log of their rationality over the usual.
         """
         model, bends = self._model, self._paths(weights)
-        arrives = logistic(
-            np.log(model.arrives / (1 - model.arrives)).item() + model.easing * self._eased + care
-        )
-        given = (
-            bends,
-            np.exp(model.sureness * wits),
-            arrives,
-            model.left - model.left_habit * firmness,
-        )
+        arrives = logistic(log(model.arrives / (1 - model.arrives)) + self._eased + care)
+        left = model.left - model.left_habit * firmness
+        given = bends, np.exp(model.sureness * wits), arrives, left
         return np.asarray(sum(chance * hands.odds(*given) for chance, hands in self._holds))
 
 
@@ -112,11 +108,8 @@ def _holds(push: Push, model: LeadingModel) -> list[Array]:
 
     They touch one point of the tool; or grip it; or hold the elbow too; or can twist it as well.
     """
-    arm = push.task.arm
-    poses, middle = (
-        arm.poses(np.array([each.position for each in push.moments])),
-        (arm.dof - 1) // 2,
-    )
+    arm, middle = push.task.arm, (push.task.arm.dof - 1) // 2
+    poses = arm.poses(np.array([each.position for each in push.moments]))
     tool, tilt = poses.tool_jacobian, model.lever * poses.cup_axis_jacobian
     elbow = model.elbow * poses.point_jacobian(poses.origins[:, middle].copy(), middle)
     twist = model.lever * poses.cup_axis[:, None] @ poses.axes.transpose(0, 2, 1)
@@ -136,9 +129,14 @@ class _Gap:
     """
 
     def __init__(
-        self, push: Push, model: LeadingModel, moment: Moment, points: Array, count: int
+        self,
+        push: Push,
+        model: LeadingModel,
+        paths: BestPaths,
+        moment: Moment,
+        points: Array,
+        count: int,
     ) -> None:
-        assert push.paths is not None
         _, sizes, ways = np.linalg.svd(points, full_matrices=False)
         sizes, ways = sizes[:count], ways[:count]
         heading = sizes * (ways @ push.deformation.plan.velocity(moment.at))
@@ -146,7 +144,7 @@ class _Gap:
         self.axes: Array = turn * sizes @ ways
         self.force: Array = turn * (sizes / (sizes**2 + model.tremor**2)) @ ways @ moment.torque
         self._window = model.window
-        self._constant, self._matrix = push.paths.series(moment.at, moment.position, self.axes)
+        self._constant, self._matrix = paths.series(moment.at, moment.position, self.axes)
 
     def __call__(self, bends: Array) -> Array:
         """By two steps of Newton's method in the time along the path; shape (count, n)."""
@@ -169,13 +167,13 @@ class _Hands:
     for a share of that gap and for what they are still pressing for.
     """
 
-    def __init__(self, push: Push, model: LeadingModel, points: Array) -> None:
+    def __init__(self, push: Push, model: LeadingModel, paths: BestPaths, points: Array) -> None:
         self._model, count = model, int(np.linalg.matrix_rank(points[0], 1e-6))
-        self._first = first = _Gap(push, model, push.moments[0], points[0], count)
+        self._first = first = _Gap(push, model, paths, push.moments[0], points[0], count)
         self._held = None
         if push.moments[1:]:
             self._held = _Held(
-                push, model, _Gap(push, model, push.moments[1], points[1], count), first
+                push, model, _Gap(push, model, paths, push.moments[1], points[1], count), first
             )
         # In these units the error is the same in every direction.
         scale = np.ones(count) / model.aim

@@ -13,6 +13,7 @@ reasons.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import log, sqrt
 
 import numpy as np
@@ -137,13 +138,8 @@ class PushLikelihood:
     kinds = ("correction", *HABITS)
 
     def __init__(self, push: Push, model: PushModel) -> None:
-        self._model, self._push, grasp = model, push, Grasp(push, model)
-        self._wish = Wish(push.task, push.deformation, push.displacement, push.wall)
-        self._steering = Steering(push, model, grasp, self._wish.near)
-        self._mending = Mending(push, model, grasp, self._wish.near.slopes)
-        self._leading = Leading(push, model.leading) if push.paths else None
-        bent, torque = push.deformation, grasp.stiffness * push.deflection
-        self._holding = HoldingBack(push.task, bent.plan, bent.at, torque, push.rate)
+        self._model, self._push = model, push
+        self._grasp = grasp = Grasp(push, model)
         self.accident = self.log_unexplained = 0.0
         if push.seconds and not push.about:  # Nobody explains an accident.
             meant = _log_normal(log(push.seconds / model.seconds), sqrt(2) * model.seconds_spread)
@@ -152,7 +148,24 @@ class PushLikelihood:
             self.log_unexplained = float(np.logaddexp(meant, slip))
             self.accident = float(1 - np.exp(meant - self.log_unexplained))
 
+    @cached_property
+    def _ways(self) -> tuple[Wish, Steering, Mending, Leading | None, HoldingBack]:
+        """Made when first needed, since the published learners never score a push."""
+        push, model, grasp, bent = self._push, self._model, self._grasp, self._push.deformation
+        wish, torque = (
+            Wish(push.task, bent, push.displacement, push.wall),
+            grasp.stiffness * push.deflection,
+        )
+        return (
+            wish,
+            Steering(push, model, grasp, wish.near),
+            Mending(push, model, grasp, wish.near.slopes),
+            Leading(push, model.leading) if push.moments else None,
+            HoldingBack(push.task, bent.plan, bent.at, torque, push.rate),
+        )
+
     def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
+        wish_for, steering, mending, leading, holding = self._ways
         model, push, columns = self._model, self._push, single(weights.T)
         scores = np.log(single(np.array([rationality[habit] for habit in HABITS])))
         firmness, care, focus, foresight, tempo, _ = scores
@@ -161,17 +174,17 @@ class PushLikelihood:
             model.firmness * firmness,
             _tilted(model.completes, model.habit * care + model.easing * push.eased),
         )
-        wish, give = self._wish(columns)
-        steered = self._steering.odds(wish, give, habits)
-        if self._leading:
+        wish, give = wish_for(columns)
+        steered = steering.odds(wish, give, habits)
+        if leading:
             wits = np.log(habits.beta / (RATIONALITY + model.least_rationality))
-            led = self._leading.odds(weights, wits, model.habit * care, firmness)
+            led = leading.odds(weights, wits, model.habit * care, firmness)
             steered += _tilted(model.leads, model.habit * foresight) * (led - steered)
         if push.about:
-            steered *= self._mending.named(columns, wish)
-        mended = self._mending.odds(columns, wish)
+            steered *= mending.named(columns, wish)
+        mended = mending.odds(columns, wish)
         odds = steered + _tilted(model.for_features, model.habit * focus) * (mended - steered)
-        score = np.log(np.maximum(odds + self._holding.odds(weights), 1e-30))
+        score = np.log(np.maximum(odds + holding.odds(weights), 1e-30))
         if push.seconds and not push.about:
             off = log(model.seconds / push.seconds) + model.seconds_spread * tempo
             score += _log_normal(off, model.seconds_spread)

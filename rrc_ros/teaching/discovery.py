@@ -198,7 +198,7 @@ class Scout:
         task.features = (*(push.task.features[row] for row in rows), *members)
         task.priors = (*(push.task.priors[row] for row in rows), *[WANTED] * len(members))
         about = tuple(rows.index(k) for k in push.about if k in rows)
-        return replace(push, task=task, about=about, paths=None)  # Whole paths would take seconds.
+        return replace(push, task=task, about=about, moments=())  # To be led would take seconds.
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.choice.belief import Belief
 from rrc_ros.choice.changes import RECALL, ChangingBelief
-from rrc_ros.choice.evidence import Reindexed, matching
+from rrc_ros.choice.evidence import Evidence, Reindexed, matching
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.queries import Question, best_question
 from rrc_ros.errors import InputError
@@ -104,7 +104,10 @@ class Learner(FeedbackLog):
             self.take(each)
 
     def preview(self, feedback: Feedback[Trajectory]) -> Estimate:
-        return self._after(feedback).estimate(self.task.names)
+        evidence, names = self._evidence(feedback), self.task.names
+        if isinstance(self._state, Bayes):  # The arm waits for it, and another is soon to come.
+            return Bayes(self._state.belief.updated(evidence[1], roughly=True)).estimate(names)
+        return self._state.updated(*evidence).estimate(names)
 
     def discover(self) -> Feedback[Trajectory] | None:
         return discovered(self) if self.grows else None
@@ -236,7 +239,7 @@ class Learner(FeedbackLog):
         self.world = arm_world(task)
 
     def _update(self, feedback: Feedback[Trajectory]) -> Update:
-        state = self._after(feedback)
+        state = self._state.updated(*self._evidence(feedback))
         estimate = state.estimate(self.task.names)
         change = estimate.mean - self.estimate.mean
         sentence = state.remark or describe(self.task, feedback.kind, change, state.confidence)
@@ -248,10 +251,13 @@ class Learner(FeedbackLog):
     def _world_then(self, feedback: Feedback[Trajectory]) -> ArmWorld:
         return self.world if feedback.scene in ("", self._scene) else self._world_of(feedback.scene)
 
-    def _after(self, feedback: Feedback[Trajectory]) -> Rule:
+    def _evidence(
+        self, feedback: Feedback[Trajectory]
+    ) -> tuple[Feedback[Trajectory], Evidence, ArmWorld]:
+        """The arguments of `Rule.updated`."""
         world = self._world_then(feedback)
         feedback = fitted(world.task, feedback)
         evidence = self.catalogue.evidence(feedback, world)
         if world.names != self.task.names:
             evidence = Reindexed(evidence, matching(self.task.names, world.names))
-        return self._state.updated(feedback, evidence, world)
+        return feedback, evidence, world

@@ -56,7 +56,7 @@ class ObservedFeedback:
         if self.kind != "correction":
             return np.zeros(len(self._names))
         saved = savings(self.world.task, self.feedback, each_sample=False).saved[0]
-        return saved @ matching(self.world.names, self._names)
+        return np.asarray(saved @ matching(self.world.names, self._names))
 
     def log_likelihood(self, weights: Array) -> Array:
         """Under rrc's model of a typical person, for `weights` (n, features); shape (n,)."""

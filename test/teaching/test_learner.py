@@ -207,15 +207,29 @@ def test_your_own_push_model_scores_the_pushes(world, push):
 
 def test_preview_repeats_and_undo_leave_no_trace(learner, push):
     said = Feedback("language", text="keep the cup upright")
-    previewed = learner.preview(push)
-    assert_array_equal(learner.learn(push).estimate.mean, previewed.mean)
+    previewed, learned = learner.preview(push), learner.learn(push).estimate
+    assert (np.abs(previewed.mean - learned.mean) < 0.5 * learned.sd).all()
     assert "stay close to the table" in learner.learn(push).sentence
     assert len(learner.updates) == 1
     learner.reset()
     learner.learn(said)
     learner.learn(push)
     learner.undo(said.id)
-    assert_array_equal(learner.estimate.mean, previewed.mean)
+    assert_array_equal(learner.estimate.mean, learned.mean)
+
+
+@pytest.mark.parametrize("undone", [[6], [4], [0], [6, 5, 3]])
+def test_an_undo_leaves_what_the_rest_teach_alone(learner, push, undone):
+    given = [replace(push, id=str(k), at=2.0 + k) for k in range(7)]
+    for each in given:
+        learner.take(each)
+    for index in undone:
+        learner.undo(str(index))
+    learner.take(given[undone[0]])
+    fresh = Learner(learner.task)
+    for each in [*(f for f in given if int(f.id) not in undone), given[undone[0]]]:
+        fresh.take(each)
+    assert learner.lesson() == fresh.lesson()
 
 
 def test_malformed_feedback_leaves_the_belief_untouched(learner, plan, push):

@@ -1,0 +1,82 @@
+"""Best paths against the planner, and pushes that lead a yielding arm onto one."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rrc_ros.choice.feedback import Feedback
+from rrc_ros.planning.planner import Planner
+from rrc_ros.reward.best_paths import SHARES, best_paths
+from rrc_ros.reward.task import Task
+from rrc_ros.teaching.learner import Learner
+from rrc_ros.teaching.worlds import arm_world
+
+TIMES = np.linspace(2, 8, 7)
+
+
+def tool_error(task, paths, weights, plan):
+    bends, joints = paths(weights[None]), np.eye(task.arm.dof)
+    terms = (paths.series(time, 0 * task.start, joints) for time in TIMES)
+    found = np.array([(constant + matrix @ bends)[: len(joints), 0] for constant, matrix in terms])
+    ours, exact = (task.arm.poses(q).tool_position for q in (found, plan.position(TIMES)))
+    return np.linalg.norm(ours - exact, axis=1).mean()
+
+
+@pytest.fixture(scope="module")
+def planner(tabletop):
+    return Planner(tabletop)
+
+
+def test_best_paths_are_mostly_the_planner_s(tabletop, planner):
+    """A few lie in another valley than the planner's."""
+    rng, paths, errors = np.random.default_rng(0), best_paths(tabletop, None), []
+    for weights in rng.uniform([-8, 0, 0, 0], 12, (30, 4)) * (rng.random((30, 4)) < 0.6):
+        plan = planner.plan(weights)
+        errors.append([tool_error(tabletop, paths, w, plan) for w in (weights, 0 * weights)])
+    ours, unbent = np.transpose(errors)
+    assert np.mean(ours < 0.005 + 0.25 * unbent) >= 0.7
+
+
+def test_best_paths_go_round_what_the_plan_goes_round(tabletop):
+    post = {"shape": "cylinder", "position": (0.55, 0, 0.2), "size": (0.12, 0.12, 0.4)}
+    objects = tabletop.scene.model_dump()["objects"] | {"post": post}
+    task = Task(tabletop.arm, tabletop.scene.changed(objects=objects))
+    world, weights = arm_world(task), np.array([0, 3.0, 0, 0])
+    plan = world.best(weights)
+    walls = world.wall(plan.position(SHARES * task.duration))
+    aware, blind = (tool_error(task, best_paths(task, w), weights, plan) for w in (walls, None))
+    assert aware < blind / 2
+
+
+def led(task, plan, way, at, seconds=1.5):
+    """A spring at the tool pulls an arm that follows `plan` onto `way`, with no physics."""
+    stiffness, rows = task.arm.profile.per_joint(task.arm.profile.compliance.stiffness), []
+    for time in at + np.arange(0.1, seconds, 0.1):
+        here, gap = plan.position(time), way.position(time) - plan.position(time)
+        poses = task.arm.poses(here)
+        hands = np.vstack([poses.tool_jacobian[0], 0.12 * poses.cup_axis_jacobian[0]])
+        spring = min(2e4 * (time - at) ** 2, 5e3) * hands.T @ hands
+        shift = np.linalg.solve(spring + np.diag(stiffness), spring @ gap)
+        rows.append((time, *shift, *stiffness * shift))
+    felt = {"torque": tuple(np.mean(rows, axis=0)[8:]), "course": tuple(rows)}
+    return Feedback.correction(plan, rows[-1][0], rows[-1][1:8], **felt)
+
+
+@pytest.mark.parametrize("wants", [{"laptop": 10}, {"table": 8, "cup": 6}, {"table": -9}])
+def test_three_pushes_that_lead_teach_most_of_a_wish(tabletop, planner, wants):
+    learner, ideal = Learner(tabletop), planner.plan(wants)
+    plan = planner.plan(learner.estimate)
+    for at in (2.0, 4.0, 6.0):
+        learner.take(led(tabletop, planner.plan(learner.estimate), ideal, at))
+    before, after, best = (
+        tabletop.cost(p, wants) for p in (plan, planner.plan(learner.estimate), ideal)
+    )
+    assert after - best < 0.4 * (before - best)
+
+
+def test_two_like_pushes_are_no_double_click(tabletop, planner):
+    learner = Learner(tabletop)
+    push = led(tabletop, planner.plan(learner.estimate), planner.plan({"laptop": 10}), 3.5)
+    first, second = (learner.take(replace(push, id=name)) for name in "ab")
+    assert dict(second.estimate) != dict(first.estimate)
