@@ -209,7 +209,8 @@ def progress_fields(progress: Progress) -> Fields:
 
 def read_progress(message: Any) -> Progress:
     """From an `ExecutorStatus`."""
-    state = progress_state(message.state, getattr(message, "cause", ""))
+    teaches = message.state != "waiting" or message.request.goal.teaches
+    state = progress_state(message.state, getattr(message, "cause", ""), teaches)
     given = {"stamp": read_time(message.header.stamp), "sightings": read_sightings(message)}
     return Progress(**_flat(Progress, message, state=state, **given))
 

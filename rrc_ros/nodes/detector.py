@@ -37,7 +37,7 @@ class DetectorNode(RrcNode):
         self._statuses = self.inbox(topics.STATUS._replace(qos="stream"))
         self._send_event = self.sender(topics.CONTACT)
         self._send_heartbeat = self.sender(topics.HEARTBEAT)
-        self._driver_clock = DriverClock(self.steady, self.now())
+        self._driver_clock = DriverClock(self.steady, self.now(), self.on_sim_time)
         self._sample: Sample | None = None
         self._samples, self._lags = 0, deque[float](maxlen=_LAGS)
         for warning in self._feed.unheard:

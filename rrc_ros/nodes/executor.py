@@ -59,8 +59,9 @@ class ExecutorNode(RrcNode):
         self._layouts = LayoutKeeper(self, self._frames, self._on_task)
         self._operation = Operation(self, core, self._simulated, self._layouts.on_grip)
         self._start_up = StartUp(self, self._operation, self._simulated)
-        self._lease, self._heard = ClockLease(self), 0.0
-        self._driver_clock = DriverClock(self.steady, self.now())
+        self._lease = ClockLease(self)
+        self._heard = self._answered = 0.0  # Stamps of heartbeats [s].
+        self._driver_clock = DriverClock(self.steady, self.now(), self.on_sim_time)
         self._reported, self._shown = -np.inf, (core.state, core.reason)
 
         self._command = topics.command(self.arm.profile.driver)
@@ -75,6 +76,7 @@ class ExecutorNode(RrcNode):
         self._events = Inbox(self.listen(topics.CONTACT, self._on_event))
         self._heartbeats = Inbox(self.listen(topics.HEARTBEAT, self._on_heartbeat))
         self.listen(topics.PLAN, self._on_plan)
+        self._reminder = self.create_guard_condition(self._answer_heartbeat)
         self._watchdog = self.create_timer(2 * TICK, self._tick)
         self.add_on_set_parameters_callback(self._on_parameters)
         scaling = topics.Topic(self.arm.profile.driver.speed_scaling or "", _FLOAT, "stream")
@@ -181,6 +183,11 @@ class ExecutorNode(RrcNode):
 
     def _on_heartbeat(self, message: Any) -> None:
         self._hear(message)
+        self._answer_heartbeat()
+
+    def _answer_heartbeat(self) -> None:
+        if self._answered == self._heard:
+            return
         for event in self._events:  # A stop that has come meanwhile goes before more motion.
             self._on_event(event)
         self._watchdog.reset()
@@ -221,14 +228,15 @@ class ExecutorNode(RrcNode):
         self._tracks.poll()
         self._layouts.poll()
         self._core.unfit = self._unfit or self._layouts.trouble
-        now = self._catch_up()
+        now, heard = self._catch_up(), self._heard
         for percentage in self._scalings:
             self._core.scaling = min(percentage.data / 100, 1.0) if percentage.data > 0 else 0.0
         self._operation.tick(now)
         self._start_up.tick(now)
         self._publish(now, report=not 0 <= now - self._reported < _STATUS_PERIOD)
-        if self._heard:
-            self._lease.extend(self._heard + LEAD)
+        self._answered = heard
+        if heard:
+            self._lease.extend(heard + LEAD)
 
     def _act(self, deed: Callable[[float], None]) -> str:
         """Do it now, and say what state that leaves."""
@@ -241,6 +249,7 @@ class ExecutorNode(RrcNode):
         """Take a heartbeat that still waits, and return the present [s]."""
         for message in self._heartbeats:
             self._hear(message)
+            self._reminder.trigger()  # Its own callback will now never come.
         return self._driver_clock.now()
 
     def _publish(self, now: float, report: bool) -> None:

@@ -54,7 +54,7 @@ class SimArmNode(RrcNode):
         )
         self._tracker = SimulatedTracker(self, self._robot.world, settings.seed)
         self.follow_scene(self._on_task)
-        simulated = self.get_clock().ros_time_is_active
+        simulated = self.on_sim_time
         self._send_clock = self.sender(CLOCK) if simulated else None
         driver.epoch = _CLOCK_START if simulated else self.now()
         self._origin, self._clocked = time.monotonic(), 0.0

@@ -33,3 +33,12 @@ def test_it_waits_for_a_driver_that_falls_behind_and_follows_one_that_jumps(loca
     assert readings == sorted(readings)
     assert readings[-1] == pytest.approx(0.68)
     assert follow(clock, local, [-9 + 0.02 * k for k in range(20)])[-1] == pytest.approx(-8.62)
+
+
+def test_a_stamp_that_overtakes_the_simulated_clock_never_puts_the_present_ahead():
+    heard = [100.0]
+    clock = DriverClock(lambda: heard[0], 100.0, simulated=True)
+    clock.observe(100.03)
+    assert clock.now() == 100.03
+    heard[0] = 100.04
+    assert clock.now() == 100.04

@@ -188,9 +188,14 @@ class RrcNode(Node):  # type: ignore[misc]
         """The node's clock, which follows `use_sim_time` [s]."""
         return float(self.get_clock().now().nanoseconds / 1e9)
 
+    @property
+    def on_sim_time(self) -> bool:
+        """Whether it follows `/clock`."""
+        return bool(self.get_clock().ros_time_is_active)
+
     def steady(self) -> float:
         """Like `now`, but unmoved when the computer's time is set [s]."""
-        return self.now() if self.get_clock().ros_time_is_active else time.monotonic()
+        return self.now() if self.on_sim_time else time.monotonic()
 
     def health(self) -> Health:
         """What to publish on `/diagnostics`, once a second."""

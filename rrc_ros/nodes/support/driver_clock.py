@@ -17,17 +17,22 @@ class DriverClock:
     Args:
         steady: The local clock [s].
         start: What to take the present for until a stamp comes [s].
+        simulated: Whether `steady` is `/clock`, which itself comes in messages, and can be late.
     """
 
-    def __init__(self, steady: Callable[[], float], start: float) -> None:
-        self._steady = steady
+    def __init__(self, steady: Callable[[], float], start: float, simulated: bool = False) -> None:
+        self._steady, self._simulated = steady, simulated
         self._offset, self._latest = start - steady(), start
         self._recent: deque[tuple[float, float]] = deque()
 
     def observe(self, stamp: float) -> None:
         """Take a stamp that has just come [s]."""
         local = self._steady()
-        while self._recent and not 0 <= local - self._recent[0][0] <= _WINDOW:
+        if self._simulated and 0 < stamp - local < _JUMP:
+            # To add the difference once the clock has come would stamp commands in the future,
+            # and a controller goes toward those from where the arm is, not from its set point.
+            local, self._latest = stamp, max(self._latest, stamp)
+        while self._recent and abs(local - self._recent[0][0]) > _WINDOW:
             self._recent.popleft()
         # A stamp that beats earlier ones makes them useless.
         while self._recent and self._recent[-1][1] <= stamp - local:

@@ -23,8 +23,7 @@ class ClockLease:
 
     def __init__(self, node: RrcNode) -> None:
         self._name, self._until = node.get_name(), 0.0
-        simulated = node.get_clock().ros_time_is_active
-        self._send = node.sender(topics.CLOCK_LEASE) if simulated else None
+        self._send = node.sender(topics.CLOCK_LEASE) if node.on_sim_time else None
 
     def extend(self, until: float) -> None:
         """Let the clock run as far as `until` [s]; with zero, as far as it likes."""

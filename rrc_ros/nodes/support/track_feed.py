@@ -16,6 +16,8 @@ from rrc_ros.nodes.support.base import RrcNode
 from rrc_ros.nodes.support.frames import Frames
 from rrc_ros.tracks import Sighting, TrackSource, tracked
 
+_SAME_CLOCK = 2.0  # Nearer clocks cannot be told apart from a pose that is late [s].
+
 
 class TrackFeed:
     """Puts each pose in the base frame. One that cannot be is left out, so its track goes stale.
@@ -65,16 +67,26 @@ class TrackFeed:
         if stamp == self._stamps.get(name) and stamp != math.inf:
             return None
         self._stamps[name] = stamp
-        return sighting(name, stamp if 0 < stamp < math.inf else self._now(), pose)
+        return sighting(name, self._on_our_clock(stamp), pose)
 
     def _on_pose(self, name: str, message: Any) -> None:
         def read() -> Sighting:
             position, turn = pose_numbers(message.pose.position, message.pose.orientation)
             frame, since = self._frames.locate(message.header.frame_id)
-            stamp = min(read_time(message.header.stamp) or self._now(), since or math.inf)
+            stamp = self._on_our_clock(read_time(message.header.stamp))
+            if 0 < since < math.inf:
+                stamp = min(stamp, self._on_our_clock(since))
             return sighting(name, stamp, frame * rigid(position, turn), turned=any(turn))
 
         self._report(name, read)
+
+    def _on_our_clock(self, stamp: float) -> float:
+        """A tracker may stamp by the ROS clock, beside a driver that has a clock of its own."""
+        now, ros = self._now(), self._node.now()
+        if not 0 < stamp < math.inf:
+            return now
+        other = abs(now - ros) > _SAME_CLOCK and abs(stamp - ros) < abs(stamp - now)
+        return stamp + (now - ros) * other
 
     def _report(self, name: str, read: Callable[[], Sighting | None]) -> None:
         try:
