@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rrc_ros.arm.model import load_arm
 from rrc_ros.arm.shapes import capsules
 from rrc_ros.arm.trajectory import Trajectory
-from rrc_ros.geometry.layout import Layout
+from rrc_ros.geometry.layout import Layout, SceneObject
 from rrc_ros.planning.guard import Guard
 
 
