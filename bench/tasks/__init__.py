@@ -24,7 +24,7 @@ WANTS = (
 
 
 def run(
-    cycles: int = 54,
+    cycles: int = 30,
     robots: str = "panda,iiwa_gripper",
     seed: int = 0,
     live: bool = True,

@@ -25,7 +25,7 @@ from rrc_ros.contact.work import Approach, WorkMeter
 SAME_CAUSE = 0.3
 """A touch that begins this shortly before a stop is the jolt of that stop [s]."""
 AGAIN = 4.0
-"""A faint touch that comes again within this long is no error of the model [s]."""
+"""A faint touch this soon after one that was no push is no error of the model [s]."""
 TAIL = 0.2
 """But a brief one that begins this soon after a push is the hand, still letting go [s]."""
 LOAD_DOUBT = 1.2
@@ -250,7 +250,7 @@ class Detector:
         if touch.episode.kind == "correction" and self._steady and self._steady.gone:
             touch.episode.kind, touch.episode.reason = "contact", "the end of a steady force"
         elif touch.episode.kind == "correction":
-            self._last_push = time
+            self._last_push, self._last_onset = time, -np.inf  # It says nothing of an object.
         return self._release()
 
     def _weight(self, reading: Observation) -> Weight | None:
