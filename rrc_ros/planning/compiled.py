@@ -14,6 +14,9 @@ from scipy import sparse
 from rrc_ros._kernels import gather
 from rrc_ros.arrays import Array, Indices
 
+EXACT = 1e-5
+"""The solver's usual precision."""
+
 _UNBOUNDED = 1e31  # PIQP's infinity is 1e30.
 
 
@@ -77,17 +80,24 @@ class CompiledProgram:
         numbers.data = np.arange(1.0, numbers.nnz + 1)
         self._first = numbers[:essential]
         self._in_first = self._first.data.astype(np.intp) - 1
-        self._lock = Lock()
+        self._lock, self._handed = Lock(), np.tile(self._hessian.data, (2, 1))
         self._solvers = [_solver(*self._arguments(whole)) for whole in (False, True)]
 
-    def solve(self, values: Sequence[Array | float]) -> tuple[Array, Array] | None:
-        """The variables and the multipliers of the essential rows; None if it fails."""
+    def solve(
+        self, values: Sequence[Array | float], precision: float = EXACT
+    ) -> tuple[Array, Array] | None:
+        """The variables and the multipliers of the essential rows; None if it fails.
+
+        Args:
+            precision: The residual at which the solver stops.
+        """
         joined = np.concatenate(values, axis=None)
         if len(joined) != self._size:
             raise ValueError("The parameters have the wrong number of values.")
         with self._lock:
             gather(joined, *self._recipe, self._entries)
             for whole in (False, True):
+                self._solvers[whole].settings.eps_abs = precision
                 if not self.run_solver(whole):
                     return None
                 result = self._solvers[whole].result
@@ -100,7 +110,11 @@ class CompiledProgram:
 
     def run_solver(self, whole: bool) -> bool:
         """All the work that is the solver's own: on the `whole` program, or its essential rows."""
-        self._solvers[whole].update(*self._arguments(whole))
+        hessian, *others = self._arguments(whole)
+        # Without features it never changes, and handing it over takes as long as two iterations.
+        is_new = not np.array_equal(self._hessian.data, self._handed[int(whole)])
+        self._solvers[whole].update(hessian if is_new else None, *others)
+        self._handed[int(whole)] = self._hessian.data
         return bool(self._solvers[whole].solve() == piqp.PIQP_SOLVED)
 
     def _arguments(self, whole: bool) -> tuple[object, ...]:
@@ -115,8 +129,8 @@ def _solver(*arguments: object) -> piqp.SparseSolver:
     solver = piqp.SparseSolver()
     settings = solver.settings
     settings.kkt_solver = piqp.KKTSolver.sparse_multistage
-    settings.eps_abs, settings.eps_rel = 1e-5, 1e-7
-    settings.eps_duality_gap_abs, settings.eps_duality_gap_rel = 1e-5, 1e-4
+    settings.eps_abs, settings.eps_rel = EXACT, 1e-7
+    settings.eps_duality_gap_abs, settings.eps_duality_gap_rel = EXACT, 1e-4
     settings.max_iter = 60
     # Scaling leaves rounding errors in the solver, so that one solve would affect the next.
     settings.preconditioner_iter = 0

@@ -8,6 +8,7 @@ import numpy as np
 
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError
+from rrc_ros.planning.compiled import EXACT
 from rrc_ros.planning.problem import Iterate, TrajectoryProblem
 from rrc_ros.planning.spline import FREE
 from rrc_ros.planning.subproblem import Step, shared_subproblem
@@ -35,8 +36,11 @@ HOPE = 3
 SLIDING = 2.5e-4
 """The least tolerance in contact, over the smoothness weight; sliding along gains little."""
 
-SHORT_ENOUGH = 0.002
+SHORT_ENOUGH = 0.003
 """The same without features, as a share of the cost: half as much of the path's length."""
+
+SKETCHY = 1e-2
+"""The solver's precision for a sketch without features, which shows only which way round to go."""
 
 
 class Optimizer:
@@ -46,7 +50,7 @@ class Optimizer:
         penalty: The most that a lack of room costs [1/m].
     """
 
-    def __init__(self, motion: TrajectoryProblem) -> None:
+    def __init__(self, motion: TrajectoryProblem, sketch: bool = False) -> None:
         self.motion, spline, joints = motion, motion.spline, motion.task.arm.dof
         self._subproblem = shared_subproblem(spline.pieces + 1, joints)
         self._smoothness = spline.banded(motion.stiffness)[:, :, None, None] * np.eye(joints)
@@ -54,6 +58,7 @@ class Optimizer:
             motion.task.reward_model.smoothness + sum(abs(w) for w, _ in motion.terms)
         )
         self._crowded = False
+        self._precision = SKETCHY if sketch and not motion.terms else EXACT
 
     def descend(
         self, start: Iterate, tolerance: float, rivals: Sequence[Iterate] = (), tight: bool = False
@@ -144,12 +149,7 @@ class Optimizer:
             yield share, _moved(control, share * change)
 
     def _step(self, here: Iterate, radius: float, avoid: bool) -> Step | None:
-        motion = self.motion
-        slope, curvature = motion.derivatives(here)
-        gradient = motion.gradient(here.control, slope)
-        if not np.isfinite(here.cost + gradient.sum()):
-            raise InputError("A feature is NaN or infinite along the way; mend its `value`.")
-        hessian = self._smoothness + motion.spline.hessian(curvature)
+        gradient, hessian = self._model(here)
         if avoid:
             return self._solve(here.control, hessian, gradient, radius, here.room, here.slopes())
         change = self._subproblem.newton(hessian, gradient)
@@ -158,6 +158,17 @@ class Optimizer:
             if self._obeys(_moved(here.control, change)):
                 return Step(change, -float(np.vdot(gradient, change)), 0.0)
         return self._solve(here.control, hessian, gradient, radius, *self._subproblem.no_contacts)
+
+    def _model(self, here: Iterate) -> tuple[Array, Array]:
+        """The cost's gradient and its convex Hessian, in the free control points."""
+        motion = self.motion
+        if not motion.terms:
+            return motion.gradient(here.control), self._smoothness
+        slope, curvature = motion.derivatives(here)
+        gradient = motion.gradient(here.control, slope)
+        if not np.isfinite(here.cost + gradient.sum()):
+            raise InputError("A feature is NaN or infinite along the way; mend its `value`.")
+        return gradient, self._smoothness + motion.spline.hessian(curvature)
 
     def _solve(
         self, control: Array, hessian: Array, gradient: Array, radius: float, *contacts: Array
@@ -172,6 +183,7 @@ class Optimizer:
             motion.max_rates - rates,
             *contacts,
             self.penalty,
+            precision=self._precision,
         )
 
     def _obeys(self, control: Array) -> bool:

@@ -196,10 +196,12 @@ class TrajectoryProblem:
                 curvature += weight * feature.curvature(poses, layout)
         return slope, curvature
 
-    def gradient(self, control: Array, slope: Array) -> Array:
+    def gradient(self, control: Array, slope: Array | None = None) -> Array:
         """Of the cost in the free control points, from the features' `slope` at the nodes."""
-        features = self.spline.basis[:, FREE].T @ (self.spline.shares[:, None] * slope)
-        return np.asarray(self.stiffness[FREE] @ self._bends(control) + features)
+        gradient: Array = self.stiffness[FREE] @ self._bends(control)
+        if slope is not None:
+            gradient += self.spline.basis[:, FREE].T @ (self.spline.shares[:, None] * slope)
+        return gradient
 
     def trajectory(self, control: Array) -> Trajectory:
         """On the task's clock."""

@@ -22,7 +22,7 @@ SKETCH = 8
 ROUGH, FINE = 0.03, 2.5e-5
 """The gain not worth another step, over the smoothness weight: of a sketch, and of a plan."""
 
-NEARLY_STRAIGHT = 1.1
+NEARLY_STRAIGHT = 1.25
 """Without features, a sketch that costs so many times the straight path is not worth a rival."""
 
 SAMPLED, IN_VAIN, LAST_RESORTS = 6, 3, 2
@@ -112,7 +112,7 @@ class Search:
     def _sketched(self) -> Iterator[Iterate]:
         """Optima that began as sketches, the best first."""
         motion = self._make_motion(SKETCH, 1)
-        optimizer = Optimizer(motion)
+        optimizer = Optimizer(motion, sketch=True)
         sketches: list[Iterate] = []
         price = optimizer.penalty / 10
         starts = sorted(usual_starts(motion), key=lambda at: at.cost + price * at.shortfall)

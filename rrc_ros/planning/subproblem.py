@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.linalg.lapack import dpbsv
 
 from rrc_ros.arrays import Array, Indices
-from rrc_ros.planning.compiled import CompiledProgram
+from rrc_ros.planning.compiled import EXACT, CompiledProgram
 from rrc_ros.planning.spline import FREE, SPAN, shared_spline
 
 CONTACTS = 4
@@ -103,9 +103,11 @@ class Subproblem:
         _, change, failed = dpbsv(band, -gradient.ravel(), lower=1, overwrite_ab=1)
         return None if failed else np.asarray(change.reshape(gradient.shape))
 
-    def solve(self, blocks: Array, gradient: Array, *others: Array | float) -> Step | None:
+    def solve(
+        self, blocks: Array, gradient: Array, *others: Array | float, precision: float = EXACT
+    ) -> Step | None:
         """The best step for the values of `parameters`, or None if the limits allow none."""
-        solution = self._program.solve((blocks, gradient, *others))
+        solution = self._program.solve((blocks, gradient, *others), precision)
         if solution is None:
             return None
         x, multipliers = solution
