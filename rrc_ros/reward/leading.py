@@ -69,6 +69,8 @@ class LeadingModel:
     """How much the hold counts, since it shares its errors with the first force."""
     sureness: float = 1.2
     """The precision of both grows as their rationality to this power."""
+    surest: float = 8.0
+    """It grows by no more than this factor, since best paths have errors of their own."""
 
 
 class Leading:
@@ -99,7 +101,8 @@ class Leading:
         model, bends = self._model, self._paths(weights)
         arrives = logistic(log(model.arrives / (1 - model.arrives)) + self._eased + care)
         left = model.left - model.left_habit * firmness
-        given = bends, np.exp(model.sureness * wits), arrives, left
+        sloppiness = (1 + (model.surest - 1) * np.exp(-model.sureness * wits)) / model.surest
+        given = bends, 1 / sloppiness, arrives, left
         return np.asarray(sum(chance * hands.odds(*given) for chance, hands in self._holds))
 
 

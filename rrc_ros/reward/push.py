@@ -62,6 +62,8 @@ class PushModel:
     """A hand's error in each joint, over the push's size, times the root of the rationality."""
     written_slip: float = 1.0
     """The same for a push that was written down, and not felt."""
+    inexact: float = 0.12
+    """The error of the wish itself, over its size: no hand is so sure as to undo that."""
     small: float = 0.03
     """A smaller wish [rad] is no more exact than one of this size."""
     lag: float = 0.15

@@ -98,6 +98,7 @@ class _View:
         self._log_share = log(model.share if push.given_way is None else model.mean_share)
         self._looseness = single(cost.stiffness * (responses[0] @ cost.basis) ** 2)
         self._blur = np.full((len(seen), 1), min(_TREMOR**2 / (seen @ seen), 9), dtype=np.float32)
+        self._blur += model.inexact**2
         self._blur[0] += model.lag**2 * push.lagged
 
     def odds(self, wish: Array, unsure: Array | float, give: Array, habits: Habits) -> Array:

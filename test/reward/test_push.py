@@ -116,7 +116,7 @@ def test_a_sure_hand_s_directions_equal_quadrature_of_equation_1(task, deformati
     exact /= exact.sum() * angles[1]
     # No slip, no word on the size, and `small` so large that the noise does not grow with the push.
     pure = replace(STEERING, freedom=1e3, least_rationality=0, written_slip=0, small=1.0)
-    pure = replace(pure, completes=0, overshoots=1)
+    pure = replace(pure, completes=0, overshoots=1, inexact=0)
     scaled = beta * Quadratic(task, deformation, np.zeros(2)).stiffness * pure.small**2
     for index in np.argsort(-exact)[:3]:
         given = push(0.3 * rays[index])
