@@ -1,5 +1,7 @@
 """How long the belief takes to update, and to find its best comparison."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import numpy as np
@@ -10,16 +12,17 @@ from rrc_ros.choice.queries import best_question
 from rrc_ros.reward.scene import Scene, load_scene
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.learner import Learner
+from rrc_ros.teaching.profiles import SUFFIX, Profile
 from rrc_ros.teaching.worlds import arm_world
 
-EARLIER, TIMED, PEOPLE, TRAJECTORIES = 100, 20, 5, 100
+EARLIER, TIMED, PEOPLE, TRAJECTORIES = 1000, 50, 2, 100
 MORE_THINGS = {"mug": (0.5, -0.3), "phone": (0.35, 0.15), "book": (0.6, 0.35), "lamp": (0.7, -0.2)}
 
 
 def run() -> dict[str, float]:
-    """Time updates after 100 corrections with 8 features, and a query among 100 trajectories."""
+    """Time updates after 1,000 corrections with 8 features, an undo, a query and a profile."""
     task = _crowded_tabletop()
-    updates, queries = [], []
+    updates, queries, undos = [], [], []
     for seed in range(PEOPLE):
         rng = np.random.default_rng(seed)
         wants = rng.uniform(3, 10, 8) * (rng.random(8) < 0.5)
@@ -33,6 +36,9 @@ def run() -> dict[str, float]:
             learner.take(push)
             if count >= EARLIER:
                 updates.append(perf_counter() - began)
+        began = perf_counter()
+        learner.undo(push.id)
+        undos.append(perf_counter() - began)
         # A new world, so that scoring the trajectories is timed too.
         offered = arm_world(task)
         offered.alternatives = lambda plans=plans: plans
@@ -42,8 +48,21 @@ def run() -> dict[str, float]:
     return {
         "update_p95_ms": 1e3 * float(np.percentile(updates, 95)),
         "update_worst_ms": 1e3 * max(updates),
+        "undo_1000_ms": 1e3 * max(undos),
+        "open_1000_s": _opening(learner),
         "query_ms": 1e3 * float(np.median(queries)),
     }
+
+
+def _opening(learner: Learner) -> float:
+    """How long a profile of its first 1,000 pieces takes to teach another [s]."""
+    with TemporaryDirectory() as folder:
+        profile = Profile(Path(folder, f"long{SUFFIX}"), learner.task.arm)
+        for each in learner.feedback[:EARLIER]:
+            profile.add(each)
+        began = perf_counter()
+        profile.teach(Learner(learner.task))
+        return perf_counter() - began
 
 
 def _crowded_tabletop() -> Task:
