@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,15 +37,30 @@ HOPE = 3
 SLIDING = 2.5e-4
 """The least tolerance in contact, over the smoothness weight; sliding along gains little."""
 
-SHORT_ENOUGH = 0.003
-"""The same without features, as a share of the cost: half as much of the path's length."""
 
-SKETCHY = 1e-2
-"""The solver's precision for a sketch without features, which shows only which way round to go."""
+class _Effort(NamedTuple):
+    """How hard to try without features, when the cost is convex and only its length is at stake.
+
+    Attributes:
+        gain: The least that is worth a step, as a share of the cost. The length gains half as much.
+        precision: The solver's.
+    """
+
+    gain: float
+    precision: float
+
+
+PLAIN_PLAN, PLAIN_SKETCH = _Effort(0.003, 3e-4), _Effort(0.007, 1e-2)
+
+PLAIN_RADIUS = 0.9
+"""The first radius without features, whose cost is exactly its model [rad]."""
 
 
 class Optimizer:
     """Finds local optima of one `TrajectoryProblem`.
+
+    Args:
+        sketch: Whether they need only show which way round to go.
 
     Attributes:
         penalty: The most that a lack of room costs [1/m].
@@ -58,7 +74,9 @@ class Optimizer:
             motion.task.reward_model.smoothness + sum(abs(w) for w, _ in motion.terms)
         )
         self._crowded = False
-        self._precision = SKETCHY if sketch and not motion.terms else EXACT
+        self._plain = PLAIN_SKETCH if sketch else PLAIN_PLAN
+        self._precision = EXACT if motion.terms else self._plain.precision
+        self._radius = FIRST_RADIUS if motion.terms else PLAIN_RADIUS
 
     def descend(
         self, start: Iterate, tolerance: float, rivals: Sequence[Iterate] = (), tight: bool = False
@@ -79,7 +97,7 @@ class Optimizer:
                 return optimum
         self._crowded = True
         sliding = SLIDING * self.motion.task.reward_model.smoothness
-        tolerance = max(tolerance, sliding if self.motion.terms else SHORT_ENOUGH * start.cost)
+        tolerance = max(tolerance, sliding if self.motion.terms else self._plain.gain * start.cost)
         optimum = self._descend(start, tolerance, rivals, avoid=True, tight=tight)
         return optimum if optimum and (tight or is_roomy(optimum)) else None
 
@@ -91,7 +109,7 @@ class Optimizer:
         avoid: bool,
         tight: bool = False,
     ) -> Iterate | None:
-        radius, price = (TIGHT_RADIUS, self.penalty) if tight else (FIRST_RADIUS, 0.0)
+        radius, price = (TIGHT_RADIUS, self.penalty) if tight else (self._radius, 0.0)
         best = min((rival.cost for rival in rivals), default=np.inf)
         before: tuple[Array, Array] | None = None
 
