@@ -28,6 +28,9 @@ def demo(
     interactive: Annotated[
         bool, typer.Option("--interactive", help="Teach it yourself, in a browser, until Ctrl-C.")
     ] = False,
+    page: Annotated[
+        bool, typer.Option("--console", help="Watch the simulated person's lesson in a browser.")
+    ] = False,
     record: _lesson.RecordOption = "",
     rule: _lesson.RuleOption = "bayes",
     profile: _lesson.ProfileOption = "",
@@ -46,7 +49,7 @@ def demo(
     person = bool(parse_weights(wants)) and not interactive
     given = {"robot": robot, "scene": scene, "rule": rule, "profile": profile, "seed": seed}
     given |= {"wants": wants, "record": record, "person": person}
-    given |= {"console": interactive, "repeat": interactive, "use_sim_time": True}
+    given |= {"console": interactive or page, "repeat": interactive, "use_sim_time": True}
     options = validate(SimulationGraph, given, "The options")
     task = options.verify()
     planner, console = Planner(task), terminal(as_json)

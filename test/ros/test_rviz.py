@@ -1,5 +1,6 @@
 """RViz itself, on a virtual screen."""
 
+import subprocess
 import time
 
 import numpy as np
@@ -7,20 +8,24 @@ import pytest
 
 pytest.importorskip("rrc_msgs.msg")
 
+from ament_index_python.packages import get_package_prefix
+from scipy.ndimage import binary_erosion
+
 from harness import screen as screens
 from harness.trial import arm_named, tabletop
 from rrc_ros.arm.profile import save_profile
 from rrc_ros.console.drawing import ROLES
 from rrc_ros.console.shapes import PLAN
 from rrc_ros.interface import topics
-from rrc_ros.interface.topics import Topic
+from rrc_ros.interface.messages import header_fields
 from rrc_ros.nodes.rviz.overlay import RED
 from rrc_ros.reward.task import Task
 
 if missing := screens.missing():
     pytest.skip(f"It needs {', '.join(missing)}.", allow_module_level=True)
 
-PERSON = ROLES["person"]
+PERSON, WHITE = ROLES["person"], (235, 235, 235)
+VIEW = np.s_[450:1400, 100:800]  # Clear of the panels, which are white too.
 
 
 def shows(screen, color):
@@ -58,17 +63,44 @@ def test_its_buttons_start_and_stop_the_arm_and_the_scene_outlasts_a_reset(table
         assert "[ERROR]" not in screen.output.read_text()
 
 
+def see_the_arm(screen, folder):
+    """Wait for its white links, which are too thick for lettering, and leave a picture."""
+
+    def thick():
+        white = np.zeros(screen.picture().size, dtype=bool)
+        white[tuple(screen.pixels(WHITE).T)] = True
+        return binary_erosion(white[VIEW], iterations=8).sum() > 2000
+
+    try:
+        screen.rig.wait(lambda: shows(screen, PERSON) and thick(), "RViz to draw the arm", 150)
+    finally:
+        screen.picture().save(folder / "rviz.png")
+    assert "[ERROR]" not in screen.output.read_text()
+
+
+def test_it_shows_an_arm_whose_links_and_topics_are_not_the_pandas(tmp_path):
+    task, arguments = Task(arm_named("iiwa"), tabletop()), {"person": False, "autostart": False}
+    with screens.launched(task, "rrc_sim", "sim.launch.py", robot="iiwa", **arguments) as screen:
+        see_the_arm(screen, tmp_path)
+
+
 def test_it_takes_the_description_and_the_fixed_frame_from_the_driver(tmp_path):
     arm = arm_named("iiwa")
     save_profile(arm.profile.model_copy(update={"urdf": None}), tmp_path / "arm.yaml")
     task, robot = Task(arm, tabletop()), tmp_path / "arm.yaml"
-    with screens.launched(task, "lab", "robot.launch.py", robot=robot, namespace="lab") as screen:
-        rig, description = (
-            screen.rig,
-            Topic("lbr/robot_description", "std_msgs/msg/String", "latched"),
-        )
-        rig.advertise(description)
-        rig.send(description, data=arm.urdf)
-        rig.wait(lambda: shows(screen, PERSON), "RViz to draw in the arm's frame", 120)
-        viewers = rig.node.get_subscriptions_info_by_topic("/lab/lbr/robot_description")
-        assert any("rviz" in viewer.node_name for viewer in viewers)
+    (tmp_path / "iiwa.urdf").write_text(arm.urdf)
+    name = "robot_state_publisher"
+    program = f"{get_package_prefix(name)}/lib/{name}/{name}"
+    driver = [program, tmp_path / "iiwa.urdf", "--ros-args", "-r", "__ns:=/lab/lbr"]
+    with (
+        screens.launched(task, "lab", "robot.launch.py", robot=robot, namespace="lab") as screen,
+        subprocess.Popen(driver) as publisher,
+    ):
+        rig, states = screen.rig, topics.joint_states(arm.profile.driver)._replace(qos="events")
+        rig.advertise(states)
+        at_start = {"name": list(arm.joint_names), "position": task.start.tolist()}
+        rig.meanwhile = lambda: rig.send(states, header=header_fields(time.time()), **at_start)
+        try:
+            see_the_arm(screen, tmp_path)
+        finally:
+            publisher.terminate()

@@ -128,7 +128,9 @@ def _rviz(options: GraphOptions, arm: Arm | None, shared: dict[str, Any]) -> Nod
     return Node(
         package="rviz2",
         executable="rviz2",
-        prefix=None if arm else shlex.join([*waiting, options.robot, f"/{options.namespace}"]),
+        prefix=None
+        if arm
+        else shlex.join([*waiting, options.robot, options.scene, f"/{options.namespace}"]),
         arguments=["-d", config, *(["-f", arm.base_link] if arm else [])],
         remappings=[("robot_description", description)],
         parameters=[{"use_sim_time": options.use_sim_time}],
