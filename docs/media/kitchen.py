@@ -24,7 +24,10 @@ with sync_playwright() as playwright, live(options, (*CORE, "visualizer", "conso
     address = rig.wait(lambda: rig.last(topics.CONSOLE_ADDRESS), "the address").data
     rig.do(topics.START)
     rig.wait(
-        lambda: (rig.status.handling, rig.status.state) == ("carrying", "moving") and rig.status.at > 1.5,
+        lambda: (
+            (rig.status.handling, rig.status.state) == ("carrying", "moving")
+            and rig.status.at > 1.5
+        ),
         "the mug to be on its way",
         180,
     )
@@ -35,6 +38,7 @@ with sync_playwright() as playwright, live(options, (*CORE, "visualizer", "conso
     tab.goto(address)
     tab.locator("canvas[data-engine]").wait_for()
     tab.locator(".mean").first.wait_for()
-    rig.sleep(3.0)
+    tab.screenshot()  # Its labels are set only once a frame has been drawn.
+    rig.sleep(8.0)
     picture = Image.open(io.BytesIO(tab.screenshot())).convert("RGB")
     picture.quantize(256).save(Path(__file__).with_suffix(".png"), optimize=True)
