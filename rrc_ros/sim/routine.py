@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 WANTS = "laptop=8,cup=3"
 """The simulated person's weights, unless others are given."""
 
-WANTS_IN = {"kitchen": "stove=8,cup=3"}
+WANTS_IN = {"kitchen": "counter=-6,stove=4,cup=3"}
 """What they are in the shipped scenes that have no laptop."""
 
 RUNS = 3
