@@ -56,9 +56,7 @@ def shape_table(parts: tuple[Part, ...], solids: Sequence[SceneObject]) -> Shape
 def _own(parts: tuple[Part, ...], meshes: tuple[str, ...]) -> tuple[ShapeTable, Indices]:
     """The rows of `parts` with all points and boxes, and the last three `kinds` of the `meshes`."""
     trees = [_tree(mesh) for mesh in meshes]
-    points = [
-        np.empty((0, 3)) if part.points is None else _by_octant(part.points) for part in parts
-    ]
+    points = [_by_octant(part) for part in parts]
     points += [corners for corners, _ in trees]
     boxes = [np.zeros((1, 6)), *(tree for _, tree in trees)]
     edges, roots = np.cumsum([0, *map(len, points)]), np.cumsum(list(map(len, boxes)))
@@ -73,8 +71,11 @@ def _own(parts: tuple[Part, ...], meshes: tuple[str, ...]) -> tuple[ShapeTable, 
     return table, np.c_[edges[len(parts) : -1], edges[len(parts) + 1 :], roots[:-1]]
 
 
-def _by_octant(points: Array) -> Array:
-    """For each octant of directions, equally many `points`: all that no other one outdoes."""
+@lru_cache(maxsize=512)  # A grip changes only the fingers, and must not keep the arm waiting.
+def _by_octant(part: Part) -> Array:
+    """For each octant of directions, equally many of its points: all that no other one outdoes."""
+    if (points := part.points) is None:
+        return np.empty((0, 3))
     lists = []
     for signs in product((-1, 1), repeat=3):
         signed = np.unique(points * signs, axis=0)

@@ -91,7 +91,8 @@ def rest_of(arm: Arm, path: Trajectory, ends: Ends) -> Trajectory | None:
     rest = path.between(at, path.end_time).lasting(path.end_time - at, ends.start)
     first, speed = rest.positions[0], rest.velocity(ends.start)
     rest = replace(rest, positions=rest.positions + arm.nearest_turn(first, ends.position) - first)
-    if np.abs(rest.positions[0] - ends.position).max() > ON_THE_PATH:
+    astray = np.abs(rest.positions[[0, -1]] - [ends.position, ends.goal]).max(axis=1)
+    if astray[0] > ON_THE_PATH or astray[1] > 1e-5:
         return None
     if ends.velocity.any() or not speed.any():
         return rest if np.abs(speed - ends.velocity).max() < ON_THE_PATH else None
