@@ -2,8 +2,12 @@
 name: gen3
 urdf: ../../urdf/gen3.urdf
 joints: [joint_1, joint_2, joint_3, joint_4, joint_5, joint_6, joint_7]
-tool: {link: end_effector_link, up: [0, 1, 0]}  # It holds the cup from the side, as at Home.
-home: [0, 0.26, 3.14, -2.27, 0, 0.96, 1.57]  # Kinova's Home.
+tool: {link: end_effector_link, up: [0, 0, -1]}
+home: [0, 0.26, 3.14, -1.5, 0, -1.38, 1.57]  # The elbow is bent as in Kinova's Home and Retract.
+# The hand points down. To hold the cup from the side, as at Kinova's Home, copy this file and set:
+#   tool: {link: end_effector_link, up: [0, 1, 0]}
+#   home: [0, 0.26, 3.14, -2.27, 0, 0.96, 1.57]
+# From Home, the first `start` then turns no joint by over 0.8 rad.
 
 driver: {joint_states: joint_states, rate: 1000, controller: joint_trajectory_controller}
 effort: {kind: torque, sign: -1}  # The actuators report their reaction.

@@ -84,12 +84,12 @@ def test_kukas_filters_are_read_from_its_description(name, value, lag):
 
 
 @pytest.mark.parametrize(
-    ("degrees", "most"),  # In Retract the wrist is folded the other way.
-    [((0, 15, 180, 230, 0, 55, 90), 0.8), ((0, 340, 180, 214, 0, 310, 90), 2.6)],
+    "degrees",
+    [(0, 15, 180, 230, 0, 55, 90), (0, 340, 180, 214, 0, 310, 90)],
     ids=["Home", "Retract"],
 )
-def test_a_gen3_reaches_the_start_from_kinovas_poses_with_no_needless_sweep(degrees, most):
+def test_a_gen3_reaches_the_start_from_kinovas_poses_without_swinging_its_elbow_through(degrees):
     task = Task(arm_named("gen3"), tabletop())
     way = np.abs((task.start - np.radians(degrees) + np.pi) % (2 * np.pi) - np.pi)
-    assert way[:5].max() < 1.3
-    assert way.max() < most
+    assert way[:5].max() < 1.1
+    assert way.max() < 2.5  # From Home, the hand must turn to point down.
