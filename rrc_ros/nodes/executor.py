@@ -231,9 +231,11 @@ class ExecutorNode(RrcNode):
         now, heard = self._catch_up(), self._heard
         for percentage in self._scalings:
             self._core.scaling = min(percentage.data / 100, 1.0) if percentage.data > 0 else 0.0
+        runs = self._operation.runs
         self._operation.tick(now)
         self._start_up.tick(now)
-        self._publish(now, report=not 0 <= now - self._reported < _STATUS_PERIOD)
+        arrived = self._operation.runs > runs  # Its goal must hear of it before a repeat begins.
+        self._publish(now, report=arrived or not 0 <= now - self._reported < _STATUS_PERIOD)
         self._answered = heard
         if heard:
             self._lease.extend(heard + LEAD)
