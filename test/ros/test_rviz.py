@@ -71,9 +71,14 @@ def see_the_arm(screen, folder):
         white[tuple(screen.pixels(WHITE).T)] = True
         return binary_erosion(white[VIEW], iterations=8).sum() > 2000
 
+    def drawn():
+        screen.rig.sleep(2)  # Looking costs as much as drawing.
+        return shows(screen, PERSON) and thick()
+
     try:
-        screen.rig.wait(lambda: shows(screen, PERSON) and thick(), "RViz to draw the arm", 150)
+        screen.rig.wait(drawn, "RViz to draw the arm", 150)
     finally:
+        (folder / "output").write_text(screen.output.read_text())
         screen.picture().save(folder / "rviz.png")
     assert "[ERROR]" not in screen.output.read_text()
 
