@@ -40,7 +40,9 @@ class Packages:
     def file(self, address: str) -> Path:
         """The file at a mesh's address: in a package, absolute, or relative to the URDF."""
         if match := _IN_PACKAGE.fullmatch(address):
-            path = self.find(match[1]) / match[2]
+            # A folder may have the name and not the files, as a Python package's has.
+            paths = (folder / match[2] for folder in self._candidates(match[1]))
+            path = next(filter(Path.is_file, paths), None) or self.find(match[1]) / match[2]
         else:
             path = self._here / address.removeprefix("file://")
         for spelling in (path, Path(unquote(str(path)))):
