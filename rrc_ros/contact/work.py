@@ -31,6 +31,8 @@ BLOCKED_TIME = (0.45, 1.0)
 """When, after a touch begins, the arm is looked at for being blocked [s]."""
 BLOCKED_SHARE, BLOCKED_SPEED, BLOCKED_SPAN = 0.35, 0.01, 0.2
 """A blocked arm advances at under this share of its pace, or this speed [rad/s], so long [s]."""
+TURNED, TURNING_TIME = 0.0005, 0.7
+"""An arm that has backed off this far [rad], to no relief, has until then to give way [s]."""
 GOING_ON, GOING_SPEED = 0.7, 0.15
 """Nor does it keep this share of its pace, and this speed [rad/s], in any direction."""
 
@@ -109,6 +111,8 @@ class WorkMeter:
         advance = (self._depth - depth) / (self._age - then)
         pace = max(-BLOCKED_SHARE * float(self._velocity @ self.direction), BLOCKED_SPEED)
         driven = advance < -BLOCKED_SPEED / 3 and self._size > 0.9 * self._unrelieved
+        turning = self._backed_off > TURNED and self._size > self._unrelieved
+        driven |= turning and self._age < TURNING_TIME
         goes_on = (self._way - way) / (self._age - then) > max(
             GOING_ON * np.linalg.norm(self._velocity), GOING_SPEED
         )
