@@ -184,7 +184,7 @@ class Detector:
             self._load = self._loads.begin(reading.position, baseline.offset, baseline.widest)
             baseline.explain(self._load)
         self._approach.update(reading, touched)
-        stop = self._faults.update(reading, self._baseline.speed)
+        stop = self._faults.update(reading, self._baseline.speed, self._held.stage == "resting")
         events = self._infer(stop) if stop else []
         if steady:
             events += self._follow_steady(steady, reading)

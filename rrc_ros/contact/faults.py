@@ -65,8 +65,14 @@ class FaultDetector:
         self._speeds: deque[tuple[float, float]] = deque(maxlen=32)
         self._locked_since: float | None = None
 
-    def update(self, reading: Observation, speed: float) -> Stop | None:
-        """The fault that `reading` confirms, in which the fastest joint has `speed` [rad/s]."""
+    def update(self, reading: Observation, speed: float, landing: bool = False) -> Stop | None:
+        """The fault that `reading` confirms, in which the fastest joint has `speed` [rad/s].
+
+        Args:
+            landing: Whether a gripped thing may meet a surface, which stops the arm as brakes do.
+        """
+        if landing:
+            self._speeds.clear()
         stop = None
         if self._has_gravity:
             gravity = self._dynamics.gravity(reading.position)

@@ -34,8 +34,8 @@ LEVER = 0.08
 """And that force this far from the tool's origin [m]."""
 JAM = 3.0
 """Unless the fingers move, a resting thing's sideways force grows by at most this [N]."""
-URGE, URGE_LAG = 2.5, 0.15
-"""How much more, or less, than it bears a yielding arm pulls with [N], and how gradually [s]."""
+URGES, URGE_LAG = {"carrying": 2.5, "releasing": -4.0}, 0.15
+"""How much more than it bears a yielding arm pulls with [N], and how gradually [s]."""
 BORNE_LAG = 0.04
 """Smooths the weight that the arm bears, which a yielding arm's set point follows [s]."""
 
@@ -165,7 +165,7 @@ class HeldThing:
     def _bear(self, pull: float, jacobian: Array, reading: Observation) -> None:
         """Take in the thing's downward `pull` on the tool [N]."""
         step, mass = reading.step, float(self._weight[0])
-        urge = {"carrying": URGE, "releasing": -URGE}.get(self.handling, 0.0)
+        urge = URGES.get(self.handling, 0.0)
         self._urge += blend(step, URGE_LAG) * (urge - self._urge)
         if self.handling != "lowering":  # Friction would pass for a surface, and the arm would sag.
             self._pull += blend(step, BORNE_LAG) * (pull * bool(urge) - self._pull)

@@ -11,6 +11,7 @@ import numpy as np
 from rrc_ros.arm.profile import Gripper
 from rrc_ros.arrays import Array
 from rrc_ros.contact.events import Handling
+from rrc_ros.execution.command_stream import CommandStream
 from rrc_ros.execution.executor import Executor
 from rrc_ros.execution.gripper import GripperCommand, GripperState
 from rrc_ros.execution.support import set_down
@@ -25,6 +26,11 @@ PATIENCE = 10.0
 """For the gripper to finish a command [s]."""
 DROP = 0.02
 """A thing that is let go this near a surface is taken to stand on it [m]."""
+
+
+def aim(stream: CommandStream, now: float) -> Array:
+    """Where the arm is meant to be [rad]. A spring's set point lags that while its load changes."""
+    return stream.rest.position if stream.path is None else stream.planned(now)
 
 
 class Grasp:
@@ -102,12 +108,11 @@ class Grasp:
         assert self._state is not None
         return self._gripper.opening(self._state.position)
 
-    @property
-    def _tool(self) -> Array:
+    def _tool(self, now: float) -> Array:
         """Where the arm means it to be, shape (4, 4): the fingers draw a thing into line."""
         stream = self._executor.stream
         assert stream is not None
-        return np.asarray(stream.arm.poses(stream.rest.position).tool_frame[0])
+        return np.asarray(stream.arm.poses(aim(stream, now)).tool_frame[0])
 
     def _send(self, now: float, doing: Literal["closing", "opening"], position: float) -> None:
         self._doing, self._sent, self._sent_at, self._state = doing, next(self._ids), now, None
@@ -123,7 +128,7 @@ class Grasp:
             raise StepError("grasp_failed", reason)
         if name not in layout.objects:
             raise StepError("grasp_failed", f"The scene no longer has {name}.")
-        self._holding = layout.holding(name, self._tool)
+        self._holding = layout.holding(name, self._tool(now))
         self._executor.handling = "carrying"
         self._change(self._holding, now)
 
@@ -151,7 +156,7 @@ class Grasp:
         layout, self._holding, self._executor.handling = self._executor.layout, None, "empty"
         if layout.held:
             fingers = None if layout.fingers is None else self._gripper.open
-            left = layout.released(self._tool, fingers)
+            left = layout.released(self._tool(now), fingers)
             self._change(set_down(left, layout.held.name, fall), now)
 
     def _change(self, layout: Layout, now: float) -> None:

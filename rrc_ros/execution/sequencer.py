@@ -13,7 +13,7 @@ from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError, RrcError, UnknownFrame
 from rrc_ros.execution.command_stream import CommandStream
 from rrc_ros.execution.executor import Executor
-from rrc_ros.execution.grasp import Grasp
+from rrc_ros.execution.grasp import Grasp, aim
 from rrc_ros.execution.gripper import GripperCommand, GripperState
 from rrc_ros.geometry.layout import Layout
 from rrc_ros.geometry.places import HandPose, configuration
@@ -28,6 +28,8 @@ STILL_SPEED, STEADY_LOAD, CALM_TIME = 0.03, 0.15, 0.2
 """The arm is calm once it is this slow [rad/s], its load this steady [N m], for this long [s]."""
 CALM_PATIENCE = 4.0
 """An untouched arm that is not calm by then is as calm as it gets [s]."""
+LANDING = 2.0
+"""A thing that has met no surface by then is let go in the air [s]."""
 REFUSAL_PATIENCE = 5.0
 """For an executor that cannot set out at once, as when the arm still swings [s]."""
 
@@ -179,6 +181,7 @@ class Sequencer:
         assert grasp is not None
         yield from self._regain()
         grasp.announce("releasing")
+        yield from self._land()
         yield from self._calm()
         while self._astray:  # It was guided off meanwhile.
             yield from self._regain()
@@ -227,12 +230,20 @@ class Sequencer:
         stream = self._stream
 
         def is_back() -> bool:
-            aside = np.abs(stream.rest.position - self._aim).max()
+            aside = np.abs(stream.rest.position - aim(stream, self._now)).max()
             return not stream.beat.touching and bool(aside <= ASTRAY)
 
         yield from self._until(is_back)
         if self._goal is not None and self._astray:
             yield from self._go(self._goal, None, line=False, teaches=False)
+
+    def _land(self) -> Script:
+        """Give a yielding arm time to sink until a surface takes some of its thing's weight."""
+        stream, since = self._stream, self._now
+        if self._executor.layout.held and stream.arm.profile.compliance.yields:
+            half = np.linalg.norm(stream.beat.load) / 2
+            while np.linalg.norm(stream.beat.load) > half and abs(self._now - since) < LANDING:
+                yield
 
     def _calm(self) -> Script:
         """Wait for the arm to stand still, left alone, and a yielding one under a steady load."""
@@ -256,13 +267,8 @@ class Sequencer:
 
     @property
     def _astray(self) -> bool:
-        return self._goal is not None and bool(np.abs(self._aim - self._goal).max() > ASTRAY)
-
-    @property
-    def _aim(self) -> Array:
-        """Where the arm will come to rest if it is left alone [rad]."""
-        stream = self._stream
-        return stream.rest.position if stream.path is None else stream.planned(self._now)
+        here = aim(self._stream, self._now)
+        return self._goal is not None and bool(np.abs(here - self._goal).max() > ASTRAY)
 
     @property
     def _stream(self) -> CommandStream:

@@ -41,6 +41,8 @@ class Teacher:
         self, now: float, position: Array, state: State, goal: MotionGoal | None, layout: Layout
     ) -> Action:
         """As `Person.act`, on a move to `goal`, with everyone and everything as in `layout`."""
+        if state == "moving" and goal and not goal.teaches:  # It waits, on a line.
+            state = "returning"
         if state == "moving" and not self._touching:
             if self._can_reach(position, layout):
                 self._keep_up(now, goal or self._goal, layout)
