@@ -218,3 +218,12 @@ def test_the_manual_s_example_runs(tmp_path, monkeypatch, capsys):
     exec(program, names := {})
     assert capsys.readouterr().out.startswith("unreachable 1 Step 2: The goal is unreachable")
     assert math.dist(names["simulation"].robot.world.pose("can")[0], (0.45, 0.2, 0.07)) < 0.003
+
+
+def test_a_yielding_arm_sets_a_thing_down_before_it_lets_go():
+    counter = Counter("panda", 0.9)
+    counter.begin([*PICK, {"approach": {"by": [0, 0, -0.052]}}, PLACE[1]], 4)
+    assert counter.wait(6, lambda: counter.robot.gripper.state.position > 0.03)
+    assert counter.can[2] < HERE[2] + 0.001
+    assert counter.wait(3, lambda: counter.sequencer.result) and not counter.holds
+    assert math.dist(counter.executor.layout.objects["can"].position, HERE) < 0.001
