@@ -22,6 +22,10 @@ with sync_playwright() as playwright, live(options, (*CORE, "visualizer", "conso
     tab.set_default_timeout(180_000)
     rig.listen(topics.CONSOLE_ADDRESS)
     address = rig.wait(lambda: rig.last(topics.CONSOLE_ADDRESS), "the address").data
+    scene = rig.task.scene  # The cook stays at the stove, or would be gone before the picture.
+    track = scene.objects["cook"].track.model_copy(update={"route": ((1.2, 0.0),)})
+    cook = scene.objects["cook"].model_copy(update={"track": track})
+    rig.do(topics.SET_SCENE, json=scene.changed(objects=scene.objects | {"cook": cook}).to_json())
     rig.do(topics.START)
     rig.wait(
         lambda: (
