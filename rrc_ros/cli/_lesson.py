@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from rrc_ros.arrays import Array
     from rrc_ros.reward.task import Task
 
-WantsOption = Annotated[str, typer.Option(help="The simulated person's hidden weights.")]
 SceneWantsOption = Annotated[
     str | None,
     typer.Option(
