@@ -43,6 +43,10 @@ class Retreat:
         self._left, self._speed = SPRING_RETREAT if self._yields else STIFF_RETREAT
         size = 0.0 if away is None else float(np.linalg.norm(away))
         self._direction = 0 * position if away is None or not size else away / size
+        blind = arm.profile.effort.kind == "wrench" and 0 <= now - clear.stamp < _RETRACING
+        if blind and clear.velocity @ self._direction < -_STILL:
+            # It would not feel a link that any other way pressed against the same thing.
+            self._direction = -clear.velocity / np.linalg.norm(clear.velocity)
         self._place: Array | None = None
         self.velocity = self._speed * self._direction
         self._clear, self._out, self._hardest = (

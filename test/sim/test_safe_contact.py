@@ -42,6 +42,14 @@ def test_one_random_case_of_each_kind(index):
             assert value <= most.get(name, 0), name
 
 
+def test_an_arm_with_a_wrist_sensor_backs_no_link_into_what_it_hit():
+    random = np.random.default_rng(
+        [ROBOTS.index("ur"), list(dict.fromkeys(cases.CASES)).index(cases.bump)]
+    )
+    task = Task(trial_of("ur").arm, random_task("ur", random).scene)
+    assert cases.bump(Trial(task, random.choice([0.25, 1.0])), random)["held_force_n"] == 0
+
+
 def test_friction_does_not_keep_a_stiff_arm_pressed_on_what_it_ran_into():
     assert measure(379, 0)["held_force_n"] < 20
 
