@@ -23,7 +23,7 @@ from rrc_ros.nodes.support.inbox import Inbox
 from rrc_ros.nodes.support.interfaces import fill, interface
 from rrc_ros.nodes.support.layout_keeper import LayoutKeeper
 from rrc_ros.nodes.support.lock_step import LEAD, ClockLease
-from rrc_ros.nodes.support.operation import Operation
+from rrc_ros.nodes.support.operation import ArmOperation
 from rrc_ros.nodes.support.start_up import StartUp
 from rrc_ros.nodes.support.track_feed import TrackFeed
 from rrc_ros.reward.task import Task
@@ -57,7 +57,7 @@ class ExecutorNode(RrcNode):
             self, lambda: core.stream.beat.position if core.stream else self.task.start
         )
         self._layouts = LayoutKeeper(self, self._frames, self._on_task)
-        self._operation = Operation(self, core, self._simulated, self._layouts.on_grip)
+        self._operation = ArmOperation(self, core, self._simulated, self._layouts.on_grip)
         self._start_up = StartUp(self, self._operation, self._simulated)
         self._lease = ClockLease(self)
         self._heard = self._answered = 0.0  # Stamps of heartbeats [s].

@@ -12,7 +12,7 @@ from rrc_ros.errors import InputError
 from rrc_ros.planning.compiled import EXACT
 from rrc_ros.planning.problem import Iterate, TrajectoryProblem
 from rrc_ros.planning.spline import FREE
-from rrc_ros.planning.subproblem import Step, shared_subproblem
+from rrc_ros.planning.subproblem import Increment, shared_subproblem
 
 MAX_STEPS = 60
 
@@ -166,7 +166,7 @@ class Optimizer:
         for share in (1.0, 0.5, 0.2, 0.05):
             yield share, _moved(control, share * change)
 
-    def _step(self, here: Iterate, radius: float, avoid: bool) -> Step | None:
+    def _step(self, here: Iterate, radius: float, avoid: bool) -> Increment | None:
         gradient, hessian = self._model(here)
         if avoid:
             return self._solve(here.control, hessian, gradient, radius, here.room, here.slopes())
@@ -174,7 +174,7 @@ class Optimizer:
         if change is not None:
             change *= radius / max(np.abs(change).max(), radius)
             if self._obeys(_moved(here.control, change)):
-                return Step(change, -float(np.vdot(gradient, change)), 0.0)
+                return Increment(change, -float(np.vdot(gradient, change)), 0.0)
         return self._solve(here.control, hessian, gradient, radius, *self._subproblem.no_contacts)
 
     def _model(self, here: Iterate) -> tuple[Array, Array]:
@@ -190,7 +190,7 @@ class Optimizer:
 
     def _solve(
         self, control: Array, hessian: Array, gradient: Array, radius: float, *contacts: Array
-    ) -> Step | None:
+    ) -> Increment | None:
         motion, rates = self.motion, self.motion.spline.rates @ control
         return self._subproblem.solve(
             hessian,

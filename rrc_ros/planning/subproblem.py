@@ -22,7 +22,7 @@ _GAP_UNIT, _COST_UNIT = 0.01, 10.0
 
 
 @dataclass(frozen=True)
-class Step:
+class Increment:
     """A change of the free control points.
 
     Attributes:
@@ -105,7 +105,7 @@ class Subproblem:
 
     def solve(
         self, blocks: Array, gradient: Array, *others: Array | float, precision: float = EXACT
-    ) -> Step | None:
+    ) -> Increment | None:
         """The best step for the values of `parameters`, or None if the limits allow none."""
         solution = self._program.solve((blocks, gradient, *others), precision)
         if solution is None:
@@ -114,7 +114,7 @@ class Subproblem:
         prices = multipliers.reshape(-1, CONTACTS).sum(axis=1)
         change = x[self._changes].reshape(gradient.shape)
         price = float(prices.max()) * _COST_UNIT / _GAP_UNIT
-        return Step(change, -float(np.vdot(gradient, change)), price)
+        return Increment(change, -float(np.vdot(gradient, change)), price)
 
 
 @lru_cache(maxsize=8)

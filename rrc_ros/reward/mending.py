@@ -12,7 +12,7 @@ import numpy as np
 
 from rrc_ros.arrays import Array, single
 from rrc_ros.reward.felt import Push
-from rrc_ros.reward.grasp import Grasp
+from rrc_ros.reward.hand_contact import HandContact
 from rrc_ros.reward.rays import along_ray, step, unit
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Mending:
         slopes: Of each feature's cost in the displacement [1/rad], shape (features, joints).
     """
 
-    def __init__(self, push: Push, model: PushModel, grasp: Grasp, slopes: Array) -> None:
+    def __init__(self, push: Push, model: PushModel, grasp: HandContact, slopes: Array) -> None:
         signs = {"positive": [1], "negative": [-1], "any": [1, -1]}
         signed = [(k, s) for k, prior in enumerate(push.task.priors) for s in signs[prior.sign]]
         features, directions = np.array(signed, dtype=int).reshape(-1, 2).T
@@ -82,7 +82,7 @@ class Mending:
         return np.asarray(np.maximum(self._better @ wish, 1e-6))
 
 
-def _slopes_here_and_ahead(push: Push, grasp: Grasp) -> Array:
+def _slopes_here_and_ahead(push: Push, grasp: HandContact) -> Array:
     """Of each feature, as torques at the arm's present pose; shape (2, features, joints)."""
     task, deformation = push.task, push.deformation
     soon = min(deformation.at + _FORESIGHT * task.duration, deformation.plan.end_time)
@@ -94,7 +94,7 @@ def _slopes_here_and_ahead(push: Push, grasp: Grasp) -> Array:
 
 
 def _aimed(
-    push: Push, model: PushModel, grasp: Grasp, wrench: Array, one: Array, other: Array
+    push: Push, model: PushModel, grasp: HandContact, wrench: Array, one: Array, other: Array
 ) -> Array:
     """The odds that the torque blends `one` and the `other`, shapes (2, m, joints); shape (m,)."""
     whiten = np.linalg.inv(np.linalg.cholesky(wrench))  # From torques to forces on hands.

@@ -22,7 +22,7 @@ from rrc_ros.arrays import Array, single
 from rrc_ros.choice.belief import DOUBT
 from rrc_ros.choice.evidence import Evidence, Rationality
 from rrc_ros.reward.felt import Push
-from rrc_ros.reward.grasp import Grasp
+from rrc_ros.reward.hand_contact import HandContact
 from rrc_ros.reward.leading import Leading, LeadingModel
 from rrc_ros.reward.mending import Mending
 from rrc_ros.reward.pace import HoldingBack
@@ -141,7 +141,7 @@ class PushLikelihood:
 
     def __init__(self, push: Push, model: PushModel) -> None:
         self._model, self._push = model, push
-        self._grasp = grasp = Grasp(push, model)
+        self._grasp = grasp = HandContact(push, model)
         self.accident = self.log_unexplained = 0.0
         if push.seconds and not push.about:  # Nobody explains an accident.
             meant = _log_normal(log(push.seconds / model.seconds), sqrt(2) * model.seconds_spread)

@@ -12,7 +12,7 @@ import numpy as np
 
 from rrc_ros.arrays import Array, single
 from rrc_ros.reward.felt import Push
-from rrc_ros.reward.grasp import Grasp
+from rrc_ros.reward.hand_contact import HandContact
 from rrc_ros.reward.rays import aimless, along_ray, dot, step, unit
 from rrc_ros.reward.wish import Quadratic
 
@@ -40,7 +40,7 @@ class Steering:
     measure of the wish if they got their way, and else only a bound.
     """
 
-    def __init__(self, push: Push, model: PushModel, grasp: Grasp, cost: Quadratic) -> None:
+    def __init__(self, push: Push, model: PushModel, grasp: HandContact, cost: Quadratic) -> None:
         self._model, self._lagged, seen = model, push.lagged, push.deflection
         # The first axis of each view is that in which a hand holds the arm back.
         axes, springs = _axes(grasp.drag), (model.firm, model.spent) if push.felt else (np.inf,) * 2

@@ -59,7 +59,7 @@ class StudyCase:
         return named | {"task": self.task.scene.name, "seed": self.seed}
 
 
-class Outcome(NamedTuple):
+class CaseOutcome(NamedTuple):
     """A case's rows in the two tables, and its learner."""
 
     trials: list[Row]
@@ -67,7 +67,7 @@ class Outcome(NamedTuple):
     learner: Learner
 
 
-def run_case(case: StudyCase, bag: Path | None = None) -> Outcome:
+def run_case(case: StudyCase, bag: Path | None = None) -> CaseOutcome:
     """Simulate it, and record it in the new folder `bag`.
 
     If the arm cannot go on, the case ends with what it has learned, and its last trial's `note`
@@ -81,7 +81,7 @@ def run_case(case: StudyCase, bag: Path | None = None) -> Outcome:
             halted = observer.trial(str(trial), teach)
             if halted or (case.pushes and observer.person.pushes >= case.pushes):
                 break
-    return Outcome(observer.trials, observer.lessons, simulation.loop.learner)
+    return CaseOutcome(observer.trials, observer.lessons, simulation.loop.learner)
 
 
 class _Observer:

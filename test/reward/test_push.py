@@ -18,7 +18,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import single
 from rrc_ros.reward.deformation import Deformation
 from rrc_ros.reward.felt import Push
-from rrc_ros.reward.grasp import Grasp
+from rrc_ros.reward.hand_contact import HandContact
 from rrc_ros.reward.push import HABITS, PushModel
 from rrc_ros.reward.rays import aimless, along_ray
 from rrc_ros.reward.scene import Scene
@@ -120,7 +120,11 @@ def test_a_sure_hand_s_directions_equal_quadrature_of_equation_1(task, deformati
     scaled = beta * Quadratic(task, deformation, np.zeros(2)).stiffness * pure.small**2
     for index in np.argsort(-exact)[:3]:
         given = push(0.3 * rays[index])
-        ours = odds(given, weights, pure, scaled) * np.exp(Grasp(given, pure).log_aimless) * 0.3**2
+        ours = (
+            odds(given, weights, pure, scaled)
+            * np.exp(HandContact(given, pure).log_aimless)
+            * 0.3**2
+        )
         assert ours == pytest.approx(exact[index], rel=0.2)
 
 

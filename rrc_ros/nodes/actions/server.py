@@ -18,7 +18,7 @@ from rrc_ros.interface.topics import Service
 from rrc_ros.nodes.support.base import RrcNode
 from rrc_ros.nodes.support.frames import Frames
 from rrc_ros.nodes.support.interfaces import fill, interface
-from rrc_ros.nodes.support.operation import Operation
+from rrc_ros.nodes.support.operation import ArmOperation
 
 _FEEDBACK_EVERY = 5  # Of the executor's statuses.
 
@@ -58,7 +58,7 @@ class Workplace:
     """
 
     node: RrcNode
-    operation: Operation
+    operation: ArmOperation
     frames: Frames
     act: Callable[[Callable[[float], None]], object]
     now: Callable[[], float]

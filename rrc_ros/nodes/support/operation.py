@@ -14,7 +14,7 @@ from rrc_ros.nodes.support.base import RrcNode
 from rrc_ros.nodes.support.gripper_link import GripperActionLink, SimulatedGripperLink
 
 
-class Operation:
+class ArmOperation:
     """Times are on the joint states' clock [s].
 
     Args:

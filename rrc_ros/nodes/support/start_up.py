@@ -10,7 +10,7 @@ import numpy as np
 from rrc_ros.errors import RrcError
 from rrc_ros.interface import topics
 from rrc_ros.nodes.support.base import RrcNode
-from rrc_ros.nodes.support.operation import Operation
+from rrc_ros.nodes.support.operation import ArmOperation
 from rrc_ros.planning.requests import NEAR_START
 
 _SETTLING = 0.5  # For latched messages to arrive, once the nodes have found each other [s].
@@ -31,7 +31,7 @@ class StartUp:
             detector has measured its offsets.
     """
 
-    def __init__(self, node: RrcNode, operation: Operation, simulated: bool) -> None:
+    def __init__(self, node: RrcNode, operation: ArmOperation, simulated: bool) -> None:
         self._node, self._simulated = node, simulated
         self._operation, self._core = operation, operation.core
         awaited = node.parameter(

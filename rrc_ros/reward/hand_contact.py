@@ -17,7 +17,7 @@ _LEVER, _ELSEWHERE = 0.08, 0.08  # How far a radian of the tool, or of any joint
 _POINT = 0.03  # The size of a single point of contact [m].
 
 
-class Grasp:
+class HandContact:
     """The arm as hands meet it. Its matrices weigh joint motions, or spread joint torques [m^2].
 
     Attributes:
