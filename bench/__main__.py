@@ -3,6 +3,7 @@
 import inspect
 import math
 import pkgutil
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -10,7 +11,8 @@ from typing import Any
 from rich.table import Table
 
 import bench
-from rrc_ros.cli.main import command_group, execute, needed
+from rrc_ros.cli._app import command_group, execute
+from rrc_ros.cli._process import interruptible
 from rrc_ros.cli.options import JsonOption, print_json, terminal
 
 
@@ -41,7 +43,8 @@ def main() -> None:
     """Run the benchmark named on the command line."""
     app = command_group("Measure rrc. The method of each benchmark is in docs/benchmarks.")
     modules = [module.name for module in pkgutil.iter_modules(bench.__path__)]
-    for name in needed([name for name in modules if not name.startswith("_")]):
+    names = [name for name in modules if not name.startswith("_")]
+    for name in [name for name in sys.argv[1:2] if name in names] or names:  # Spare the imports.
         module = import_module(f"bench.{name}")
         if hasattr(module, "run"):
             app.command(name, help=module.run.__doc__ or module.__doc__)(as_command(module.run))
@@ -49,4 +52,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with interruptible():
+        main()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Generic
+from typing import TYPE_CHECKING, Generic
 
 import numpy as np
 from scipy.special import entr
@@ -13,9 +13,11 @@ from rrc_ros.arrays import Array
 from rrc_ros.choice.catalogue import Catalogue
 from rrc_ros.choice.evidence import log_boltzmann, total_costs
 from rrc_ros.choice.feedback import Feedback, Path
-from rrc_ros.choice.particles import Particles
 from rrc_ros.choice.world import World
 from rrc_ros.errors import InputError
+
+if TYPE_CHECKING:  # Every node knows a `Question`, and only the learner needs `scipy.stats`.
+    from rrc_ros.choice.particles import Particles
 
 _SAMPLES = 256
 _AGAIN = 0.02  # What is left of a question's worth once it is answered: a repeat counts once.

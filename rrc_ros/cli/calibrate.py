@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Table
 
+from rrc_ros.cli._process import loading
 from rrc_ros.cli._ros import require_ros
 from rrc_ros.cli.options import JsonOption, RobotOption, print_json, printable, terminal
 from rrc_ros.errors import InputError
@@ -40,10 +41,11 @@ def calibrate(
     as_json: JsonOption = False,
 ) -> None:
     """Fit the sign, payload, masses, offsets, friction and thresholds to untouched motion."""
-    from rrc_ros.arm.model import load_arm
-    from rrc_ros.arm.profile import save_profile
-    from rrc_ros.bags.recording import read_samples
-    from rrc_ros.contact import calibration
+    with loading():
+        from rrc_ros.arm.model import load_arm
+        from rrc_ros.arm.profile import save_profile
+        from rrc_ros.bags.recording import read_samples
+        from rrc_ros.contact import calibration
 
     if bool(files) == (live is not None):
         raise InputError("Give either recordings of the untouched arm, or --live SECONDS.")

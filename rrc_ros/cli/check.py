@@ -6,6 +6,7 @@ import typer
 from rich.table import Table
 from rich.text import Text
 
+from rrc_ros.cli._process import loading
 from rrc_ros.cli._ros import require_ros
 from rrc_ros.cli.options import (
     JsonOption,
@@ -29,10 +30,11 @@ def check(
     as_json: JsonOption = False,
 ) -> None:
     """Test an untouched arm's topics, controller, rate, joint names, clock, sign and residual."""
-    require_ros("check")
-    from rrc_ros.nodes.bringup.graph import HardwareGraph
-    from rrc_ros.nodes.tools.check import CheckNode
-    from rrc_ros.nodes.tools.visit import visiting
+    with loading():
+        require_ros("check")
+        from rrc_ros.nodes.bringup.graph import HardwareGraph
+        from rrc_ros.nodes.tools.check import CheckNode
+        from rrc_ros.nodes.tools.visit import visiting
 
     given = {"robot": robot, "scene": scene, "namespace": namespace, "use_sim_time": use_sim_time}
     with visiting(CheckNode, validate(HardwareGraph, given, "The options")) as node:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from rrc_ros.cli._process import loading
 from rrc_ros.cli._ros import require_ros
 from rrc_ros.cli.options import RobotOption, SceneOption
 from rrc_ros.settings import validate
@@ -19,10 +20,11 @@ def console(
     port: Annotated[int, typer.Option(help="On 127.0.0.1; the next free one if taken.")] = 8080,
 ) -> None:
     """Serve the page that shows a running arm and lets you teach it, until Ctrl-C."""
-    require_ros("console")
-    from rrc_ros.nodes.bringup.graph import HardwareGraph, SimulationGraph
-    from rrc_ros.nodes.bringup.network import loopback
-    from rrc_ros.nodes.console import main
+    with loading():
+        require_ros("console")
+        from rrc_ros.nodes.bringup.graph import HardwareGraph, SimulationGraph
+        from rrc_ros.nodes.bringup.network import loopback
+        from rrc_ros.nodes.console import main
 
     given = {"robot": robot, "scene": scene, "port": port}
     given |= {"namespace": namespace} if namespace else {}

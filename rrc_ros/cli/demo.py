@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rrc_ros.cli import _lesson
+from rrc_ros.cli._process import handling, interrupt, loading
 from rrc_ros.cli._ros import require_ros
 from rrc_ros.cli.options import JsonOption, RobotOption, SceneOption, printable, terminal
 from rrc_ros.settings import parse_weights, validate
@@ -40,10 +41,11 @@ def demo(
     as_json: JsonOption = False,
 ) -> None:
     """Watch a simulated person teach a simulated arm, on a live ROS 2 graph."""
-    require_ros("demo")
-    from rrc_ros.nodes.bringup.graph import SimulationGraph
-    from rrc_ros.planning.planner import Planner
-    from rrc_ros.reward.scene import load_scene
+    with loading():
+        require_ros("demo")
+        from rrc_ros.nodes.bringup.graph import SimulationGraph
+        from rrc_ros.planning.planner import Planner
+        from rrc_ros.reward.scene import load_scene
 
     wants = usual_wants(load_scene(scene).name) if wants is None else wants
     person = bool(parse_weights(wants)) and not interactive
@@ -71,9 +73,9 @@ def perform(options: SimulationGraph, console: Console) -> tuple[Task, dict[str,
     def say(time: float, line: str) -> None:
         console.print(printable(f"{time:5.1f} s  {line}"), soft_wrap=True)
 
-    def interrupt(*_: object) -> None:
+    def note_ending(*_: object) -> None:
         if interrupts:
-            raise KeyboardInterrupt
+            interrupt()
         interrupts.append(True)  # The first waits for `check`, so that rclpy is left whole.
 
     def check() -> None:
@@ -82,9 +84,9 @@ def perform(options: SimulationGraph, console: Console) -> tuple[Task, dict[str,
         nodes.check()
 
     interrupts: list[bool] = []
-    for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, interrupt)
     with (
+        handling(signal.SIGINT, note_ending),
+        handling(signal.SIGTERM, note_ending),
         private_network() as network,
         TemporaryDirectory(prefix="rrc-") as logs,
         visiting(lambda: DemoOperator(say), options) as operator,

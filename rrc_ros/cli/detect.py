@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Table
 
+from rrc_ros.cli._process import loading
 from rrc_ros.cli.options import JsonOption, print_json, printable, terminal
 
 if TYPE_CHECKING:
@@ -27,12 +28,13 @@ def detect(
     as_json: JsonOption = False,
 ) -> None:
     """Find the pushes, stops, contacts and faults in a recording, from its joint torques."""
-    from rrc_ros.arm.model import load_arm
-    from rrc_ros.bags.recorded import recorded_arm
-    from rrc_ros.bags.recording import Recording
-    from rrc_ros.contact.detector import Detector
-    from rrc_ros.contact.dynamics import with_payload
-    from rrc_ros.contact.events import Event
+    with loading():
+        from rrc_ros.arm.model import load_arm
+        from rrc_ros.bags.recorded import recorded_arm
+        from rrc_ros.bags.recording import Recording
+        from rrc_ros.contact.detector import Detector
+        from rrc_ros.contact.dynamics import with_payload
+        from rrc_ros.contact.events import Event
 
     arm = load_arm(robot) if robot else recorded_arm(file) or load_arm("panda")
     if payload is not None:

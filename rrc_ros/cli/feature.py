@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rrc_ros.cli._process import loading
 from rrc_ros.cli.options import RobotOption, SceneOption, printable, terminal
 from rrc_ros.errors import InputError
 
@@ -30,8 +31,9 @@ def fit(
     scene: SceneOption = "tabletop",
 ) -> None:
     """Fit a feature to traces. Five are enough."""
-    from rrc_ros.bags.logs import read_trajectory
-    from rrc_ros.choice.feedback import Feedback
+    with loading():
+        from rrc_ros.bags.logs import read_trajectory
+        from rrc_ros.choice.feedback import Feedback
 
     if not (profile or out):
         raise InputError("Say where the feature goes: --profile NAME, or --out SCENE.yaml.")

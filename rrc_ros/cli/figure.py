@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from rrc_ros.cli._process import loading
 from rrc_ros.cli.options import terminal
 from rrc_ros.errors import InputError
 
@@ -13,8 +14,9 @@ def figure(
     output: Annotated[Path, typer.Argument(help="A .png, .pdf or .svg file.")] = Path("figure.png"),
 ) -> None:
     """Draw the choices, grounding and feasible rewards of each type of feedback."""
-    from rrc_ros.grid.figure import draw_figure
-    from rrc_ros.grid.rug import RugWorld
+    with loading():
+        from rrc_ros.grid.figure import draw_figure
+        from rrc_ros.grid.rug import RugWorld
 
     if output.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise InputError(f"Cannot draw {output}; name a .png, .pdf or .svg file.")

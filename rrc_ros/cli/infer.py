@@ -12,6 +12,7 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
+from rrc_ros.cli._process import loading
 from rrc_ros.cli._progress import progress_bar
 from rrc_ros.cli.options import JsonOption, print_json, printable, terminal
 from rrc_ros.errors import InputError, RrcError
@@ -73,10 +74,11 @@ def infer(
     as_json: JsonOption = False,
 ) -> None:
     """Learn from recordings, and plan with what they teach."""
-    from rrc_ros.arm.model import load_arm
-    from rrc_ros.records import inference
-    from rrc_ros.records.run import Setup
-    from rrc_ros.reward.scene import load_scene
+    with loading():
+        from rrc_ros.arm.model import load_arm
+        from rrc_ros.records import inference
+        from rrc_ros.records.run import Setup
+        from rrc_ros.reward.scene import load_scene
 
     recordings = _recordings(files or [], plan, table, report)
     _check(bool(recordings or demonstration), plan, start, rule, table, report)

@@ -1,65 +1,40 @@
-"""The `rrc` command: each module of this package is a subcommand."""
+"""The `rrc` command. It imports next to nothing until Ctrl-C is taken care of."""
 
-import pkgutil
-import signal
 import sys
-from collections.abc import Sequence
 from importlib import import_module
-from importlib.resources import files
 
-import typer
+from rrc_ros.cli._process import interruptible, loading
 
-from rrc_ros import cli
-from rrc_ros.cli.options import printable
-from rrc_ros.errors import RrcError
-
-SUBCOMMANDS = [
-    name
-    for _, name, _ in pkgutil.iter_modules(cli.__path__)
-    if name not in ("main", "options") and not name.startswith("_")
-]
-
-
-def command_group(summary: str) -> typer.Typer:
-    """An application that stays a group of subcommands even when it is given only one."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-    app.callback(help=summary)(lambda: None)
-    return app
-
-
-def needed(names: Sequence[str]) -> Sequence[str]:
-    """The one of `names` on the command line, to spare the others' imports; else all of them."""
-    return [name for name in sys.argv[1:2] if name in names] or names
-
-
-def execute(app: typer.Typer, name: str) -> None:
-    """Run `app`. What the user can mend ends it with one message and exit status 1."""
-    try:
-        app(prog_name=name)
-    except (RrcError, OSError) as error:
-        sys.exit(printable(f"{name}: {error}"))
+SUBCOMMANDS = {
+    "calibrate": "A better profile from runs in which nobody touches the arm.",
+    "check": "Test a running driver before anything moves.",
+    "console": "The browser page, for a graph that is already running.",
+    "demo": "The whole ROS graph in real time, with a simulated arm.",
+    "detect": "The pushes and stops in a recording.",
+    "feature": "Learn a feature from traces, and write learned features into a scene file.",
+    "figure": "What each type of feedback says, on a gridworld.",
+    "infer": "What recordings teach, with no ROS.",
+    "past": "What the state of the world says about what a person wants.",
+    "plan": "One plan for given weights.",
+    "profile": "See and withdraw what a person has taught.",
+    "simulate": "The demo's lesson with no ROS, as fast as it can run.",
+    "study": "Every case of a study's file in simulation, or one real participant's session.",
+}
+"""Each is a module of this package, which is imported only when it is run."""
 
 
 def main() -> None:
     """The entry point of `rrc`."""
-    app = command_group("Teach a robot arm by pushing, stopping and advising it.")
-    for name in SUBCOMMANDS:
-        if [name] != sys.argv[1:2]:  # Only listed, which is no reason to import it.
-            app.command(name, help=_summary(name))(lambda: None)
-            continue
-        # Ctrl-C within an import would print a traceback, and there is nothing to clean up yet.
-        handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
-        module = import_module(f"{cli.__name__}.{name}")
-        signal.signal(signal.SIGINT, handler)
-        if hasattr(module, "app"):
-            app.add_typer(module.app, name=name)
-        else:
-            app.command(name)(getattr(module, name))
-    execute(app, "rrc")
+    with interruptible():
+        with loading():
+            from rrc_ros.cli._app import command_group, execute
 
-
-def _summary(name: str) -> str:
-    """What follows the command's name in the first line of its module."""
-    first = (files(cli) / f"{name}.py").read_text(encoding="utf-8").partition("\n")[0]
-    summary = first.strip('"').partition(": ")[2]
-    return summary[0].upper() + summary[1:]
+            app = command_group("Teach a robot arm by pushing, stopping and advising it.")
+            for name, summary in SUBCOMMANDS.items():
+                if [name] != sys.argv[1:2]:
+                    app.command(name, help=summary)(lambda: None)
+                elif hasattr(module := import_module(f"rrc_ros.cli.{name}"), "app"):
+                    app.add_typer(module.app, name=name)
+                else:
+                    app.command(name)(getattr(module, name))
+        execute(app, "rrc")

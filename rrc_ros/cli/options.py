@@ -2,18 +2,22 @@
 
 import json
 from collections.abc import Mapping
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 RobotOption = Annotated[str, typer.Option(help="A shipped robot or a YAML profile.")]
 SceneOption = Annotated[str, typer.Option(help="A shipped scene or a YAML file.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
-def terminal(as_json: bool = False) -> Console:
+def terminal(as_json: bool = False) -> "Console":
     """Where a command speaks to people. Markup is off, so that users' names stay text."""
+    from rich.console import Console  # A script that asks for JSON need not wait for it.
+
     return Console(stderr=as_json, markup=False, highlight=False, emoji=False)
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
+from rrc_ros.cli._process import loading
 from rrc_ros.cli.options import JsonOption, RobotOption, print_json, terminal
 from rrc_ros.errors import InputError
 
@@ -34,9 +35,10 @@ def past(
     as_json: JsonOption = False,
 ) -> None:
     """Infer a person's reward from the state in which they left a gridworld or a scene."""
-    from rrc_ros.grid.reading import JoinedReward
-    from rrc_ros.grid.report import report
-    from rrc_ros.grid.worlds import load_world
+    with loading():
+        from rrc_ros.grid.reading import JoinedReward
+        from rrc_ros.grid.report import report
+        from rrc_ros.grid.worlds import load_world
 
     out = terminal(as_json)
     answer: Any = prefer and prefer.value

@@ -6,13 +6,14 @@ import math
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.table import Table
 
+from rrc_ros.cli._process import loading
 from rrc_ros.cli.options import (
     JsonOption,
     RobotOption,
     SceneOption,
     print_json,
+    printable,
     terminal,
 )
 from rrc_ros.errors import InputError
@@ -48,11 +49,12 @@ def plan(
     as_json: JsonOption = False,
 ) -> None:
     """Plan one motion from the start to the goal."""
-    from rrc_ros.arm.model import load_arm
-    from rrc_ros.planning.export import plan_as_json
-    from rrc_ros.planning.planner import Planner
-    from rrc_ros.reward.scene import Scene, load_scene
-    from rrc_ros.reward.task import Task
+    with loading():
+        from rrc_ros.arm.model import load_arm
+        from rrc_ros.planning.export import plan_as_json
+        from rrc_ros.planning.planner import Planner
+        from rrc_ros.reward.scene import Scene, load_scene
+        from rrc_ros.reward.task import Task
 
     given = {"start": start, "goal": goal}
     ends: dict[str, object] = {
@@ -91,11 +93,13 @@ def _angles(name: str, text: str) -> list[float]:
 
 
 def _show(task: Task, trajectory: Trajectory, terms: Array, weights: Array) -> None:
+    from rich.table import Table
+
     hands = task.arm.poses(trajectory.positions).tool_position
     path = Table("time [s]", "hand [m]", "joints [rad]", box=None)
     for time, hand, q in zip(trajectory.times, hands, trajectory.positions, strict=True):
         path.add_row(f"{time:5.2f}", *(" ".join(f"{x:5.2f}" for x in row) for row in (hand, q)))
     costs = Table("term", "weight", "cost", box=None)
     for name, weight, cost in zip(("smoothness", *task.names), (1, *weights), terms, strict=True):
-        costs.add_row(name, f"{weight:.3g}", f"{weight * cost:.3f}")
+        costs.add_row(printable(name), f"{weight:.3g}", f"{weight * cost:.3f}")
     terminal().print(path, "", costs)

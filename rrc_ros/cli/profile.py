@@ -62,4 +62,5 @@ def undo(
 def reset(name: Annotated[str, typer.Argument(help=_NAME)]) -> None:
     """Withdraw all of a profile's feedback."""
     profile = Profile(name)
-    terminal().print(f"Withdrew all feedback from {profile.name} ({profile.reset()} in all).")
+    withdrawn = f"Withdrew all feedback from {profile.name} ({profile.reset()} in all)."
+    terminal().print(printable(withdrawn))

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from rrc_ros.cli import _lesson
+from rrc_ros.cli._process import loading
 from rrc_ros.cli.options import JsonOption, RobotOption, SceneOption, printable, terminal
 from rrc_ros.settings import parse_weights
 from rrc_ros.sim.routine import RUNS, hidden_weights, usual_wants
@@ -30,17 +31,18 @@ def simulate(
     as_json: JsonOption = False,
 ) -> None:
     """Let a simulated person teach a simulated arm, with no ROS. With --wants "" nobody does."""
-    from rrc_ros.arm.model import load_arm
-    from rrc_ros.bags.recorder import BagRecorder
-    from rrc_ros.geometry.steps import check_steps
-    from rrc_ros.planning.planner import Planner
-    from rrc_ros.reward.scene import load_scene
-    from rrc_ros.reward.task import Task
-    from rrc_ros.sim.lesson import Simulation
-    from rrc_ros.sim.own_people import make_person
-    from rrc_ros.teaching.learner import Learner
-    from rrc_ros.teaching.lesson import Update
-    from rrc_ros.teaching.profiles import Profile
+    with loading():
+        from rrc_ros.arm.model import load_arm
+        from rrc_ros.bags.recorder import BagRecorder
+        from rrc_ros.geometry.steps import check_steps
+        from rrc_ros.planning.planner import Planner
+        from rrc_ros.reward.scene import load_scene
+        from rrc_ros.reward.task import Task
+        from rrc_ros.sim.lesson import Simulation
+        from rrc_ros.sim.own_people import make_person
+        from rrc_ros.teaching.learner import Learner
+        from rrc_ros.teaching.lesson import Update
+        from rrc_ros.teaching.profiles import Profile
 
     task, console = Task(load_arm(robot), load_scene(scene)), terminal(as_json)
     check_steps(task.scene.steps, task.arm, task.layout)

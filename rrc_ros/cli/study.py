@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Table
 
+from rrc_ros.cli._process import loading
 from rrc_ros.cli._progress import progress_bar
 from rrc_ros.cli.options import JsonOption, print_json, printable, terminal
 from rrc_ros.errors import InputError, RrcError
@@ -34,12 +35,13 @@ def study(
     as_json: JsonOption = False,
 ) -> None:
     """Compare learners on simulated people. Run it again to resume, or after a change."""
-    from rrc_ros.records.comparison import ConditionComparison
-    from rrc_ros.records.inference import Study
-    from rrc_ros.records.report import write_report
-    from rrc_ros.records.results import LESSONS, write_table
-    from rrc_ros.study.design import load_study
-    from rrc_ros.study.runner import run_study
+    with loading():
+        from rrc_ros.records.comparison import ConditionComparison
+        from rrc_ros.records.inference import Study
+        from rrc_ros.records.report import write_report
+        from rrc_ros.records.results import LESSONS, write_table
+        from rrc_ros.study.design import load_study
+        from rrc_ros.study.runner import run_study
 
     design, console = load_study(file), terminal(as_json)
     folder = (out or file.with_name(f"{file.stem}-results")).expanduser()

@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import pytest
@@ -11,6 +13,7 @@ import typer
 from typer.testing import CliRunner
 
 from bench.__main__ import as_command
+from rrc_ros import cli
 from rrc_ros.cli.main import SUBCOMMANDS, main
 from rrc_ros.nodes.bringup.graph import HardwareGraph, SimulationGraph
 
@@ -22,6 +25,35 @@ def test_help_lists_every_command_without_the_heavy_imports():
     assert "typer" in imported
     assert not imported & {"cvxpy", "matplotlib", "pinocchio", "pybullet", "rclpy", "viser"}
     assert all(name in done.stdout for name in SUBCOMMANDS)
+    modules = {path.stem for path in Path(cli.__file__).parent.glob("[a-z]*.py")}
+    assert modules - {"main", "options"} == set(SUBCOMMANDS)
+
+
+def test_only_the_learner_loads_the_statistics_that_it_needs():
+    nodes = ("detector", "executor", "planner", "sim_arm", "study", "visualizer")
+    code = "".join(f"import rrc_ros.nodes.{node}; " for node in nodes)
+    code += "import sys; sys.exit('scipy.stats' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("code", "status"),
+    [
+        ("with loading(): press()", -signal.SIGINT),
+        ("press()", 130),
+        ("try: press()\n finally: raise ImportError", 130),  # As an extension's module does.
+        ("weakref.finalize(set(), press); press()", 130),
+    ],
+)
+def test_ctrl_c_prints_nothing_wherever_it_lands(code, status):
+    program = (
+        "import signal, weakref\n"
+        "from rrc_ros.cli._process import interruptible, loading\n"
+        "press = lambda: signal.raise_signal(signal.SIGINT)\n"
+        f"with interruptible():\n {code}"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (status, b"")
 
 
 @pytest.mark.parametrize(

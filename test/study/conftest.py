@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 from typer.testing import CliRunner
 
+from rrc_ros.cli._app import command_group
 from rrc_ros.cli.infer import infer
-from rrc_ros.cli.main import command_group
 from rrc_ros.cli.simulate import simulate
 from rrc_ros.cli.study import study
 
