@@ -120,7 +120,7 @@ class Executor:
         self._ids, self._request = count(first_id), 0
         self._oldest_request = 0  # Plans for those since then go on from the same state.
         self._aim = goal  # Of the first of the legs.
-        self._tracking = TrackingMonitor()
+        self._tracking = TrackingMonitor(arm.profile)
         self._under_way = False  # On the first of the legs.
         self._troubled: tuple[float, str] | None = None  # When it becomes a fault, and why.
         self._set_aside: tuple[Mode, str, Why] | None = None  # A hold, while guided or disabled.
@@ -471,8 +471,9 @@ class Executor:
             return
         if beat.touching or not stream.refusal:
             self._unrefused = now
+        over = self.state in _UNDER_WAY and stream.arrived(now)
         objection = self._tracking.objection(
-            beat, stream.expected(beat.sampled), stream.planned(beat.sampled)
+            beat, stream.expected(beat.sampled), stream.planned(beat.sampled), over
         )
         if now - self._unrefused > _GUARD_PATIENCE:
             self.hold(
@@ -483,7 +484,7 @@ class Executor:
             remedy = f"see whether {controller} is active, and what it logs"
             self.hold(now, "fault", f"{objection}; {remedy}.")
             stream.rebase(now)
-        elif self.state in _UNDER_WAY and stream.arrived(now):
+        elif over and not self._tracking.short:
             self._arrive(now)
         elif (
             self.state == "idle" and self._legs and now - self._since > _DWELL and not beat.touching
@@ -530,7 +531,8 @@ class Executor:
     def _enter(self, now: float, state: Mode, reason: str = "", cause: Why = "") -> None:
         self.state, self.reason, self.cause = state, reason, cause
         self._since = self._unrefused = now
-        self._tracking, self._troubled = TrackingMonitor(), None
+        self._troubled = None
+        self._tracking.restart()
         if state not in (*_UNDER_WAY, "waiting"):
             self._request = self._oldest_request = next(self._ids) if state == "planning" else 0
 

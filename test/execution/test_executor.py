@@ -248,6 +248,34 @@ def test_controller_that_drops_commands_is_noticed_and_left_no_jump(moving):
     assert moving.commands[-1][1].positions[0] == pytest.approx(moving.set_point, abs=1e-3)
 
 
+@pytest.mark.parametrize(("which", "left"), [("task", 0.055), ("stiff", 0.055), ("stiff", 0.02)])
+def test_arm_that_is_left_short_of_its_goal_has_not_arrived(request, which, left):
+    bench = Bench(task := request.getfixturevalue(which)).ask("start").run(0.1)
+    while np.abs(bench.commands[-1][1].positions[-1] - task.goal).max() > left:
+        bench.run(TICK)
+    bench.deaf = True
+    executor = bench.run(2.0).executor
+    assert (executor.state, executor.runs) == ("fault", 0)
+    assert "rad short" in executor.reason
+    bench.deaf = False
+    assert bench.ask("resume").run(4.0).executor.runs == 1
+    assert bench.set_point == pytest.approx(task.goal, abs=1e-3)
+
+
+@pytest.mark.parametrize(("way", "state"), [(0.015, "idle"), (0.04, "fault")])
+def test_spring_that_never_stirs_arrives_only_within_its_stiction(task, way, state):
+    bench = Bench(task)
+    bench.held = task.start
+    assert bench.ask("go_to", task.start + way * np.eye(7)[0]).run(3.0).executor.state == state
+
+
+def test_spring_that_sags_under_an_unknown_weight_arrives(moving):
+    while moving.executor.state == "moving":
+        moving.held = moving.set_point + 0.04 * np.eye(7)[1]
+        moving.run(TICK)
+    assert (moving.executor.state, moving.executor.runs) == ("idle", 1)
+
+
 def test_failed_or_unsafe_plan_holds_and_says_why(task):
     dive = Trajectory(np.array([0, 4.0]), np.array([task.start, task.start + 5]))
     for plan, words in (
