@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from rrc_ros.arm.goal import hand_travel
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
 from rrc_ros.errors import Unreachable
@@ -21,6 +22,10 @@ ROOM = 0.05
 GUESSES = 64
 """The other postures to start from, if the nearest leads to nothing that will do."""
 
+SHORT_STEP = 0.15
+"""A pose this near the hand's is reached directly, or not at all [m]."""
+
+_DIRECT, _SLACK = 1.2, 0.005  # A direct way is at most this many times the step, and so much [m].
 _LEVER = 0.3  # Weighs a turn against a move [m].
 _STRIDE = 0.4  # The longest step of a joint [rad].
 
@@ -40,8 +45,39 @@ def solutions(
 
     Args:
         axes, directions: Unit vectors of the tool's frame, and where they must point; (k, 3).
-        near: By default `home`.
+        near: Where the arm is; by default `home`.
+
+    Raises:
+        Unreachable: If it is a short step from `near`, and the hand could only swing far out to it.
     """
+    found = _postures(arm, position, axes, directions, near)
+    if near is None or (step := _step(arm, near, position, axes, directions)) > SHORT_STEP:
+        yield from found
+        return
+    ways = []
+    for q in found:
+        ways.append(hand_travel(arm, np.array([near, q])))
+        if ways[-1] <= _DIRECT * step + _SLACK:
+            yield q
+    if ways and min(ways) > _DIRECT * step + _SLACK:
+        room = np.minimum(near - arm.lower, arm.upper - near)
+        joint, least = arm.joint_names[room.argmin()], max(room.min(), 0)
+        raise Unreachable(
+            f"That short step needs another posture, and would take the hand {min(ways):.2f} m; "
+            f"{joint} is {least:.2f} rad from its limit. Give joint angles to go that way."
+        )
+
+
+def _step(arm: Arm, q: Array, position: Array, axes: Array, directions: Array) -> float:
+    """How far the pose is from that of `q`, with its turn counted as a move [m]."""
+    miss = _miss(arm, q, position, axes, directions, _LEVER)[0].reshape(-1, 3)
+    moved, *turned = np.linalg.norm(miss, axis=1)
+    return float(moved + max(turned))
+
+
+def _postures(
+    arm: Arm, position: Array, axes: Array, directions: Array, near: Array | None
+) -> Iterator[Array]:
     if near is None:
         near = np.array(arm.profile.home)
         if len(axes) == 1 and (first := _near_home(arm, position, axes, directions)) is not None:

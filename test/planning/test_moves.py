@@ -97,6 +97,20 @@ def test_a_move_of_5_cm_is_quick_and_direct_whatever_was_taught(tabletop, way):
         assert plan.end_time <= 2 and travel(task.arm, plan) <= 1.2 * 0.05
 
 
+def test_a_short_step_from_a_joint_limit_is_direct_or_refused(tabletop, panda):
+    here, refused = tabletop.start.copy(), 0
+    here[5] = panda.upper[5]
+    for way in np.vstack([np.eye(3), -np.eye(3)]):
+        step = HandPose(hand=tuple(0.05 * way), frame="tool")
+        try:
+            there = configuration(panda, tabletop.layout, step, here)
+        except Unreachable as error:
+            refused += "another posture" in str(error) and "panda_joint6" in str(error)
+        else:
+            assert travel(panda, Trajectory(np.array([0, 1.0]), np.array([here, there]))) < 0.065
+    assert 0 < refused < 6
+
+
 def test_a_lesson_bends_each_move_in_proportion(tabletop):
     shares = []
     for half in (0.1, 0.25, 0.45):
