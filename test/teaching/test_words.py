@@ -42,6 +42,29 @@ def test_no_everyday_sentence_teaches_what_it_does_not_say(tabletop):
     assert np.mean(right) > 0.95
 
 
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("slow down near me", {"slow": True}),
+        ("near me, slow down", {"slow": True}),
+        ("go slower when you are close to me", {"slow": True}),
+        ("be gentle around me", {"slow": True}),
+        ("you can go faster near me", {"slow": False}),
+        ("hurry up over the laptop", {"lingering": True}),
+        ("slow down", {"speed": True}),
+        ("slow down over the laptop", {"speed": True}),
+        ("slow down near me and the laptop", {"slow": True, "speed": True}),
+        ("back away from me slowly", {"person": True, "speed": True}),
+    ],
+)
+def test_a_wish_about_a_place_goes_to_the_feature_of_that_place(tabletop, text, meant):
+    paces = {"speed": {"type": "speed"}, "slow": {"type": "speed_near", "object": "person"}}
+    paces["lingering"] = {"type": "delay", "object": "laptop"}
+    task = Task(tabletop.arm, tabletop.scene.changed(features=tabletop.scene.features | paces))
+    reader = Reader(dict(zip(task.names, task.features, strict=True)), task.layout)
+    assert dict(sense[:2] for sense in reader.read(text)) == meant
+
+
 def test_the_likelihood_is_a_choice_among_less_more_and_silence(tabletop):
     wording = Wording(tabletop, (Preference(feature="laptop", wants="less", than=5.0),))
     gain = 3.0 * STEP / 8 * (7.0 - 5.0)

@@ -22,6 +22,7 @@ _MEASURES |= {"speed": ("fast", 1), "angle": ("tilted", 1)}
 _SCALED = _ENDS | _MEASURES
 _AMOUNTS = {"more": 1, "less": -1, "small": -1, "up": 1, "down": -1}
 _JOINTS = ("and", "but", "because", "since", "so", "otherwise", "then", "though", "while")
+_CONDITIONS = ("when", "if", "whenever")
 _REACH = 4  # How many words an amount may be from what it measures.
 
 
@@ -34,6 +35,7 @@ class Request:
         sign: 1 for more of that, -1 for less, and 0 if it does not say.
         things: What nearness is to, or else what the clause names.
         named: All that the clause names.
+        places: Where it is to hold, as in "slow down near me". With none, everywhere.
         relative: It compares with what the arm does now, as "lower" and "too high" do.
         lenient: It permits, and does not demand.
         complaint: The clause only describes, and is taken to ask for the opposite.
@@ -45,6 +47,7 @@ class Request:
     sign: int
     things: tuple[Word, ...] = ()
     named: tuple[Word, ...] = ()
+    places: tuple[Word, ...] = ()
     relative: bool = False
     lenient: bool = False
     complaint: bool = False
@@ -70,7 +73,7 @@ def requests(words: Sequence[Word]) -> list[Request]:
         things = tuple(word for word in clause.words if word.part in THINGS)
         rest = {word.part for word in clause.words} - {*THINGS, "plain", "self"}
         if last and things and not rest:  # "Avoid the laptop and me."
-            last = [replace(last[-1], things=things)] if last[-1].scale in ("near", "") else []
+            last = _likewise(last[-1], things)
         elif last and things and rest == {"not"} and _says(clause, "not"):  # "Me, not the laptop."
             last = []
         else:
@@ -88,6 +91,13 @@ def requests(words: Sequence[Word]) -> list[Request]:
     return found
 
 
+def _likewise(request: Request, things: tuple[Word, ...]) -> list[Request]:
+    """The same `request` about other `things`, if it was about any."""
+    if request.scale in ("near", ""):
+        return [replace(request, things=things)]
+    return [replace(request, places=things)] if request.places else []
+
+
 def _clauses(words: Sequence[Word]) -> Iterator[_Clause]:
     """Speech comes without punctuation, so a new verb or negation begins a clause too."""
     clause, skipping = _Clause("", []), False
@@ -103,8 +113,10 @@ def _clauses(words: Sequence[Word]) -> Iterator[_Clause]:
         divides |= word.text == "or" and any(each.part == "is" for each in ahead[:3])
         if word.text == "and" and _says(clause, "between") and not _says(clause, "and"):
             divides = False
-        if clause.words and clause.words[0].text in ("when", "if", "whenever"):
+        if clause.words and clause.words[0].text in _CONDITIONS:
             opens = divides = False  # A condition belongs to what follows it.
+        elif word.text not in _JOINTS and _only_locates(clause, words[index:]):
+            opens = divides = False  # So does the place in "near me, slow down".
         if divides or opens:
             if clause.words:
                 yield clause
@@ -115,6 +127,20 @@ def _clauses(words: Sequence[Word]) -> Iterator[_Clause]:
             clause.words.append(word)
     if clause.words:
         yield clause
+
+
+def _is_place(word: Word) -> bool:
+    """Whether it may only say where, as "near" does and "nearer" does not."""
+    return word.part in ("over", "around") or (word.part == "near" and word.text[-2:] != "er")
+
+
+def _only_locates(clause: _Clause, rest: Sequence[Word]) -> bool:
+    """Whether it is a bare place, and the `rest` of the sentence asks for something else there."""
+    if not (clause.words and _is_place(clause.words[0])):
+        return False
+    scales = {_SCALED[word.part][0] for word in (*clause.words[1:], *rest) if word.part in _SCALED}
+    bare = all(word.part in (*THINGS, "plain", "break") for word in clause.words[1:])
+    return bare and bool(scales) and "near" not in scales
 
 
 def _no_or_stop(word: Word, ahead: Sequence[Word]) -> Word:
@@ -162,6 +188,7 @@ def _read(clause: _Clause, named: tuple[Word, ...]) -> Iterator[Request]:
         yield Request("", sign, things, things, lenient=lenient, doubtful=doubtful)
     elif not ends and things and not stray:
         yield Request("", 0, things, things)
+    places = _places(words, ends, named)
     for index, scale, sign in ends:
         word, about = words[index], things
         if scale == "near":
@@ -172,10 +199,12 @@ def _read(clause: _Clause, named: tuple[Word, ...]) -> Iterator[Request]:
                 continue  # In "slow down near me", it says where.
         turn, doubtful = _attitude(words, index)
         judged = clause.has("too", "enough", "dislike", "approve", "want", "care", "ignore")
-        complaint = (clause.has("is") or _describes(words[: index + 1])) and not judged
+        stated = clause.has("is") if scale == "near" else _states(words)
+        complaint = (stated or _describes(words[: index + 1])) and not judged
         # In "going near it irks me", a word that is not known holds the judgement.
         told = any(w.gerund and w.part in ("verb", *_ENDS) for w in words[: index + 1])
         doubtful |= told and not judged and turn > 0 and (words[0].gerund or clause.has(""))
+        doubtful |= bool(places) and (_says(clause, "except") or _says(clause, "unless"))
         # Two turns that cancel are more often misread than meant.
         cancel = word.part in ("around", *_MEASURES) or clause.has("less")
         doubtful |= cancel and turn < 0 > sign and not (lenient or clause.has("too"))
@@ -196,12 +225,36 @@ def _read(clause: _Clause, named: tuple[Word, ...]) -> Iterator[Request]:
             (sign or 1) * turn * (-1 if complaint else 1),
             about,
             things,
+            () if scale == "near" else places,
             relative=clause.has("too", "enough", "more", "less", "is") or word.text.endswith("er"),
             lenient=lenient,
             complaint=complaint,
             doubtful=doubtful or not sign or not word.sure,
             stray=stray and not (scale == "near" and about),
         )
+
+
+def _places(
+    words: Sequence[Word], ends: Sequence[tuple[int, str, int]], named: tuple[Word, ...]
+) -> tuple[Word, ...]:
+    """Where a clause's wishes hold. "Back away from me slowly" does not say."""
+    nearness = [end > 0 or words[at].part == "around" for at, scale, end in ends if scale == "near"]
+    if not all(nearness):
+        return ()
+    places = tuple(word for word in words if word.part in ("name", "person"))
+    return places or (named if nearness and words[-1].text == "it" else ())
+
+
+def _states(words: Sequence[Word]) -> bool:
+    """Whether they say that something is so. "When you are near me" only says where."""
+    return any(
+        word.part == "is"
+        and not (
+            any(each.text in _CONDITIONS for each in words[max(at - 2, 0) : at])
+            and any(map(_is_place, words[at + 1 : at + 2]))
+        )
+        for at, word in enumerate(words)
+    )
 
 
 def _describes(words: Sequence[Word]) -> bool:
@@ -257,6 +310,8 @@ def _ends(words: Sequence[Word]) -> list[tuple[int, str, int]]:
     ]
     # A word that the model only guesses at, or a bare measure, yields to one that is clear.
     clear = [end for end in ends if end[2] and words[end[0]].sure and parts[end[0]] != "mild"]
+    if clear and all(_is_place(words[at]) for at, *_ in clear):  # "Be gentle near me."
+        clear += [end for end in ends if words[end[0]].sure and parts[end[0]] == "mild"]
     return clear or [end for end in ends if words[end[0]].sure] or ends
 
 

@@ -60,6 +60,7 @@ class _Topic:
     things: frozenset[str]
     sentences: tuple[str, str]
     usual: bool  # It is what the scale means when nothing is named.
+    places: frozenset[str] = frozenset()  # The objects near which alone it counts.
 
 
 class _Options(NamedTuple):
@@ -120,12 +121,18 @@ class Reader:
             return _Topic(name, "near", 1, frozenset(things), sentences, True)
         if scale := _SCALES.get(type(feature)):
             return _Topic(name, scale, 1, frozenset({name}), sentences, True)
+        if isinstance(feature, shipped.OfMotion):
+            sign = -1 if isinstance(feature, shipped.Delay) else 1
+            places = frozenset([feature.object] if feature.object else [])
+            return _Topic(name, "fast", sign, frozenset(), sentences, False, places)
         # Any other feature is spoken of as its own sentence speaks of it.
         said = [r for r in requests(tagged(sentences[0], self._names, None)) if r.scale and r.sign]
         if not said:
             return _Topic(name, "", 1, frozenset({name}), sentences, False)
-        things = self._meant(said[0].things) if said[0].scale == "near" else set()
-        return _Topic(name, said[0].scale, -said[0].sign, frozenset(things), sentences, False)
+        wish = said[0]
+        things = frozenset(self._meant(wish.things) if wish.scale == "near" else ())
+        places = frozenset(self._meant(wish.places))
+        return _Topic(name, wish.scale, -wish.sign, things, sentences, False, places)
 
     def _own_sentences(self, text: str) -> list[_Options]:
         """The scene's own sentences are never in doubt, alone or joined by "and"."""
@@ -188,7 +195,12 @@ class Reader:
             return [t for t in self._topics if t.usual and t.scale in scales]
 
         named, things = self._meant(request.named), self._meant(request.things)
-        if own := [t for t in self._topics if not t.usual and t.name in named]:
+        local = [self._local(request, place) for place in request.places]
+        if any(local):
+            for topics, place in zip(local, request.places, strict=True):
+                # Where the scene has no feature for the place, the wish holds everywhere.
+                yield topics or usual(request.scale), place.sure
+        elif own := [t for t in self._topics if not t.usual and t.name in named]:
             fits = request.scale in ("", own[0].scale) and things <= own[0].things | {own[0].name}
             if fits or (request.scale == own[0].scale != "near"):
                 yield own, all(word.sure for word in request.named)
@@ -203,6 +215,13 @@ class Reader:
                 others = {"table": usual("high"), "carried": usual("tilted")}
                 vague = word.part == "table" and not request.scale and request.sign > 0
                 yield others.get(word.part, near), word.sure and not vague
+
+    def _local(self, request: Request, place: Word) -> list[_Topic]:
+        """Those that count only near that `place`, and that could grant the `request`."""
+        here = self._meant([place])
+        topics = [t for t in self._topics if t.scale == request.scale and t.places & here]
+        # Minding delay less makes no arm slower.
+        return [t for t in topics if not (t.scale == "fast" and t.sign < 0 > request.sign)]
 
     def _guesses(
         self, text: str, asked: Sequence[Request], encoder: Encoder | None

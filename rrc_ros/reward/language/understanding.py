@@ -13,15 +13,13 @@ from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.prior import WeightPrior
 from rrc_ros.errors import InputError
 from rrc_ros.reward.candidates import named_candidates, tied
-from rrc_ros.reward.features import Bell, Feature, Speed
+from rrc_ros.reward.features import Bell, Feature, OfMotion, Speed
 from rrc_ros.reward.language.reader import Reader, Sense, Unsure
 from rrc_ros.reward.language.words import plain
 from rrc_ros.reward.meaning import Meaning, Preference, meaning_of
 from rrc_ros.reward.task import Task
 
-_REPEAT = (
-    10.0  # The same wish again within this time is a repeat, and asks for no further step [s].
-)
+_REPEAT = 10.0  # The same wish again within this time asks for no further step [s].
 _ABOUT = np.linspace(-0.05, 0.15, 9)  # The stretch around a push that words are about, in tasks.
 _NAME, _THE = r"(?P<new>[\w ]{1,40})", r"(?:the |my |a )?"
 _IT = r"(?:it|that|this|(?:the|that|this) (?:new |last )?(?:feature|one)|(?:the )?(?P<old>[\w ]+?))"
@@ -80,14 +78,15 @@ def _wish(
     if sense.lenient:
         return Preference(feature=sense.feature, wants="any")
     wish = Preference(feature=sense.feature, wants="less" if sense.less else "more")
-    if not (sense.relative or isinstance(feature, Speed)) or sense.feature not in weights:
+    of_pace = isinstance(feature, Speed | OfMotion)
+    if not (sense.relative or of_pace) or sense.feature not in weights:
         return wish
     for last in earlier[-1:]:
         for same in meaning_of(last).wishes if abs(said.time - last.time) < _REPEAT else ():
             if (same.feature, same.wants) == (wish.feature, wish.wants):
                 return same
     # Below zero the arm is no faster, so a slower one must be above it.
-    floor = 0.0 if isinstance(feature, Speed) else -np.inf
+    floor = 0.0 if of_pace else -np.inf
     return wish.model_copy(update={"than": round(max(weights[sense.feature], floor), 3)})
 
 
