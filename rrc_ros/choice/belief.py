@@ -68,14 +68,19 @@ class Belief(Particles):
             kind: LogNormal(beta, RATIONALITY_SPREAD) if isinstance(beta, float | int) else beta
             for kind, beta in rationality.items()
         }
-        self._mixing = None if correlation is None else np.linalg.cholesky(correlation).T
+        self._mixing = None if correlation is None else np.linalg.cholesky(correlation)
         self.evidence: tuple[Evidence, ...] = ()
         self.confidence, self.log_evidence = 1.0, 0.0
-        self._points = spread_evenly(particles, len(self.priors) + len(self._betas), seed)
+        self._points = spread_evenly(particles, len(self.priors) + len(self._betas), seed).T
         self.weights, self.rationality = self._decode(self._points)
         self.mass = np.full(particles, 1 / particles)
         self._log_likelihood: Array = np.zeros(particles)
         self._prepared: Belief | None = None
+
+    @property
+    def scores(self) -> Array:
+        """The normal score of each weight and rationality in its prior; shape (all, particles)."""
+        return self._mixed(self._points)
 
     def exhausted(self, roughly: bool = False) -> bool:
         """Whether too few particles count for its summaries to be trusted, even `roughly`."""
@@ -142,14 +147,16 @@ class Belief(Particles):
     def _sweeps(self) -> int:
         return max(1, self._budget // len(self.evidence))
 
+    def _mixed(self, points: Array) -> Array:
+        return points if self._mixing is None else self._mixing @ points
+
     def _decode(self, points: Array, kinds: Collection[str] = ()) -> tuple[Array, Rationality]:
         """The weights, and the rationality of those `kinds`; by default, of all."""
-        scores = np.ascontiguousarray((points if self._mixing is None else points @ self._mixing).T)
-        count = len(self.priors)
+        scores, count = self._mixed(points), len(self.priors)
         weights = [prior.from_normal(z) for prior, z in zip(self.priors, scores, strict=False)]
         traits = zip(self._betas.items(), scores[count:], strict=True)
         wanted = {k: prior.from_normal(z) for (k, prior), z in traits if not kinds or k in kinds}
-        return np.reshape(weights, (count, len(points))).T, wanted
+        return np.reshape(weights, (count, points.shape[1])).T, wanted
 
     def _score(self, evidence: Evidence, weights: Array, rationality: Rationality) -> Array:
         explained = evidence.log_likelihood(weights, rationality)
@@ -168,29 +175,31 @@ class Belief(Particles):
         """
         count = len(latest)
         rows = systematic(self.mass, count, rng.random())
-        points, earlier, latest = self._points[rows], self._log_likelihood[rows], latest[rows]
+        earlier, latest = self._log_likelihood[rows], latest[rows]
         used = {kind for evidence in self.evidence for kind in evidence.kinds}
         live = np.array([True] * len(self.priors) + [kind in used for kind in self._betas])
-        live |= self._mixing is not None
-        points[:, ~live] = rng.standard_normal((count, (~live).sum()))
-        centre = points[:, live].mean(axis=0)
-        spread = np.linalg.cholesky(np.cov(points[:, live].T) + 1e-8 * np.eye(live.sum()))
-        whiten = np.linalg.inv(spread).T
+        if self._mixing is not None:
+            live |= np.count_nonzero(self._mixing @ self._mixing.T, axis=0) > 1
+        # What no evidence reads is drawn anew. The rest moves, in units of its own Gaussian.
+        points = spread_evenly(count, len(live), int(rng.integers(2**32))).T
+        moving = self._points[live].take(rows, axis=1)
+        centre = moving.mean(axis=1, keepdims=True)
+        spread = np.linalg.cholesky(np.cov(moving) + 1e-8 * np.eye(len(moving)))
+        here = np.linalg.inv(spread) @ (moving - centre)
+        surplus = (_squares(here) - _squares(moving)) / 2  # The log prior over that Gaussian.
         for _ in range(sweeps):
-            # Crank-Nicolson about the particles' own Gaussian, with long and short steps mixed.
-            here = (points[:, live] - centre) @ whiten
-            step = rng.choice([0.25, 0.6, 1.0], (count, 1))
-            there = np.sqrt(1 - step**2) * here + step * rng.standard_normal(here.shape)
-            proposed = points.copy()
-            proposed[:, live] = centre + there @ spread.T
-            decoded = self._decode(proposed, used)
+            # Crank-Nicolson, with long and short steps mixed.
+            step = rng.choice([0.25, 0.6, 1.0], count)
+            there = np.sqrt(1 - step**2) * here + step * rng.standard_normal(here.shape, np.float32)
+            points[live] = moving = centre + spread @ there
+            decoded = self._decode(points, used)
             *rest, last = (self._score(evidence, *decoded) for evidence in self.evidence)
-            before = sum(rest, np.zeros(count))
-            gain = before - earlier + taken * (last - latest)
-            gain += ((points**2 - proposed**2).sum(axis=1) + (there**2 - here**2).sum(axis=1)) / 2
+            before, new_surplus = sum(rest, np.zeros(count)), (_squares(there) - _squares(moving)) / 2
+            gain = before - earlier + taken * (last - latest) + new_surplus - surplus
             accept = np.log(rng.random(count)) < gain
-            points[accept], earlier[accept] = proposed[accept], before[accept]
-            latest[accept] = last[accept]
+            pairs = (there, here), (before, earlier), (last, latest), (new_surplus, surplus)
+            here, earlier, latest, surplus = (np.where(accept, *pair) for pair in pairs)
+        points[live] = centre + spread @ here
         self._points, self._log_likelihood, self.mass = points, earlier, np.full(count, 1 / count)
         self.weights, self.rationality = self._decode(points)
         return latest
@@ -204,6 +213,10 @@ def doubted(explained: Array, unexplained: float, chance: Array | float) -> Arra
     excess = explained + np.log1p(-chance) - floor
     # logaddexp, in the form that NumPy vectorises.
     return np.asarray(floor + np.maximum(excess, 0) + np.log(1 + np.exp(-np.abs(excess))))
+
+
+def _squares(columns: Array) -> Array:
+    return np.asarray(np.einsum("dn,dn->n", columns, columns))
 
 
 def _weighted(mass: Array, scores: Array) -> Array:

@@ -7,14 +7,13 @@ from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtri, softmax
-from scipy.stats import rankdata
+from scipy.special import softmax
 
 from rrc_ros.arrays import Array
 from rrc_ros.choice.belief import DOUBT, UNEXPLAINED, Belief, doubted
 from rrc_ros.choice.evidence import Evidence, Rationality
-from rrc_ros.choice.particles import Particles
-from rrc_ros.choice.prior import Quantiles, WeightPrior, strata
+from rrc_ros.choice.particles import Particles, systematic
+from rrc_ros.choice.prior import Prior, Quantiles, WeightPrior, strata
 
 CHANGE = 0.05
 """The chance that a person thinks again before each piece of feedback."""
@@ -24,7 +23,10 @@ CHANGED = 0.6
 weight casts little doubt on the others."""
 
 MEMORY = 12
-"""Pieces of evidence that are scored again at each renewal. Older ones live on in the prior."""
+"""After each so many pieces of evidence, they are scored no more, and live on in the prior."""
+
+DRIFT = 0.04
+"""Each weight and habit then wavers by this share, so that no belief is ever set in stone."""
 
 RECALL = 48
 """How many pieces back a repeat is known for one."""
@@ -32,6 +34,7 @@ RECALL = 48
 _KEPT, _NEGLIGIBLE = 3, 0.005  # How many hypotheses are followed, and the least chance of one.
 _WORTH_STAGES = 0.05  # A less likely hypothesis is only reweighted.
 _BUDGET = 36  # Likelihood evaluations for one update of one hypothesis.
+_LATER_BUDGET = 6  # The same once the memory has been full, when each piece tells less.
 _CONTRADICTS = 0.35  # The chance of a change just now, from which the person is told.
 _NOTABLE = 0.8  # Nor are they told of a smaller change, in prior standard deviations.
 _SUMMARY, _PROBES = 1024, 24
@@ -69,6 +72,7 @@ class ChangingBelief(Particles):
         particles: int = 4096,
     ) -> None:
         self.priors, self._seed, self._particles = tuple(priors), seed, particles
+        self._unread = dict(rationality)  # The kinds that no evidence has spoken of.
         first = Belief(priors, rationality, seed, particles, budget=_BUDGET)
         self.confidence, self.log_evidence = 1.0, 0.0
         self.contradicted = self.changed = self.repeated = False
@@ -110,6 +114,7 @@ class ChangingBelief(Particles):
 
         new, best = copy(self), int(np.argmax(chances))
         new._count = self._count + 1
+        new._unread = {k: beta for k, beta in self._unread.items() if k not in evidence.kinds}
         new._gists = (*self._gists, (evidence.kinds[0], gist))[-RECALL:]
         new.log_evidence += float(np.logaddexp.reduce(log_chances))
         new.confidence = float(chances @ [belief.confidence for belief in beliefs])
@@ -120,8 +125,16 @@ class ChangingBelief(Particles):
         new.contradicted = bool(self._count and chances[-1] > _CONTRADICTS and differs[-1])
         new.changed = bool(after[best].since > before[0].since and differs[best])
         after.sort(key=lambda each: -each.chance)
-        new._hold([each for each in after[:_KEPT] if each.chance > _NEGLIGIBLE])
+        kept = [each for each in after[:_KEPT] if each.chance > _NEGLIGIBLE]
+        if new.settled and not roughly:
+            kept = [replace(each, belief=new._summary(each.belief)) for each in kept]
+        new._hold(kept)
         return new
+
+    @property
+    def settled(self) -> bool:
+        """Whether it holds no evidence, but only numbers."""
+        return self._count % MEMORY == 0
 
     @property
     def steady_for(self) -> int:
@@ -157,15 +170,21 @@ class ChangingBelief(Particles):
         return self._next
 
     def _renewed(self, hypothesis: _Hypothesis) -> Belief:
-        """With a full memory, its marginals and their rank correlations become a new prior."""
         belief = hypothesis.belief
-        if len(belief.evidence) < MEMORY:
-            return belief.prepared() if hypothesis.chance > _WORTH_STAGES else belief
-        weights, traits = belief.prepared().samples(self._particles // 2)
-        ranks = rankdata(np.column_stack([weights, *traits.values()]), axis=0)
-        spread = np.cov(ndtri((ranks - 0.5) / len(ranks)).T) + 1e-3 * np.eye(ranks.shape[1])
+        return belief.prepared() if hypothesis.chance > _WORTH_STAGES else belief
+
+    def _summary(self, belief: Belief) -> Belief:
+        """One whose prior has the marginals of `belief`, and the correlations of its scores."""
+        count, rng = self._particles // 2, np.random.default_rng([self._seed, self._count])
+        weights, traits = belief.samples(count)
+        known = np.array([True] * len(self.priors) + [k not in self._unread for k in traits])
+        scores = belief.scores[known].take(systematic(belief.mass, count, 0.5), axis=1)
+        spread = np.eye(len(known))
+        spread[np.ix_(known, known)] = np.cov(scores) + 1e-3 * np.eye(len(scores))
         correlation = spread / np.sqrt(np.outer(spread.diagonal(), spread.diagonal()))
-        return self._from(list(map(Quantiles, weights.T)), traits, len(weights), correlation)
+        drift = np.exp(DRIFT * rng.standard_normal(count))
+        drifted = {kind: drift * values for kind, values in traits.items()}
+        return self._from(list(map(Quantiles, drift * weights.T)), drifted, correlation)
 
     def _changed(self) -> Belief:
         """Each weight is as it was, or else drawn anew. The person's habits stay."""
@@ -177,18 +196,17 @@ class ChangingBelief(Particles):
             Quantiles(np.append(np.sort(taught)[kept], prior.from_normal(strata(anew))))
             for prior, taught in zip(self.priors, weights.T, strict=True)
         ]
-        return self._from(priors, traits, self._particles // 2)
+        return self._from(priors, traits)
 
     def _from(
-        self,
-        priors: list[Quantiles],
-        traits: Rationality,
-        count: int,
-        correlation: Array | None = None,
+        self, priors: list[Quantiles], traits: Rationality, correlation: Array | None = None
     ) -> Belief:
-        habits = {kind: Quantiles(values) for kind, values in traits.items()}
-        seed = self._seed + self._count
-        return Belief(priors, habits, seed, count, correlation=correlation, budget=_BUDGET)
+        habits: dict[str, float | Prior] = {
+            kind: self._unread.get(kind) or Quantiles(values) for kind, values in traits.items()
+        }
+        seed, count = self._seed + self._count, self._particles // 2
+        budget = _BUDGET if self._count < MEMORY else _LATER_BUDGET
+        return Belief(priors, habits, seed, count, correlation=correlation, budget=budget)
 
 
 @dataclass(frozen=True, eq=False)

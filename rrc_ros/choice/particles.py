@@ -11,6 +11,8 @@ from rrc_ros.arrays import Array, Indices
 from rrc_ros.choice.evidence import Rationality
 from rrc_ros.choice.prior import strata
 
+_DRAWS = 4096  # Equally likely ones sort far faster than weighted ones.
+
 
 class Particles:
     """Guesses at the weights, and at the rationality of each kind of feedback.
@@ -37,10 +39,8 @@ class Particles:
 
     def interval(self, level: float = 0.9) -> Array:
         """Central credible intervals as (low, high), shape (2, features)."""
-        order = np.argsort(self.weights, axis=0)
-        below = np.cumsum(self.mass[order], axis=0)
-        rows = [(below < share).sum(axis=0) for share in ((1 - level) / 2, (1 + level) / 2)]
-        return np.take_along_axis(self.weights, np.take_along_axis(order, np.array(rows), 0), 0)
+        ordered = np.sort(self.weights[systematic(self.mass, _DRAWS, 0.5)].T.copy())
+        return ordered[:, [int(_DRAWS * (1 + side * level) / 2) for side in (-1, 1)]].T
 
     def typical_rationality(self, kind: str) -> float:
         """The geometric mean of beta [1/cost]."""
@@ -58,16 +58,16 @@ def spread_evenly(count: int, dimensions: int, seed: int) -> Array:
     They are Sobol's, so evidence about some dimensions leaves far less noise in the others.
     """
     shifts = np.random.default_rng(seed).integers(count, size=dimensions)
-    return strata(count)[(_sobol_ranks(count, dimensions) + shifts) % count]
+    return np.tile(strata(count), 2).take(_sobol_ranks(count, dimensions) + shifts[:, None]).T
 
 
 @lru_cache(8)
 def _sobol_ranks(count: int, dimensions: int) -> Indices:
     points = qmc.Sobol(dimensions, seed=0).random_base2((count - 1).bit_length())[:count]
-    return np.asarray(points.argsort(axis=0).argsort(axis=0))
+    return np.asarray(points.T.argsort().argsort())
 
 
 def systematic(mass: Array, count: int, offset: float) -> Indices:
     """`count` rows, each as often as its `mass` says, from marks that begin at `offset` in 0..1."""
-    marks = (np.arange(count) + offset) / count
-    return np.minimum(np.searchsorted(np.cumsum(mass), marks), len(mass) - 1)
+    passed = np.ceil(np.cumsum(mass)[:-1] * count - offset).astype(int)
+    return np.cumsum(np.bincount(passed, minlength=count)[:count])

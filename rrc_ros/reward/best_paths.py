@@ -16,13 +16,14 @@ from scipy.interpolate import CubicSpline
 
 from rrc_ros.arrays import Array, single
 from rrc_ros.choice.particles import spread_evenly
-from rrc_ros.reward.deformation import norm_matrix
+from rrc_ros.reward.deformation import norm_matrix, widths
 from rrc_ros.reward.task import Task
 
 _PIECES, _MODES = 16, 5
 SHARES = np.linspace(0, 1, _PIECES + 1)
 """Of the task: where paths are measured."""
 
+_WIDTHS = widths(SHARES)
 _ANCHORS, _STEPS = 32, 5
 _STRIDE, _DAMPING = 0.35, 0.65  # The longest step [rad rms], and the share of one that is taken.
 _WALL = 500.0  # The cost of going through a limit [1/rad^2].
@@ -44,7 +45,7 @@ class BestPaths:
     """
 
     def __init__(self, task: Task, walls: Walls | None = None) -> None:
-        widths, modes, norm = _modes()
+        modes, norm = _modes()
         self._task, self._walls = task, walls
         usual = (
             task.reference.position(SHARES * task.duration) if task.reference else 0 * modes[:, :1]
@@ -59,7 +60,7 @@ class BestPaths:
 
         weights = _spread(task)
         begin = 0 * self._smoothest if walls is None else walls.positions - self._smoothest
-        fit = (modes * stiffness).T * widths
+        fit = (modes * stiffness).T * _WIDTHS
         bends = self._searched(np.tile((fit @ begin).ravel(), (len(weights), 1)), weights)
         costs, slopes, curves = self._expanded(bends)
         # An anchor's H is kept diagonal in one basis, so that no particle needs a factorisation.
@@ -137,7 +138,7 @@ class BestPaths:
         The shapes are (m, terms), (m, terms, bends) and (m, terms, bends, bends). With `rows` of
         weights for the terms, the last two are summed into one.
         """
-        task, modes, widths, (count, size) = self._task, self._modes, _modes()[0], bends.shape
+        task, modes, (count, size) = self._task, self._modes, bends.shape
         paths = self._smoothest + modes @ bends.reshape(count, _MODES, -1)
         poses = task.arm.poses(paths.reshape(-1, task.arm.dof))
         normals, depth = np.zeros_like(paths), np.zeros(paths.shape[:2])
@@ -162,15 +163,15 @@ class BestPaths:
             slopes = np.einsum("mf,mnfj->mnj", rows, slopes)[:, :, None]
             curves = np.einsum("mf,mnfij->mnij", np.abs(rows), curves)[:, :, None]
         terms, joints = slopes.shape[2:]
-        pairs = (widths[:, None, None] * modes[:, :, None] * modes[:, None]).reshape(len(modes), -1)
-        slopes = (modes.T * widths) @ slopes.reshape(count, len(modes), -1)
+        pairs = (_WIDTHS[:, None, None] * modes[:, :, None] * modes[:, None]).reshape(len(modes), -1)
+        slopes = (modes.T * _WIDTHS) @ slopes.reshape(count, len(modes), -1)
         slopes = (
             slopes.reshape(count, _MODES, terms, joints).swapaxes(1, 2).reshape(count, terms, size)
         )
         curves = pairs.T @ curves.reshape(count, len(modes), -1)
         curves = curves.reshape(count, _MODES, _MODES, terms, joints, joints)
         curves = curves.transpose(0, 3, 1, 4, 2, 5).reshape(count, terms, size, size)
-        costs = widths @ values
+        costs = _WIDTHS @ values
         costs[:, 0] += (bends**2).sum(axis=1) / 2
         slopes[:, 0] += bends
         curves[:, 0] += np.eye(size)
@@ -198,8 +199,8 @@ def _spread(task: Task) -> Array:
 
 
 @cache
-def _modes() -> tuple[Array, Array, Array]:
-    """The width of each share, (n,); the modes, (n, modes); and smoothness, (n, n)."""
+def _modes() -> tuple[Array, Array]:
+    """The modes, (n, modes), and smoothness, (n, n)."""
     norm = norm_matrix(SHARES, "smoothness")
     modes = np.linalg.eigh(norm[1:-1, 1:-1])[1][:, :_MODES] * np.sqrt(_PIECES)
-    return np.convolve(np.diff(SHARES), [0.5, 0.5]), np.pad(modes, ((1, 1), (0, 0))), norm
+    return np.pad(modes, ((1, 1), (0, 0))), norm

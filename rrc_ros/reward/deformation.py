@@ -26,7 +26,7 @@ def norm_matrix(s: Array, norm: str) -> Array:
     slope = np.diff(np.eye(len(s)), axis=0) / step[:, None]
     bend = np.diff(slope, axis=0, prepend=0, append=0)
     of_speed, of_bend = _NORMS[norm]
-    return np.asarray(of_speed * (slope.T * step) @ slope + of_bend * (bend.T / _widths(s)) @ bend)
+    return np.asarray(of_speed * (slope.T * step) @ slope + of_bend * (bend.T / widths(s)) @ bend)
 
 
 class Deformation:
@@ -37,6 +37,7 @@ class Deformation:
         widths: The share of the task that each time stands for, shape (n,).
         positions: The plan's [rad], shape (n, joints).
         bends: Those less the task's reference, if it has one: what smoothness is of.
+        smoothness: The `norm_matrix` of the task's own cost, shape (n, n).
         shape: A^-1 applied to a push at `at`: 0 at both ends and 1 there, shape (n,).
     """
 
@@ -46,16 +47,20 @@ class Deformation:
         self.plan, self.at, self.norm = whole(task, plan), at, task.reward_model.groundings.norm
         pushed = int(np.clip(round(_PIECES * at / task.duration), 1, _PIECES - 1))
         self.times = np.interp(range(_PIECES + 1), [0, pushed, _PIECES], [0, at, task.duration])
-        self.widths = _widths(self.times / task.duration)
+        self.widths = widths(self.times / task.duration)
         self.positions = self.plan.position(self.times)
         self.bends = self.positions - (task.reference.position(self.times) if task.reference else 0)
-        inner = norm_matrix(self.times / task.duration, self.norm)[1:-1, 1:-1]
-        response = np.pad(np.linalg.solve(inner, np.eye(_PIECES - 1)[pushed - 1]), 1)
+        self.smoothness = norm = norm_matrix(self.times / task.duration, "smoothness")
+        if self.norm != "smoothness":
+            norm = norm_matrix(self.times / task.duration, self.norm)
+        response = np.zeros(_PIECES + 1)
+        response[pushed] = 1
+        response[1:-1] = np.linalg.solve(norm[1:-1, 1:-1], response[1:-1])
         self.shape: Array = response / response[pushed]
 
     def displaced(self, displacement: Array) -> Array:
-        """Positions [rad], shape (n, joints), after a push of `displacement` [rad], (joints,)."""
-        return self.positions + np.outer(self.shape, displacement)
+        """Positions [rad], (..., n, joints), after pushes of `displacement` [rad], (..., joints)."""
+        return self.positions + self.shape[:, None] * displacement[..., None, :]
 
     def __call__(self, displacement: Array) -> Trajectory:
         """The deformed trajectory. Under the velocity norm it has a kink, and is unfit to run."""
@@ -86,5 +91,6 @@ def whole(task: Task, plan: Trajectory) -> Trajectory:
     )
 
 
-def _widths(s: Array) -> Array:
+def widths(s: Array) -> Array:
+    """The share of the task that each of `s` (n,) stands for."""
     return np.convolve(np.diff(s), [0.5, 0.5])

@@ -38,14 +38,11 @@ class HandContact:
         self.hand = moving + _POINT**2 * (turning + joints)
         self.held = moving + _LEVER**2 * turning + _ELSEWHERE**2 * joints
         twisting = moving + model.twist**2 * (turning + joints / 4)
-        self.wrenches = self.hand, (3 * self.hand + twisting) / 4, twisting
+        self.wrenches = np.array([self.hand, (3 * self.hand + twisting) / 4, twisting])
         give = np.outer(self.stiffness, self.stiffness) ** -1
-        each = [
-            aimless(push.deflection, spread)
-            for spread in (*(np.array(self.wrenches) * give), joints)
-        ]
+        self.drag = unit(self.held @ self.heading / self.stiffness)
+        dragging = np.outer(self.drag, self.drag) + model.blur**2 * joints
+        *each, dragged = aimless(push.deflection, np.array([*self.wrenches * give, joints, dragging]))
         self.log_aimless = float(np.logaddexp.reduce(each) - log(len(each)))
         self.at_a_point = float(np.exp(np.array(each[:2]) - self.log_aimless).mean())
-        self.drag = unit(self.held @ self.heading / self.stiffness)
-        dragged = aimless(push.deflection, np.outer(self.drag, self.drag) + model.blur**2 * joints)
         self.held_back = float(np.exp(dragged - self.log_aimless)) if push.lagged else 1.0

@@ -6,7 +6,6 @@ Everything that depends on the weights has one column for each of n particles, i
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import log
 
 import numpy as np
 from scipy.special import softmax
@@ -14,7 +13,7 @@ from scipy.special import softmax
 from rrc_ros.arrays import Array, single
 from rrc_ros.reward.best_paths import BestPaths, best_paths
 from rrc_ros.reward.felt import Moment, Push
-from rrc_ros.reward.rays import aimless, along_ray, dot, logistic, unit
+from rrc_ros.reward.rays import aimless, along_ray, axes_along, dot, tilted, unit
 
 _LIKELY = 0.2  # A way to hold the arm that is this much less likely than another is not scored.
 
@@ -46,7 +45,7 @@ class LeadingModel:
     arrives: float = 0.9
     """The chance that they then bring the arm to their path, and do not merely shove it."""
     easing: float = 1.5
-    """What easing off or turning their force adds to the log odds of that."""
+    """What easing off adds to the log odds of that."""
     left: float = 0.05
     """The share of the first gap that they leave."""
     left_spread: float = 0.3
@@ -84,7 +83,7 @@ class Leading:
         self._paths = best_paths(push.task, push.walls)
         holds, noise = _holds(push, model), model.tremor**2 * np.eye(push.task.arm.dof)
         torque = push.moments[0].torque
-        chances = softmax([aimless(torque, first.T @ first + noise) for first, *_ in holds])
+        chances = softmax(aimless(torque, np.array([at.T @ at + noise for at, *_ in holds])))
         chances *= chances > _LIKELY * chances.max()
         self._holds = [
             (chance, _Hands(push, model, self._paths, points))
@@ -99,7 +98,7 @@ class Leading:
             wits: The log of their rationality over the usual.
         """
         model, bends = self._model, self._paths(weights)
-        arrives = logistic(log(model.arrives / (1 - model.arrives)) + self._eased + care)
+        arrives = tilted(model.arrives, self._eased + care)
         left = model.left - model.left_habit * firmness
         sloppiness = (1 + (model.surest - 1) * np.exp(-model.sureness * wits)) / model.surest
         given = bends, 1 / sloppiness, arrives, left
@@ -143,7 +142,7 @@ class _Gap:
         _, sizes, ways = np.linalg.svd(points, full_matrices=False)
         sizes, ways = sizes[:count], ways[:count]
         heading = sizes * (ways @ push.deformation.plan.velocity(moment.at))
-        turn = np.linalg.svd(heading[None])[2]
+        turn = axes_along(heading)
         self.axes: Array = turn * sizes @ ways
         self.force: Array = turn * (sizes / (sizes**2 + model.tremor**2)) @ ways @ moment.torque
         self._window = model.window
@@ -151,7 +150,7 @@ class _Gap:
 
     def __call__(self, bends: Array) -> Array:
         """By two steps of Newton's method in the time along the path; shape (count, n)."""
-        gap, speed, turn = np.split(self._matrix @ bends + self._constant, 3)
+        gap, speed, turn = (self._matrix @ bends + self._constant).reshape(3, len(self.axes), -1)
         late = self._late(gap, speed)
         turn *= late
         speed -= turn

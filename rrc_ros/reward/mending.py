@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rrc_ros.arrays import Array, single
+from rrc_ros.arrays import Array, Indices, single
 from rrc_ros.reward.felt import Push
 from rrc_ros.reward.hand_contact import HandContact
 from rrc_ros.reward.rays import along_ray, step, unit
@@ -48,10 +48,7 @@ class Mending:
         pairs = [(a, b) for a, b in combinations(rows, 2) if features[a] != features[b]]
         first, second = np.array([*zip(rows, rows, strict=True), *pairs], int).reshape(-1, 2).T
         pulls = -self._signs @ _slopes_here_and_ahead(push, grasp)
-        blends = pulls[:, first], pulls[:, second]
-        odds = np.mean(
-            [_aimed(push, model, grasp, each, *blends) for each in grasp.wrenches], axis=0
-        )
+        odds = _aimed(push, model, grasp, pulls, first, second)
         best = np.argsort(-odds)[:_LIKELIEST]
         self._odds, self._first, self._second = single(odds[best]), first[best], second[best]
 
@@ -86,35 +83,46 @@ def _slopes_here_and_ahead(push: Push, grasp: HandContact) -> Array:
     """Of each feature, as torques at the arm's present pose; shape (2, features, joints)."""
     task, deformation = push.task, push.deformation
     soon = min(deformation.at + _FORESIGHT * task.duration, deformation.plan.end_time)
-    ahead = task.arm.poses(deformation.plan.position(soon))
-    slopes, jacobian = task.gradients(ahead)[0], ahead.tool_jacobian[0]
-    forces = slopes @ np.linalg.pinv(jacobian, 1e-2)
-    carried = slopes + forces @ (grasp.poses.tool_jacobian[0] - jacobian)
-    return np.array([task.gradients(grasp.poses)[0], carried])
+    poses = task.arm.poses(np.vstack([grasp.poses.q, deformation.plan.position(soon)]))
+    slopes, (here, ahead) = task.gradients(poses), poses.tool_jacobian
+    slopes[1] += slopes[1] @ np.linalg.pinv(ahead, 1e-2) @ (here - ahead)
+    return slopes
 
 
 def _aimed(
-    push: Push, model: PushModel, grasp: HandContact, wrench: Array, one: Array, other: Array
+    push: Push, model: PushModel, grasp: HandContact, pulls: Array, one: Indices, other: Indices
 ) -> Array:
-    """The odds that the torque blends `one` and the `other`, shapes (2, m, joints); shape (m,)."""
-    whiten = np.linalg.inv(np.linalg.cholesky(wrench))  # From torques to forces on hands.
-    along, to_force = unit(whiten @ grasp.hand @ grasp.heading), whiten * grasp.stiffness
-    pulls = np.array([one, other]) @ whiten.T
+    """The odds that the torque blends two of `pulls` (2, features, joints); shaped as `one`.
+
+    The first axis of each array is that of the `grasp`'s wrenches.
+    """
+    whiten = np.linalg.inv(np.linalg.cholesky(grasp.wrenches))  # From torques to forces on hands.
+    along, to_force = unit(whiten @ (grasp.hand @ grasp.heading)), whiten * grasp.stiffness
+    pulls, way = pulls @ whiten.swapaxes(1, 2)[:, None], along[:, None, None]
     # They press straight against a feature, or across the arm's way: round it here, or ahead.
-    across = pulls - (pulls @ along)[..., None] * along
+    across = pulls - (pulls * way).sum(axis=-1, keepdims=True) * way
     # What is left of a pull that lies along the way points anywhere.
     lengths = np.linalg.norm([across, pulls], axis=-1, keepdims=True)
     across = np.where(lengths[0] > _ACROSS * lengths[1], across, pulls)
-    a, b = unit(np.concatenate([pulls[:, :1], across], axis=1))
-    means = unit(_RATIOS * a + (1 - _RATIOS) * b)
-    spread = model.aim**2 * np.eye(len(along)) + model.drift**2 * np.outer(along, along)
-    precision, seen = np.linalg.inv(spread), to_force @ push.deflection
+    aims = unit(np.concatenate([pulls[:, :1], across], axis=1))
+    errors = model.drift**2 * along[:, None] * along[..., None]
+    precision = np.linalg.inv(errors + model.aim**2 * np.eye(along.shape[1]))
+    seen = (to_force @ push.deflection)[:, None, None]
+
+    def blended(products: Array) -> Array:
+        """The square of each blend, from the `products` of each aim with each."""
+        pure = products.diagonal(axis1=-2, axis2=-1)
+        mixed = 2 * _RATIOS * (1 - _RATIOS) * products[..., one, other]
+        return np.asarray(_RATIOS**2 * pure[..., one] + (1 - _RATIOS) ** 2 * pure[..., other] + mixed)
+
+    weighted, squared = aims @ precision[:, None], blended(aims @ aims.swapaxes(2, 3)) + 1e-12
+    toward = (weighted * seen).sum(axis=-1)
     ray = along_ray(
-        seen @ precision @ seen,
-        means @ precision @ seen,
-        (means @ precision * means).sum(axis=-1),
-        np.linalg.slogdet(to_force.T @ precision @ to_force)[1],
-        len(seen),
+        (seen @ precision[:, None] * seen).sum(axis=-1),
+        (_RATIOS * toward[..., one] + (1 - _RATIOS) * toward[..., other]) / np.sqrt(squared),
+        blended(weighted @ aims.swapaxes(2, 3)) / squared,
+        np.linalg.slogdet(to_force.swapaxes(1, 2) @ precision @ to_force)[1][:, None, None],
+        along.shape[1],
         2 * model.freedom,  # Light tails, or any push at all would raise some weight.
     )
-    return np.asarray(np.exp(ray.log_density - grasp.log_aimless).mean(axis=(0, 1)))
+    return np.asarray(np.exp(ray.log_density - grasp.log_aimless).mean(axis=(0, 1, 2)))

@@ -45,6 +45,7 @@ PLAIN = 1 / 3
 """The share of aimless pushes that are a plain force on the hand, as a hold is."""
 
 _LEVER = 0.3  # Compares a twist of the hand with a force [m].
+_UNAIMED = 1e-3  # Lower odds than these are not scored.
 
 
 def motion_costs(task: Task, q: Array, qd: Array, pace: Array | float = 1.0) -> Array:
@@ -99,15 +100,16 @@ class HoldingBack:
         self, task: Task, plan: Trajectory, at: float, torque: Array, rate: float = 1.0
     ) -> None:
         self._rate, q, qd = max(rate, SLOWEST), plan.position([at]), plan.velocity([at])
-        passes = q.repeat(len(RATES), axis=0), RATES[:, None] * qd
-        self._costs = motion_costs(task, *passes, RATES) / RATES[:, None]
-        self._delay = task.reward_model.progress / RATES
-        self._halvings = np.array([isinstance(f, Speed) and 1 / f.halving for f in task.features])
         self._aimed = _against_the_way(task.arm.poses(q).moving(qd), torque)
+        self._halvings = np.array([isinstance(f, Speed) and 1 / f.halving for f in task.features])
+        self._delay, self._costs = task.reward_model.progress / RATES, np.zeros(0)
+        if self._aimed >= _UNAIMED:
+            passes = q.repeat(len(RATES), axis=0), RATES[:, None] * qd
+            self._costs = motion_costs(task, *passes, RATES) / RATES[:, None]
 
     def odds(self, weights: Array) -> Array | float:
         """For `weights` of shape (n, features); shape (n,), or 0 if no feature is about speed."""
-        if self._aimed < 1e-3 or not (self._costs.any() or self._halvings.any()):
+        if self._aimed < _UNAIMED or not (self._costs.any() or self._halvings.any()):
             return 0.0
         local = RATES[(weights @ self._costs.T + self._delay).argmin(axis=1)]
         wanted = np.minimum(local, 0.5 ** np.maximum(weights @ self._halvings, 0))

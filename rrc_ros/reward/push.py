@@ -26,7 +26,7 @@ from rrc_ros.reward.hand_contact import HandContact
 from rrc_ros.reward.leading import Leading, LeadingModel
 from rrc_ros.reward.mending import Mending
 from rrc_ros.reward.pace import HoldingBack
-from rrc_ros.reward.rays import logistic
+from rrc_ros.reward.rays import tilted
 from rrc_ros.reward.steering import Habits, Steering
 from rrc_ros.reward.wish import Wish
 
@@ -160,8 +160,8 @@ class PushLikelihood:
         )
         return (
             wish,
-            Steering(push, model, grasp, wish.near),
-            Mending(push, model, grasp, wish.near.slopes),
+            Steering(push, model, grasp, wish),
+            Mending(push, model, grasp, wish.slopes),
             Leading(push, model.leading) if push.moments else None,
             HoldingBack(push.task, bent.plan, bent.at, torque, push.rate),
         )
@@ -174,18 +174,18 @@ class PushLikelihood:
         habits = Habits(
             single(rationality["correction"]) + model.least_rationality,
             model.firmness * firmness,
-            _tilted(model.completes, model.habit * care + model.easing * push.eased),
+            tilted(model.completes, model.habit * care + model.easing * push.eased),
         )
         wish, give = wish_for(columns)
         steered = steering.odds(wish, give, habits)
         if leading:
             wits = np.log(habits.beta / (RATIONALITY + model.least_rationality))
             led = leading.odds(weights, wits, model.habit * care, firmness)
-            steered += _tilted(model.leads, model.habit * foresight) * (led - steered)
+            steered += tilted(model.leads, model.habit * foresight) * (led - steered)
         if push.about:
             steered *= mending.named(columns, wish)
         mended = mending.odds(columns, wish)
-        odds = steered + _tilted(model.for_features, model.habit * focus) * (mended - steered)
+        odds = steered + tilted(model.for_features, model.habit * focus) * (mended - steered)
         score = np.log(np.maximum(odds + holding.odds(weights), 1e-30))
         if push.seconds and not push.about:
             off = log(model.seconds / push.seconds) + model.seconds_spread * tempo
@@ -197,10 +197,6 @@ class PushLikelihood:
         push = self._push
         before, after = (push.task.costs(push.deformation(s * push.displacement)) for s in (0, 1))
         return np.asarray(before - after)[None]
-
-
-def _tilted(chance: float, log_odds: Array) -> Array:
-    return logistic(log(chance / (1 - chance) + 1e-30) + log_odds)
 
 
 def _log_normal(x: Array | float, spread: float) -> Array:

@@ -45,21 +45,31 @@ def along_ray(
     return Ray(density, log_r, variance)
 
 
-def aimless(seen: Array, covariance: Array) -> float:
-    """`Ray.log_density` of a Gaussian about zero, which has a closed form."""
-    d, distance = len(seen), seen @ np.linalg.solve(covariance, seen)
+def aimless(seen: Array, covariance: Array) -> Array:
+    """`Ray.log_density` of Gaussians about zero, (..., d, d), which has a closed form."""
+    d, distance = len(seen), np.linalg.inv(covariance) @ seen @ seen
     volume = np.linalg.slogdet(covariance)[1]
-    return float(lgamma(d / 2) - log(2) - d / 2 * log(pi * distance) - volume / 2)
+    return np.asarray(lgamma(d / 2) - log(2) - d / 2 * np.log(pi * distance) - volume / 2)
 
 
 def unit(vectors: Array) -> Array:
     """Along the last axis; zero stays zero."""
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12))
+    return np.asarray(vectors / (np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True)) + 1e-12))
+
+
+def axes_along(first: Array) -> Array:
+    """Orthonormal rows, of which the first lies along `first`."""
+    return np.asarray(np.linalg.svd(first[None])[2])
 
 
 def logistic(x: Array) -> Array:
     """By tanh, which NumPy vectorises and which cannot overflow."""
     return np.asarray(0.5 + 0.5 * np.tanh(0.5 * x))
+
+
+def tilted(chance: float, log_odds: Array) -> Array:
+    """The `chance`, with so much added to its log odds."""
+    return logistic(log(chance / (1 - chance) + 1e-30) + log_odds)
 
 
 def step(x: Array, floor: float) -> Array:

@@ -13,8 +13,8 @@ import numpy as np
 from rrc_ros.arrays import Array, single
 from rrc_ros.reward.felt import Push
 from rrc_ros.reward.hand_contact import HandContact
-from rrc_ros.reward.rays import aimless, along_ray, dot, step, unit
-from rrc_ros.reward.wish import Quadratic
+from rrc_ros.reward.rays import aimless, along_ray, axes_along, dot, step, unit
+from rrc_ros.reward.wish import Wish
 
 if TYPE_CHECKING:
     from rrc_ros.reward.push import PushModel
@@ -40,20 +40,21 @@ class Steering:
     measure of the wish if they got their way, and else only a bound.
     """
 
-    def __init__(self, push: Push, model: PushModel, grasp: HandContact, cost: Quadratic) -> None:
+    def __init__(self, push: Push, model: PushModel, grasp: HandContact, cost: Wish) -> None:
         self._model, self._lagged, seen = model, push.lagged, push.deflection
         # The first axis of each view is that in which a hand holds the arm back.
-        axes, springs = _axes(grasp.drag), (model.firm, model.spent) if push.felt else (np.inf,) * 2
+        axes, springs = axes_along(grasp.drag), (model.firm, model.spent) if push.felt else (np.inf,) * 2
         arm = np.diag(grasp.stiffness)
         responses = np.array([np.linalg.solve(arm / k + grasp.held, grasp.held) for k in springs])
         responses *= np.linalg.norm(seen) / np.linalg.norm(responses @ seen, axis=1)[:, None, None]
         log_odds = log(1 - model.at_the_hand) - grasp.log_aimless
         self._joints = _View(push, model, cost, axes @ responses, axes @ seen, log_odds)
         jacobian = grasp.poses.tool_jacobian[0] / _REACH
-        view = _axes(jacobian @ grasp.heading) @ jacobian
+        view = axes_along(jacobian @ grasp.heading) @ jacobian
         force = np.linalg.lstsq(view.T, grasp.stiffness * seen, rcond=1e-2)[0]
         force = unit(force) * np.linalg.norm(view @ seen) + 1e-9
-        log_odds = log(model.at_the_hand * grasp.at_a_point + 1e-30) - aimless(force, np.eye(3))
+        log_odds = log(model.at_the_hand * grasp.at_a_point + 1e-30)
+        log_odds -= float(aimless(force, np.eye(3)))
         self._tool = _View(push, model, cost, view[None], force, log_odds)
         self._origin = single((0 * seen if push.given_way is None else push.given_way)[:, None])
         s = push.deformation.at / push.task.duration
@@ -87,7 +88,7 @@ class _View:
         self,
         push: Push,
         model: PushModel,
-        cost: Quadratic,
+        cost: Wish,
         responses: Array,
         seen: Array,
         log_odds: float,
@@ -123,8 +124,3 @@ class _View:
         )
         bound = direction[-1] * step(2 * ray.log_stretch[-1], model.overshoots)
         return np.asarray(bound + habits.completes * (measure - bound))
-
-
-def _axes(first: Array) -> Array:
-    """Orthonormal rows, of which the first lies along `first`."""
-    return np.asarray(np.linalg.svd(first[None])[2])
