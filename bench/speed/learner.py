@@ -1,5 +1,6 @@
 """How long the belief takes to update, and to find its best comparison."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -49,20 +50,21 @@ def run() -> dict[str, float]:
         "update_p95_ms": 1e3 * float(np.percentile(updates, 95)),
         "update_worst_ms": 1e3 * max(updates),
         "undo_1000_ms": 1e3 * max(undos),
-        "open_1000_s": _opening(learner),
+        **dict(zip(("first_open_1000_s", "open_1000_s"), _openings(learner), strict=True)),
         "query_ms": 1e3 * float(np.median(queries)),
     }
 
 
-def _opening(learner: Learner) -> float:
-    """How long a profile of its first 1,000 pieces takes to teach another [s]."""
+def _openings(learner: Learner) -> Iterator[float]:
+    """How long a profile takes to teach another [s]: when it is new, and after 20 more pieces."""
     with TemporaryDirectory() as folder:
-        profile = Profile(Path(folder, f"long{SUFFIX}"), learner.task.arm)
-        for each in learner.feedback[:EARLIER]:
-            profile.add(each)
-        began = perf_counter()
-        profile.teach(Learner(learner.task))
-        return perf_counter() - began
+        path = Path(folder, f"long{SUFFIX}")
+        for pieces in (learner.feedback[:EARLIER], learner.feedback[EARLIER : EARLIER + 20]):
+            for each in pieces:
+                Profile(path, learner.task.arm).add(each)
+            began = perf_counter()
+            Profile(path).teach(Learner(learner.task))
+            yield perf_counter() - began
 
 
 def _crowded_tabletop() -> Task:

@@ -194,7 +194,10 @@ class Belief(Particles):
             points[live] = moving = centre + spread @ there
             decoded = self._decode(points, used)
             *rest, last = (self._score(evidence, *decoded) for evidence in self.evidence)
-            before, new_surplus = sum(rest, np.zeros(count)), (_squares(there) - _squares(moving)) / 2
+            before, new_surplus = (
+                sum(rest, np.zeros(count)),
+                (_squares(there) - _squares(moving)) / 2,
+            )
             gain = before - earlier + taken * (last - latest) + new_surplus - surplus
             accept = np.log(rng.random(count)) < gain
             pairs = (there, here), (before, earlier), (last, latest), (new_surplus, surplus)

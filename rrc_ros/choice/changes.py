@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from typing import Any, cast
 
 import numpy as np
 from scipy.special import softmax
@@ -62,6 +63,7 @@ class ChangingBelief(Particles):
         changed: Whether it has made a change of mind, then or lately, the likeliest account.
         repeated: Whether it had been given before, and so only showed that it was meant.
         log_evidence: The log chance of all the evidence, before any was given.
+        summary: After each `MEMORY` pieces, all that it is as plain arrays; otherwise empty.
     """
 
     def __init__(
@@ -72,7 +74,8 @@ class ChangingBelief(Particles):
         particles: int = 4096,
     ) -> None:
         self.priors, self._seed, self._particles = tuple(priors), seed, particles
-        self._unread = dict(rationality)  # The kinds that no evidence has spoken of.
+        self._rationality, self.summary = rationality, cast(Mapping[str, Any], {})
+        self._read: tuple[str, ...] = ()  # The kinds of it that evidence has spoken of.
         first = Belief(priors, rationality, seed, particles, budget=_BUDGET)
         self.confidence, self.log_evidence = 1.0, 0.0
         self.contradicted = self.changed = self.repeated = False
@@ -114,7 +117,7 @@ class ChangingBelief(Particles):
 
         new, best = copy(self), int(np.argmax(chances))
         new._count = self._count + 1
-        new._unread = {k: beta for k, beta in self._unread.items() if k not in evidence.kinds}
+        new._read = tuple(k for k in self._rationality if k in (*self._read, *evidence.kinds))
         new._gists = (*self._gists, (evidence.kinds[0], gist))[-RECALL:]
         new.log_evidence += float(np.logaddexp.reduce(log_chances))
         new.confidence = float(chances @ [belief.confidence for belief in beliefs])
@@ -126,15 +129,25 @@ class ChangingBelief(Particles):
         new.changed = bool(after[best].since > before[0].since and differs[best])
         after.sort(key=lambda each: -each.chance)
         kept = [each for each in after[:_KEPT] if each.chance > _NEGLIGIBLE]
-        if new.settled and not roughly:
-            kept = [replace(each, belief=new._summary(each.belief)) for each in kept]
-        new._hold(kept)
-        return new
+        new.summary = {}
+        if new._count % MEMORY or roughly:
+            new._hold(kept)
+            return new
+        return new.restored(new._summarised(kept))
 
-    @property
-    def settled(self) -> bool:
-        """Whether it holds no evidence, but only numbers."""
-        return self._count % MEMORY == 0
+    def restored(self, summary: Mapping[str, Any]) -> ChangingBelief:
+        """The belief that gave this `summary`, if it had these priors and this seed."""
+        new, count = copy(self), len(self.priors)
+        new.summary, new._count = summary, int(summary["count"])
+        new.confidence, new.log_evidence = map(float, summary["totals"])
+        new._gists = tuple(zip(summary["kinds"].tolist(), summary["gists"], strict=True))
+        new._read = tuple(summary["read"].tolist())
+        beliefs = [
+            new._from(list(map(Quantiles, rows[:count])), rows[count:], correlation)
+            for rows, correlation in zip(summary["samples"], summary["correlations"], strict=True)
+        ]
+        new._hold(list(map(_Hypothesis, summary["since"].tolist(), summary["chances"], beliefs)))
+        return new
 
     @property
     def steady_for(self) -> int:
@@ -173,18 +186,31 @@ class ChangingBelief(Particles):
         belief = hypothesis.belief
         return belief.prepared() if hypothesis.chance > _WORTH_STAGES else belief
 
-    def _summary(self, belief: Belief) -> Belief:
-        """One whose prior has the marginals of `belief`, and the correlations of its scores."""
+    def _summarised(self, hypotheses: list[_Hypothesis]) -> dict[str, Any]:
+        """With each belief's marginals, and the correlations of its normal scores."""
         count, rng = self._particles // 2, np.random.default_rng([self._seed, self._count])
-        weights, traits = belief.samples(count)
-        known = np.array([True] * len(self.priors) + [k not in self._unread for k in traits])
-        scores = belief.scores[known].take(systematic(belief.mass, count, 0.5), axis=1)
-        spread = np.eye(len(known))
-        spread[np.ix_(known, known)] = np.cov(scores) + 1e-3 * np.eye(len(scores))
-        correlation = spread / np.sqrt(np.outer(spread.diagonal(), spread.diagonal()))
-        drift = np.exp(DRIFT * rng.standard_normal(count))
-        drifted = {kind: drift * values for kind, values in traits.items()}
-        return self._from(list(map(Quantiles, drift * weights.T)), drifted, correlation)
+        known = np.array([True] * len(self.priors) + [k in self._read for k in self._rationality])
+        samples, correlations = [], []
+        for belief in (each.belief for each in hypotheses):
+            rows = systematic(belief.mass, count, 0.5)
+            values = np.vstack([belief.weights.T, *(belief.rationality[k] for k in self._read)])
+            samples.append(values.take(rows, axis=1) * rng.lognormal(0, DRIFT, count))
+            spread = np.eye(len(known))
+            spread[np.ix_(known, known)] = np.cov(belief.scores[known].take(rows, axis=1))
+            spread += 1e-3 * np.eye(len(known))
+            correlations.append(spread / np.sqrt(np.outer(spread.diagonal(), spread.diagonal())))
+        parts = {
+            "count": self._count,
+            "totals": (self.confidence, self.log_evidence),
+            "kinds": [kind for kind, _ in self._gists],
+            "gists": [gist for _, gist in self._gists],
+            "read": self._read,
+            "since": [each.since for each in hypotheses],
+            "chances": [each.chance for each in hypotheses],
+            "samples": samples,
+            "correlations": correlations,
+        }
+        return {name: np.array(part) for name, part in parts.items()}
 
     def _changed(self) -> Belief:
         """Each weight is as it was, or else drawn anew. The person's habits stay."""
@@ -196,14 +222,14 @@ class ChangingBelief(Particles):
             Quantiles(np.append(np.sort(taught)[kept], prior.from_normal(strata(anew))))
             for prior, taught in zip(self.priors, weights.T, strict=True)
         ]
-        return self._from(priors, traits)
+        return self._from(priors, [traits[kind] for kind in self._read])
 
     def _from(
-        self, priors: list[Quantiles], traits: Rationality, correlation: Array | None = None
+        self, priors: list[Quantiles], traits: Iterable[Array], correlation: Array | None = None
     ) -> Belief:
-        habits: dict[str, float | Prior] = {
-            kind: self._unread.get(kind) or Quantiles(values) for kind, values in traits.items()
-        }
+        """With samples of the `traits` that have been read; the others keep their priors."""
+        habits: dict[str, float | Prior] = dict(self._rationality)
+        habits |= zip(self._read, map(Quantiles, traits), strict=True)
         seed, count = self._seed + self._count, self._particles // 2
         budget = _BUDGET if self._count < MEMORY else _LATER_BUDGET
         return Belief(priors, habits, seed, count, correlation=correlation, budget=budget)

@@ -28,7 +28,7 @@ def list_(
         return
     rows = [
         {"id": each.id, "given": given, "kind": each.kind, "source": each.source, "text": each.text}
-        for each, given, _ in Profile(name).entries()
+        for each, given, *_ in Profile(name).entries()
     ]
     if as_json:
         print_json({"feedback": rows})

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from rrc_ros.arm.contact_point import locate
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
 from rrc_ros.contact.episode import Episode
-from rrc_ros.contact.events import GRAB, HIT, Event
+from rrc_ros.contact.events import FADING, GRAB, HIT, STEADY, Event
 from rrc_ros.contact.trigger import Trigger
 from rrc_ros.contact.work import WorkMeter
 
 NEWS_PERIOD = 0.05
 """Between `ongoing` events [s]."""
+FADE_TIME = 0.0035
+"""A push that is not felt for this long is reported as fading [s]."""
 SETTLE_TIME = 0.15
 """An onset waits this long for a better explanation before it can be released [s]."""
 FAINT_LEVEL, BRIEF = 1.5, 0.25
@@ -43,7 +47,7 @@ class Touch:
         self._arm, self.episode, self.meter = arm, episode, meter
         self.announced = self.over = self._struck = False
         self._faint, self._excusable = faint, True
-        self._last_news, self._blocked_by = -np.inf, meter.direction
+        self._last_news, self._faded, self._blocked_by = -np.inf, -np.inf, meter.direction
 
     @property
     def undecided(self) -> bool:
@@ -84,6 +88,10 @@ class Touch:
         if not meter.active and (meter.blocks or not touching):
             return [episode.announce("contact", f"something in the way {self._place()}", time)]
         self.over = not touching and time - episode.detected >= SETTLE_TIME
+        unsaid = touching and episode.end > self._faded + NEWS_PERIOD - 1e-6
+        if unsaid and time - episode.end > FADE_TIME and episode.reason != STEADY:
+            self._faded = episode.end
+            return [replace(episode.event("ongoing"), reason=FADING)]
         if episode.end - self._last_news < NEWS_PERIOD - 1e-6:  # A bag rounds the stamps.
             return []
         self._last_news = episode.end

@@ -163,7 +163,9 @@ class BestPaths:
             slopes = np.einsum("mf,mnfj->mnj", rows, slopes)[:, :, None]
             curves = np.einsum("mf,mnfij->mnij", np.abs(rows), curves)[:, :, None]
         terms, joints = slopes.shape[2:]
-        pairs = (_WIDTHS[:, None, None] * modes[:, :, None] * modes[:, None]).reshape(len(modes), -1)
+        pairs = (_WIDTHS[:, None, None] * modes[:, :, None] * modes[:, None]).reshape(
+            len(modes), -1
+        )
         slopes = (modes.T * _WIDTHS) @ slopes.reshape(count, len(modes), -1)
         slopes = (
             slopes.reshape(count, _MODES, terms, joints).swapaxes(1, 2).reshape(count, terms, size)

@@ -59,7 +59,7 @@ class Deformation:
         self.shape: Array = response / response[pushed]
 
     def displaced(self, displacement: Array) -> Array:
-        """Positions [rad], (..., n, joints), after pushes of `displacement` [rad], (..., joints)."""
+        """Positions [rad], (..., n, joints), after a `displacement` [rad], (..., joints)."""
         return self.positions + self.shape[:, None] * displacement[..., None, :]
 
     def __call__(self, displacement: Array) -> Trajectory:

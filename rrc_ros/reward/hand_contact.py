@@ -42,7 +42,9 @@ class HandContact:
         give = np.outer(self.stiffness, self.stiffness) ** -1
         self.drag = unit(self.held @ self.heading / self.stiffness)
         dragging = np.outer(self.drag, self.drag) + model.blur**2 * joints
-        *each, dragged = aimless(push.deflection, np.array([*self.wrenches * give, joints, dragging]))
+        *each, dragged = aimless(
+            push.deflection, np.array([*self.wrenches * give, joints, dragging])
+        )
         self.log_aimless = float(np.logaddexp.reduce(each) - log(len(each)))
         self.at_a_point = float(np.exp(np.array(each[:2]) - self.log_aimless).mean())
         self.held_back = float(np.exp(dragged - self.log_aimless)) if push.lagged else 1.0

@@ -113,7 +113,9 @@ def _aimed(
         """The square of each blend, from the `products` of each aim with each."""
         pure = products.diagonal(axis1=-2, axis2=-1)
         mixed = 2 * _RATIOS * (1 - _RATIOS) * products[..., one, other]
-        return np.asarray(_RATIOS**2 * pure[..., one] + (1 - _RATIOS) ** 2 * pure[..., other] + mixed)
+        return np.asarray(
+            _RATIOS**2 * pure[..., one] + (1 - _RATIOS) ** 2 * pure[..., other] + mixed
+        )
 
     weighted, squared = aims @ precision[:, None], blended(aims @ aims.swapaxes(2, 3)) + 1e-12
     toward = (weighted * seen).sum(axis=-1)

@@ -43,7 +43,10 @@ class Steering:
     def __init__(self, push: Push, model: PushModel, grasp: HandContact, cost: Wish) -> None:
         self._model, self._lagged, seen = model, push.lagged, push.deflection
         # The first axis of each view is that in which a hand holds the arm back.
-        axes, springs = axes_along(grasp.drag), (model.firm, model.spent) if push.felt else (np.inf,) * 2
+        axes, springs = (
+            axes_along(grasp.drag),
+            (model.firm, model.spent) if push.felt else (np.inf,) * 2,
+        )
         arm = np.diag(grasp.stiffness)
         responses = np.array([np.linalg.solve(arm / k + grasp.held, grasp.held) for k in springs])
         responses *= np.linalg.norm(seen) / np.linalg.norm(responses @ seen, axis=1)[:, None, None]

@@ -98,10 +98,14 @@ class FeedbackLog:
 
     def extended(self, task: Task) -> Task:
         """`task` with the features that have been learned, and with no others that once were."""
-        return _extended(task, self.rule, self.feedback)
+        return with_features(task, self.rule, self.feedback)
 
     def preview(self, feedback: Feedback[Trajectory]) -> Estimate:
         """The weights if `feedback`, such as a push that still lasts, were final."""
+        return self.estimate
+
+    def anticipate(self, feedback: Feedback[Trajectory]) -> Estimate:
+        """An exact `preview`, of a push that seems over. To `take` the same then costs no time."""
         return self.estimate
 
     def undo(self, feedback_id: str) -> None:
@@ -172,18 +176,22 @@ class FeedbackLog:
                 return fresh
         scene, earlier = self.task.scene, self.feedback
         edits = self.grows and with_learned(scene, [feedback]) is not scene
-        if edits or (self._scores and earlier and explains(feedback, earlier[-1])):
-            return self._taught(self.task, self.rule, [*earlier, feedback])
-        return None
+        if not (edits or (self._scores and earlier and explains(feedback, earlier[-1]))):
+            return None
+        if not edits and (rewound := self._rewound(len(earlier) - 1)):  # Only the push changes.
+            return rewound._followed_by([earlier[-1], feedback])
+        return self._taught(self.task, self.rule, [*earlier, feedback])
 
     def _taught(
         self, task: Task, rule: str, feedback: Sequence[Feedback[Trajectory]]
     ) -> FeedbackLog:
-        fresh = self._untaught(_extended(task, rule, feedback), rule)
+        return self._untaught(with_features(task, rule, feedback), rule)._followed_by(feedback)
+
+    def _followed_by(self, feedback: Sequence[Feedback[Trajectory]]) -> FeedbackLog:
         for each, scored in zip(feedback, in_hindsight(feedback), strict=True):
-            if not fresh._known(each):
-                fresh._append(replace(each, scene=each.scene or fresh._scene), scored.meaning)
-        return fresh
+            if not self._known(each):
+                self._append(replace(each, scene=each.scene or self._scene), scored.meaning)
+        return self
 
     def _append(self, feedback: Feedback[Trajectory], meaning: str | None = None) -> None:
         """Score it, by this `meaning` if later feedback has changed its own."""
@@ -198,10 +206,11 @@ class FeedbackLog:
             update = self._update(scored)
         said = "" if feedback.kind == "correction" else restate(self.task, scored)
         sentence = f"{said} {update.sentence}".strip() or f"That {feedback.kind} changes nothing."
-        self.estimate = update.estimate.knowing(self.task)
-        self.updates.append(
-            replace(update, feedback=feedback, estimate=self.estimate, sentence=sentence)
-        )
+        self._keep(replace(update, feedback=feedback, sentence=sentence))
+
+    def _keep(self, update: Update) -> None:
+        self.estimate, feedback = update.estimate.knowing(self.task), update.feedback
+        self.updates.append(replace(update, estimate=self.estimate))
         self._counted |= dict.fromkeys((feedback.id, self._key(feedback)), self.updates[-1])
 
     def _untaught(self, task: Task, rule: str) -> FeedbackLog:
@@ -218,6 +227,7 @@ class FeedbackLog:
         return Update(feedback, self.estimate, 0.0, "")
 
 
-def _extended(task: Task, rule: str, feedback: Sequence[Feedback[Trajectory]]) -> Task:
+def with_features(task: Task, rule: str, feedback: Sequence[Feedback[Trajectory]]) -> Task:
+    """`task` with the features that `feedback` adds under the `rule`, and no other learned ones."""
     scene = with_learned(as_written(task.scene), feedback if rule == "bayes" else ())
     return task if scene.features == task.scene.features else Task(task.arm, scene)

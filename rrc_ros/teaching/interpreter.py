@@ -16,7 +16,7 @@ import numpy as np
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
-from rrc_ros.contact.events import GRAB, STEADY, STEADY_PUSH, Event
+from rrc_ros.contact.events import FADING, GRAB, STEADY, STEADY_PUSH, Event
 from rrc_ros.execution.progress import Progress
 from rrc_ros.reward.felt import PACE
 from rrc_ros.reward.scene import Scene
@@ -49,12 +49,14 @@ class Interpretation:
         status: A provisional one holds until the next, or is withdrawn. A final one is to be
             learned. An ignored one has no feedback, and withdraws a provisional one.
         note: Why it is ignored, for people.
+        fading: Whether a provisional one will be the final one, unless the push goes on.
     """
 
     id: str
     status: Literal["provisional", "withdrawn", "final", "ignored"]
     feedback: Feedback[Trajectory] | None = None
     note: str = ""
+    fading: bool = False
 
 
 class Interpreter:
@@ -203,7 +205,8 @@ class Interpreter:
             time=event.start,
             values=self._slowed(event.start),
         )
-        return Interpretation(event.id, "final" if final else "provisional", feedback)
+        fading = event.reason == FADING
+        return Interpretation(event.id, "final" if final else "provisional", feedback, "", fading)
 
     def _watch(self, report: Progress) -> list[Interpretation]:
         """A stretch of one plan that a watching person left alone is the choice not to stop."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, cast
@@ -25,7 +25,7 @@ from rrc_ros.reward.task import Task, check_task
 from rrc_ros.reward.world import ArmWorld
 from rrc_ros.teaching.baselines import AllAtOnce, ConfidenceWeighted, Fixed, OneAtATime
 from rrc_ros.teaching.discovery import discovered
-from rrc_ros.teaching.feedback_log import FeedbackLog
+from rrc_ros.teaching.feedback_log import FeedbackLog, with_features
 from rrc_ros.teaching.lesson import Estimate, Update, describe, lesson_json
 from rrc_ros.teaching.own_rules import LearningRule, OwnRule, own_rule, reference
 from rrc_ros.teaching.rule_names import is_own, split_rule
@@ -45,7 +45,10 @@ _BASELINES = {
 }
 RULES = ("bayes", "constraints", *_BASELINES)
 
-_UNDOABLE = 5  # So many of the newest pieces are undone without scoring all the others again.
+UNDOABLE = 5
+"""So many of the newest pieces are undone without scoring all the others again."""
+
+_Scored = tuple[Rule, Estimate]
 
 
 def check_rule(rule: str) -> None:
@@ -86,7 +89,8 @@ class Learner(FeedbackLog):
     ) -> None:
         check_task(task)
         super().__init__(task, rule if isinstance(rule, str) else reference(rule))
-        self._recent: tuple[tuple[Rule, Estimate], ...] = ()
+        self._recent: tuple[_Scored, ...] = ()
+        self._anticipated: tuple[Rule, ArmWorld, Feedback[Trajectory], _Scored] | None = None
         self.seed, self._given, self._tuning = seed, rule, tuning
         self._begin(task)
         if task.scene.past and isinstance(self._state, Bayes | Constraints):
@@ -108,6 +112,23 @@ class Learner(FeedbackLog):
         if isinstance(self._state, Bayes):  # The arm waits for it, and another is soon to come.
             return Bayes(self._state.belief.updated(evidence[1], roughly=True)).estimate(names)
         return self._state.updated(*evidence).estimate(names)
+
+    def anticipate(self, feedback: Feedback[Trajectory]) -> Estimate:
+        feedback = self._understood(feedback)
+        self._anticipated = self._state, self.world, feedback, (scored := self._scored(feedback))
+        return scored[1]
+
+    def resume(self, updates: Sequence[Update], summary: Mapping[str, Any]) -> None:
+        """Become one that has made these `updates`, and whose belief has that `summary`."""
+        task = with_features(self.task, self.rule, [each.feedback for each in updates])
+        fresh = self._untaught(task, self.rule)
+        fresh._state = Bayes(cast(ChangingBelief, fresh.belief).restored(summary))
+        fresh.updates, fresh._recent = [], ()
+        for each in updates:
+            feedback = replace(each.feedback, scene=each.feedback.scene or self._scene)
+            estimate = replace(each.estimate, names=task.names)
+            fresh._keep(replace(each, feedback=feedback, estimate=estimate))
+        vars(self).update(vars(fresh))
 
     def discover(self) -> Feedback[Trajectory] | None:
         return discovered(self) if self.grows else None
@@ -222,7 +243,7 @@ class Learner(FeedbackLog):
     def _append(self, feedback: Feedback[Trajectory], meaning: str | None = None) -> None:
         before = self._state, self.estimate
         super()._append(feedback, meaning)
-        self._recent = (*self._recent, before)[-_UNDOABLE:]
+        self._recent = (*self._recent, before)[-UNDOABLE:]
 
     def _rewound(self, count: int) -> Learner | None:
         if (back := len(self.updates) - count) > len(self._recent):
@@ -239,14 +260,22 @@ class Learner(FeedbackLog):
         self.world = arm_world(task)
 
     def _update(self, feedback: Feedback[Trajectory]) -> Update:
-        state = self._state.updated(*self._evidence(feedback))
-        estimate = state.estimate(self.task.names)
+        state, estimate = self._scored(feedback)
         change = estimate.mean - self.estimate.mean
         sentence = state.remark or describe(self.task, feedback.kind, change, state.confidence)
         if isinstance(state, Bayes) and state.belief.changed:
             sentence += f" {CONTRADICTS} The newer lesson holds."
         self._state, self.estimate = state, estimate
         return Update(feedback, estimate, state.confidence, sentence)
+
+    def _scored(self, feedback: Feedback[Trajectory]) -> _Scored:
+        if self._anticipated:
+            state, world, guess, scored = self._anticipated
+            alike = state is self._state and world is self.world and guess.id == feedback.id
+            if alike and vars(guess) == vars(feedback):
+                return scored
+        state = self._state.updated(*self._evidence(feedback))
+        return state, state.estimate(self.task.names)
 
     def _world_then(self, feedback: Feedback[Trajectory]) -> ArmWorld:
         return self.world if feedback.scene in ("", self._scene) else self._world_of(feedback.scene)

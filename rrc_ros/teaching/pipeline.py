@@ -89,7 +89,8 @@ class Pipeline:
         self.left_out = profile.teach(learner) if profile else []
         self.estimate, self.provisional, self.frozen = learner.estimate, False, False
         self.cause: Feedback[Trajectory] | None = None
-        self._guiding, self._now, self._previewed = Guiding(), 0.0, -float("inf")
+        self._guiding, self._now = Guiding(), 0.0
+        self._previewed = dict.fromkeys((False, True), -float("inf"))  # By whether it was fading.
         self._dialogue, self._told = Dialogue(), learner.task
         self._sightings: tuple[Sighting, ...] = ()
         self._refusals: dict[str, RrcError] = {}
@@ -295,7 +296,8 @@ class Pipeline:
         entries = profile.entries() if profile else [Entry(each) for each in self.learner.feedback]
         self.learner.restart(task, rule)
         self.profile = profile
-        self.left_out = teach(self.learner, entries, as_meant=profile is not None)
+        again = profile.teach if profile else partial(teach, as_meant=False)
+        self.left_out = again(self.learner, entries)
 
     def _take(self, interpretations: Sequence[Interpretation]) -> None:
         for each in interpretations:
@@ -310,16 +312,19 @@ class Pipeline:
             elif each.status == "final":
                 self.give(each.feedback)
             elif each is interpretations[-1] and not self.frozen:
-                self._preview(each.feedback)
+                self._preview(each.feedback, each.fading)
         for words in self._dialogue.released(self._now):
             self.aside(partial(self.rehearsed, self._dialogue.placed(words, self._now)))
 
-    def _preview(self, feedback: Feedback[Trajectory]) -> None:
-        if self.provisional and 0 <= self._now - self._previewed < PREVIEW_PERIOD:
+    def _preview(self, feedback: Feedback[Trajectory], fading: bool) -> None:
+        """A push that fades is scored in full while the detector makes sure that it is over."""
+        if self.provisional and 0 <= self._now - self._previewed[fading] < PREVIEW_PERIOD:
             return
+        learner = self.learner
         with suppress(RrcError):  # The release will be refused too, and says why.
-            self._believe(feedback, self.learner.preview(feedback))
-            self._previewed = self._now
+            score = learner.anticipate if fading else learner.preview
+            self._believe(feedback, score(self.completed(feedback)))
+            self._previewed[fading] = self._now
             self._tell("provisional", Update(feedback, self.estimate, 0.0, ""))
 
     def _withdraw_preview(self) -> None:

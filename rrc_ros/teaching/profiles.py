@@ -1,7 +1,7 @@
 """What each person has taught, kept from one run to the next.
 
-A profile holds raw feedback and never weights, so it is scored afresh under whatever features
-the next scene has. It is a SQLite file, whose transactions survive a kill at any moment.
+A profile holds raw feedback, so it is scored afresh under whatever features the next scene has.
+It is a SQLite file, whose transactions survive a kill at any moment.
 """
 
 from __future__ import annotations
@@ -11,11 +11,13 @@ import os
 import re
 import sqlite3
 import unicodedata
+import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -34,11 +36,14 @@ FORMAT = 3
 
 Format 2 added the `build` of the arm to each piece of feedback, and 3 its `course` and `meaning`.
 Since format 3 each distinct scene, which may hold meshes, is kept once, under its digest.
+A long profile also keeps a few `checkpoints`, which no reader needs.
 """
 MAX_FEEDBACK = 10_000
 
 _APPLICATION_ID = int.from_bytes(b"rrcp", "big")
 _SCENES = "CREATE TABLE IF NOT EXISTS scenes (digest TEXT PRIMARY KEY, json TEXT NOT NULL)"
+_CHECKPOINTS = "CREATE TABLE IF NOT EXISTS checkpoints (key TEXT PRIMARY KEY, arrays BLOB NOT NULL)"
+_KEPT = 6  # Of those, for a few scenes.
 _TABLES = (
     "CREATE TABLE joints (name TEXT NOT NULL)",
     """CREATE TABLE feedback (
@@ -87,11 +92,12 @@ def _spelled(name: str) -> str:
 
 
 class Entry(NamedTuple):
-    """Stored feedback, when it was `given` (UTC), and the `build` of its arm if that is known."""
+    """Stored feedback, when it was `given` (UTC), its arm's `build` if known, and its `digest`."""
 
     feedback: Feedback[Trajectory]
     given: str = ""
     build: tuple[float, ...] = ()
+    digest: str = ""
 
 
 class Profile:
@@ -156,9 +162,28 @@ class Profile:
         """The feedback in force, in the order given."""
         return [entry.feedback for entry in self.entries()]
 
-    def teach(self, learner: FeedbackLog) -> list[str]:
-        """Give it all to `learner`; return the reason for each piece that no longer fits."""
-        return teach(learner, self.entries())
+    def teach(self, learner: FeedbackLog, entries: Sequence[Entry] | None = None) -> list[str]:
+        """Give it all to `learner`; return the reason for each piece that no longer fits.
+
+        Args:
+            entries: Its own, if they have been read already.
+        """
+        from rrc_ros.teaching.checkpoint import Checkpoints
+
+        entries = self.entries() if entries is None else entries
+        checkpoints = Checkpoints(learner, [each.digest for each in entries])
+        done, refusals, keys = 0, [], checkpoints.keys
+        # With none yet, or a damaged one, everything is scored.
+        with suppress(InputError, BadZipFile, zlib.error), self._transaction() as db:
+            stored = dict(db.execute("SELECT key, arrays FROM checkpoints")) if keys else {}
+            if count := max((k for k, key in enumerate(keys) if key in stored), default=0):
+                feedback = (each.feedback for each in entries[:count])
+                done, refusals = count, checkpoints.resume(stored[keys[count]], feedback)
+        for count, entry in enumerate(entries[done:], done + 1):
+            refusals += teach(learner, [entry])
+            if checkpoint := checkpoints.made(count, refusals):
+                self._keep(keys[count], checkpoint)
+        return refusals
 
     def undo(self, feedback_id: str) -> None:
         """Withdraw one piece of feedback. Its row stays in the file, marked."""
@@ -168,6 +193,12 @@ class Profile:
     def reset(self) -> int:
         """Withdraw all feedback, and return how much that was."""
         return self._withdraw("1")
+
+    def _keep(self, key: str, checkpoint: bytes) -> None:
+        with suppress(InputError), self._transaction() as db:  # The file may be read-only.
+            db.execute(_CHECKPOINTS)
+            row = db.execute("REPLACE INTO checkpoints VALUES (?, ?)", (key, checkpoint)).lastrowid
+            db.execute("DELETE FROM checkpoints WHERE rowid <= ? - ?", (row, _KEPT))
 
     def _withdraw(self, condition: str, *values: str) -> int:
         with self._transaction() as db:
@@ -216,7 +247,8 @@ class Profile:
             ) from error
         fields: dict[str, Any] = dict(stored, id=feedback_id, plan=plan, paths=paths, scene=scene)
         build, _ = fields.pop("build"), fields.pop("scene_digest")
-        return Entry(Feedback(**fields), given, build)
+        digest = sha256(f"{feedback_id} {text}".encode(errors="replace")).hexdigest()
+        return Entry(Feedback(**fields), given, build, digest)
 
 
 def teach(learner: FeedbackLog, entries: Sequence[Entry], as_meant: bool = True) -> list[str]:
@@ -228,7 +260,7 @@ def teach(learner: FeedbackLog, entries: Sequence[Entry], as_meant: bool = True)
     from rrc_ros.teaching.fit import check_fit
 
     refusals = []
-    for feedback, _, build in entries:
+    for feedback, _, build, _ in entries:
         try:
             if as_meant:
                 check_fit(learner.task, feedback, build)

@@ -152,3 +152,30 @@ def test_a_profile_whose_folder_cannot_be_made_is_refused(panda, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="Cannot make the folder"):
         Profile(tmp_path / "file" / "p.rrcprofile", panda)
+
+
+def test_a_push_is_scored_before_its_release_and_not_again(task, monkeypatch):
+    trial, states, evidence = Trial(task, 1.0), [], Learner._evidence
+
+    def counted(learner, feedback):
+        states.append(trial.simulation.loop.detector.touching)
+        return evidence(learner, feedback)
+
+    monkeypatch.setattr(Learner, "_evidence", counted)
+    feedback = pushed(trial, 2.0)
+    assert states
+    assert all(states)
+    assert np.array_equal(Learner(task).learn(feedback).estimate.mean, trial.learner.estimate.mean)
+
+
+def test_words_about_a_push_have_only_that_push_scored_again(task, monkeypatch):
+    learner, plan, scored, update = Learner(task), Planner(task).plan({}), [], Learner._update
+    away = np.linalg.pinv(task.arm.poses(plan.position(5.0)).tool_jacobian[0]) @ [-0.1, 0, 0]
+    pushes = [Feedback.correction(plan, at, away, time=at) for at in (4.0, 4.5, 5.0)]
+    for each in pushes:
+        learner.take(each)
+    monkeypatch.setattr(Learner, "_update", lambda *given: scored.append(1) or update(*given))
+    learner.take(Feedback.language("keep away from the laptop", during=pushes[-1]))
+    assert len(scored) == 2
+    (anew := Learner(task)).restart(task, "bayes", learner.feedback)
+    assert anew.lesson() == learner.lesson()
