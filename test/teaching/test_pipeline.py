@@ -162,6 +162,7 @@ def test_a_push_is_scored_before_its_release_and_not_again(task, monkeypatch):
         return evidence(learner, feedback)
 
     monkeypatch.setattr(Learner, "_evidence", counted)
+    trial.run_to(0.1)
     feedback = pushed(trial, 2.0)
     assert states
     assert all(states)
