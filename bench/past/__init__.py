@@ -12,7 +12,7 @@ from rrc_ros.cli.options import terminal
 from rrc_ros.errors import RrcError
 from rrc_ros.grid.evidence import chosen_state, posterior
 from rrc_ros.grid.impact import deviation, reachability
-from rrc_ros.grid.reading import JoinedReward
+from rrc_ros.grid.joined_reward import JoinedReward
 from rrc_ros.grid.rlsp import most_probable
 from rrc_ros.grid.worlds import WORLDS
 from rrc_ros.grid.worlds.case import Case, Start

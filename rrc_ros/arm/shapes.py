@@ -16,7 +16,6 @@ from rrc_ros.arm.hulls import Hull, cover, thinned
 from rrc_ros.arm.kinematics import Poses
 from rrc_ros.arm.link_shapes import BASE as BASE
 from rrc_ros.arm.link_shapes import LinkShape, elements_of, length_of, links_of, read_shape
-from rrc_ros.arm.link_shapes import self_contained as self_contained
 from rrc_ros.arm.meshes import centred, unpack
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.other_joints import OtherJoints, numbers, origin_of

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import RobotProfile
-from rrc_ros.arm.shapes import self_contained
+from rrc_ros.arm.link_shapes import self_contained
 from rrc_ros.bags.bag import Bag, is_bag
 from rrc_ros.bags.wire import deserialize
 from rrc_ros.errors import InputError

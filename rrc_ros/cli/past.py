@@ -36,7 +36,7 @@ def past(
 ) -> None:
     """Infer a person's reward from the state in which they left a gridworld or a scene."""
     with loading():
-        from rrc_ros.grid.reading import JoinedReward
+        from rrc_ros.grid.joined_reward import JoinedReward
         from rrc_ros.grid.report import report
         from rrc_ros.grid.worlds import load_world
 

@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from rrc_ros.arrays import Array
 from rrc_ros.grid.conflict import Conflict, Side
 from rrc_ros.grid.impact import deviation, reachability
-from rrc_ros.grid.reading import JoinedReward
+from rrc_ros.grid.joined_reward import JoinedReward
 from rrc_ros.grid.story import draw, tell
 
 

@@ -12,7 +12,7 @@ from bench.past import reachability_megabytes, returns, seconds
 from rrc_ros.cli.past import Start, past
 from rrc_ros.errors import InputError
 from rrc_ros.grid.impact import reachability
-from rrc_ros.grid.reading import JoinedReward
+from rrc_ros.grid.joined_reward import JoinedReward
 from rrc_ros.grid.story import draw, tell
 from rrc_ros.grid.worlds import load_world
 from rrc_ros.grid.worlds.rooms import ROOM, read_map

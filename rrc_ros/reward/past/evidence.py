@@ -22,7 +22,7 @@ _EXPOSED = 1 - LAY_BEFORE - SET_UP_AFTER
 _DEAREST = 50.0  # A knock that costs more [nat] is as unlikely, and the sums stay finite.
 
 
-class Tabletop:
+class PastLikelihood:
     """The chance of each thing's present state, with the hand's way marginalised out.
 
     Knocking a thing over costs the person its weight times their rationality, once. The hand's

@@ -8,7 +8,7 @@ from zlib import crc32
 from rrc_ros.choice.evidence import Evidence
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.types.initial_state import InitialState
-from rrc_ros.reward.past.evidence import Tabletop
+from rrc_ros.reward.past.evidence import PastLikelihood
 from rrc_ros.reward.scene import Scene
 
 
@@ -16,7 +16,7 @@ class ArmInitialState(InitialState):
     """The state is that of the feedback's scene, and it is read by simulating the past."""
 
     def evidence(self, feedback: Feedback[Any], world: Any) -> Evidence:
-        return Tabletop(world.task)
+        return PastLikelihood(world.task)
 
 
 def scene_past(scene: Scene) -> Feedback[Any]:
