@@ -47,14 +47,6 @@ _CAUSES = {
 }
 """By the cause of a hold: what happened, and what to do before going on."""
 
-_REFUSALS = {
-    "The arm is holding": "The arm is stopped; press Resume first.",
-    "The arm is still being touched": "The arm is still being touched; let go, then press Resume.",
-    "A person is where": "A person is too close to the arm; move them away first.",
-    "The arm is not enabled": _HINTS["disabled"],
-    "There is no hold|The arm is not being guided": "",  # It was pressed twice.
-}
-
 
 @dataclass(frozen=True)
 class Activity:
@@ -97,11 +89,35 @@ class Activity:
             return f"{self.reason} It goes on by itself."
         if self.state in _HINTS and (self.simulated or self.state != "guiding"):
             return _HINTS[self.state]
+        if self.failure:
+            return self.failure
         if not self.simulated:
             return "This is a real arm: the page can stop it and teach it, but never moves it."
         if self.awaited:
             return "Your demonstration begins when the arm is at the start."
         return "Drag the moving arm to correct it."
+
+    @property
+    def failure(self) -> str:
+        """Why an arm at rest has not finished its task, if it has not."""
+        return f"The task has failed. {self.reason}" if self.state == "idle" and self.cause else ""
+
+    def refusal(self, reason: str, resuming: bool) -> str:
+        """A refusal to resume or to set off, in the page's terms if what the arm does explains it.
+
+        The executor's own `reason` speaks of services, where the page has buttons.
+        """
+        if self.state == "disabled":
+            return _HINTS["disabled"]
+        if self.state not in HOLDS:
+            return "" if resuming else reason  # Resume was pressed twice.
+        if not resuming:
+            return "The arm is stopped; press Resume first."
+        if self.cause == "person":
+            return "A person is too close to the arm; move them away first."
+        if self.touched and self.state == "stopped":
+            return "The arm is still being touched; let go, then press Resume."
+        return reason
 
 
 class Notice:
@@ -121,8 +137,7 @@ class Notice:
 
     def answer(self, text: str, seconds: float = SHOWN) -> None:
         """Take the answer to something that the person asked for."""
-        plain = (said for start, said in _REFUSALS.items() if re.match(start, text))
-        self._text, self._ends, self._is_lesson = next(plain, text), self._now + seconds, False
+        self._text, self._ends, self._is_lesson = text, self._now + seconds, False
 
     def felt(self, text: str, taught: bool) -> None:
         """Take what came of a touch or a stop."""

@@ -33,7 +33,7 @@ class Controls:
     ) -> None:
         gui, self._robot, self._stage = server.gui, robot, stage
         self.rehearsal = Rehearsal(server.scene, stage, task.arm)
-        self._task, self._run_scene = task, ""
+        self._task = self._run_task = task
         self._run: Trajectory | None = None
         self._question: Question[Trajectory] | None = None
         self._simulated = self._guiding = self._awaited = False
@@ -90,9 +90,9 @@ class Controls:
             self.offer("", ())
             self._give("language", text=sentence, plan=question and question.plan)
 
-    def set_run(self, run: Trajectory | None) -> None:
-        """Offer the run that has just ended for judging."""
-        self._run, self._run_scene = run, self._task.scene.to_json()
+    def set_run(self, run: Trajectory | None, task: Task) -> None:
+        """Offer the run that has just ended for judging. It was one of `task`."""
+        self._run, self._run_task = run, task
         self._refresh()
 
     def follow(self, simulated: bool, guiding: bool, awaited: bool) -> None:
@@ -118,6 +118,11 @@ class Controls:
         """The trajectory that thumbs and the best part are about."""
         return self._run if self._question is None else self._question.plan
 
+    @property
+    def _duration(self) -> float:
+        """Of the subject's task [s]."""
+        return (self._run_task if self._question is None else self._task).duration
+
     def _refresh(self) -> None:
         question = self._question
         self._heading.content = heading_html(question.prompt if question else "Teach it")
@@ -134,8 +139,8 @@ class Controls:
         self._guide.disabled = not self._simulated
 
     def _give(self, kind: str, **content: Any) -> None:
-        # Objects may have been moved since the run that is judged.
-        scene = self._run_scene if content.get("plan") and self._question is None else ""
+        of_run = content.get("plan") and self._question is None
+        scene = self._run_task.scene.to_json() if of_run else ""
         self._robot.teach(Feedback(kind, source="console", scene=scene, **content))
         self.pose(None)
 
@@ -153,13 +158,13 @@ class Controls:
 
     def _mark_part(self) -> None:
         if self._subject is not None:
-            start = self._part.value / 100 * self._task.duration
-            part = self._subject.between(start, start + SEGMENT * self._task.duration)
+            start = self._part.value / 100 * self._duration
+            part = self._subject.between(start, start + SEGMENT * self._duration)
             self._stage.show("part", [draw_path("part", self._task.arm, part, CUP, 0.026)])
 
     def _pick_part(self) -> None:
         if self._subject is not None:
-            at = self._part.value / 100 * self._task.duration
+            at = self._part.value / 100 * self._duration
             self._give("credit", plan=self._subject, at=at)
 
     def _toggle_guiding(self) -> None:

@@ -15,7 +15,8 @@ from rrc_ros.console.figure import Figure
 from rrc_ros.console.link import Relay, Robot
 from rrc_ros.console.shapes import vector
 from rrc_ros.console.stage import Group
-from rrc_ros.planning.guard import Guard
+from rrc_ros.geometry.clearance import Clearance
+from rrc_ros.geometry.layout import Layout
 from rrc_ros.reward.scene import Scene
 
 DragEvent = viser.SceneNodeDragEvent[Any]
@@ -113,13 +114,12 @@ class Dragging:
             self._frames[name].position = np.zeros(3)
             del self._grabbed[event.client_id]
             if self.allowed:
-                self._drop(name, moved(self.scene, name, shift))
+                place = vector(np.round(self.scene.objects[name].position + shift, 3))
+                self._drop(name, self.scene.moved({name: (place, None)}))
 
     def _drop(self, name: str, scene: Scene) -> None:
         """The simulated arm would take an object that lands on it for a person's blow."""
-        alone = scene.model_copy(update={"objects": {name: scene.objects[name]}})
-        overlap = Guard(self._arm, alone.layout).collision(self.q)
-        if overlap and overlap.endswith(name):
+        if lands_on_arm(self._arm, self.q, scene.layout, name):
             self._refuse(f"The arm is in the way, so the {name} stays; drop it somewhere else.")
         else:
             self._robot.set_scene(scene)
@@ -134,8 +134,8 @@ def level_shift(grabbed: Array, eye: Array, pointer: Array) -> Array:
     return shift * FARTHEST / max(float(np.linalg.norm(shift)), FARTHEST)
 
 
-def moved(scene: Scene, name: str, shift: Array) -> Scene:
-    """`scene` with one object moved by `shift` [m]."""
-    thing = scene.objects[name]
-    thing = thing.model_copy(update={"position": vector(np.round(thing.position + shift, 3))})
-    return scene.model_copy(update={"objects": {**scene.objects, name: thing}})
+def lands_on_arm(arm: Arm, q: Array, layout: Layout, name: str) -> bool:
+    """Whether the object `name` overlaps the arm at `q` [rad], or what that holds."""
+    clearance = Clearance(arm, layout)
+    overlapping = np.flatnonzero(clearance.gaps(q[None], within=0.0)[:, 0] < 0)
+    return any(clearance.names(int(pair))[1] == f"the {name}" for pair in overlapping)

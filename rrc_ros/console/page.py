@@ -159,7 +159,10 @@ class Page:
             self._busy = now
         go, sentence = "Resume" * (activity.state in HOLDS), activity.sentence
         if activity.simulated and now - self._busy > _DWELL:
-            go, sentence = "Start", "The arm is at rest; press Start to run its task."
+            go, sentence = (
+                "Start",
+                activity.failure or "The arm is at rest; press Start to run its task.",
+            )
         if self._blind and activity.state == "idle" and not self._in_trial:
             go, sentence = "", "The arm is at rest; see the panel."
         tone, title = activity.headline

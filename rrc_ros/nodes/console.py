@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -25,15 +26,18 @@ from rrc_ros.nodes.support.hand import PointerHand
 from rrc_ros.nodes.support.interfaces import fill
 from rrc_ros.planning.requests import NEAR_START
 from rrc_ros.reward.scene import Scene
+from rrc_ros.reward.task import Task
 from rrc_ros.teaching.profiles import profile_names, profile_path
+from rrc_ros.tracks import placed
 
 _PERIOD = 0.04  # [s]
 _THINKING = 120.0  # The longest that the learner is said to be thinking [s].
 _RETRY = 0.5  # Between two requests to the executor for the same errand [s].
+_MOVING = (topics.RESUME, topics.START, topics.RETURN_TO_START, topics.GUIDE, topics.NEXT_TRIAL)
 _SERVICES = (
-    *(topics.STOP, topics.RESUME, topics.START, topics.RETURN_TO_START, topics.GUIDE),
+    *(*_MOVING, topics.STOP),
     *(topics.GIVE_FEEDBACK, topics.UNDO, topics.GET_QUESTION, topics.GET_LESSON),
-    *(topics.SET_PROFILE, topics.KEEP_IN_PROFILE, topics.SET_SCENE, topics.NEXT_TRIAL),
+    *(topics.SET_PROFILE, topics.KEEP_IN_PROFILE, topics.SET_SCENE),
 )
 
 
@@ -50,7 +54,8 @@ class ConsoleNode(RrcNode):
         self._lessons: Sequence[Any] = ()
         self._lessons_outdated = self._blind = False
         self._errand: Literal["", "guide", "start"] = ""
-        self._state, self._asked = "", -np.inf
+        self._activity, self._asked = Activity(), -np.inf
+        self._judged: tuple[Task, Any] | None = None  # With the last status of a move that teaches.
         self._finished = 0
         self.page = Page(self.task, self, port)
         self._heartbeats, self._statuses = self.inbox(topics.HEARTBEAT), self.inbox(topics.STATUS)
@@ -121,8 +126,8 @@ class ConsoleNode(RrcNode):
     def guide(self, on: bool) -> None:
         """A demonstration begins at the start; after it, the arm shows what it has learned."""
         self._errand = "guide" if on else "start"
-        if not on and self._state == "guiding":
-            self._call(topics.GUIDE, data=False)
+        if not on and self._activity.state == "guiding":
+            self._call(topics.GUIDE, refused=lambda _: None, data=False)  # If it has ended already.
 
     def switch_profile(self, name: str, keep: bool) -> None:
         service = topics.KEEP_IN_PROFILE if keep else topics.SET_PROFILE
@@ -146,6 +151,9 @@ class ConsoleNode(RrcNode):
                 then(response)
             elif refused:
                 refused(response)
+            elif service in _MOVING:
+                resuming = service == topics.RESUME
+                self._notice.answer(self._activity.refusal(response.message, resuming))
             else:
                 self._notice.answer(response.message)
 
@@ -157,7 +165,7 @@ class ConsoleNode(RrcNode):
 
     def _pursue(self, status: Any) -> None:
         """Take the errand's next step. A stop only delays a demonstration, but ends a start."""
-        ended = (self._state, status.state) == ("guiding", "idle") or not status.simulated
+        ended = (self._activity.state, status.state) == ("guiding", "idle") or not status.simulated
         if ended if self._errand == "guide" else status.state in (*HOLDS, "moving", "waiting"):
             self._errand = ""
         free = status.state not in (*HOLDS, "guiding", "planning", "disabled")
@@ -189,11 +197,22 @@ class ConsoleNode(RrcNode):
 
     def _on_status(self, status: Any) -> None:
         self._pursue(status)
-        self._state = status.state
-        self.page.show_activity(Activity.of(status, awaited=self._errand == "guide"))
+        self._activity = Activity.of(status, awaited=self._errand == "guide")
+        self.page.show_activity(self._activity)
+        if status.state == "moving" and status.request.id and status.request.goal.teaches:
+            self._judged = self.task, status
         if status.runs != self._finished and self._run is not None:
             self._finished = status.runs
-            self.page.controls.set_run(messages.read_trajectory(self._run, self.joints))
+            self._offer_run()
+
+    def _offer_run(self) -> None:
+        """It is judged with its own goal, among things as they stood when it ended."""
+        run, task = messages.read_trajectory(self._run, self.joints), self.task
+        if run and self._judged and (request := messages.read_request(self._judged[1])):
+            task, goal = self._judged[0], request.goal
+            task = task.within(placed(task.layout, request.sightings))
+            task = task.toward(replace(goal, duration=max(goal.duration, run.end_time)))
+        self.page.controls.set_run(run, task)
 
     def _on_markers(self, layer: str, markers: Any) -> None:
         self.page.show_layer(layer, shapes_of(markers))

@@ -8,10 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.console.activity import Activity
 from rrc_ros.console.chart import SHOWN, lessons_html, weights_svg
-from rrc_ros.console.dragging import FARTHEST, level_shift
+from rrc_ros.console.dragging import FARTHEST, lands_on_arm, level_shift
 from rrc_ros.console.drawing import draw_objects, draw_paths, draw_push, locate_push
 from rrc_ros.console.runs import Runs
+from rrc_ros.reward.scene import load_scene
+from rrc_ros.reward.task import Task
 
 coordinates = st.tuples(*[st.floats(-1, 1)] * 3).map(np.array)
 names = st.text(st.characters(exclude_categories=["Cc", "Cs", "Cn"]), min_size=1)
@@ -75,6 +78,21 @@ def test_a_dragged_object_stays_level_and_under_the_pointer(grabbed, pointer):
     assert np.linalg.norm(shift) <= FARTHEST + 1e-9
     if np.linalg.norm(shift) < FARTHEST - 1e-9:
         assert np.cross(grabbed + shift - eye, pointer - eye) == pytest.approx(0, abs=1e-9)
+
+
+def test_an_object_can_be_dropped_while_the_arm_holds_another_but_not_on_that(panda):
+    kitchen = Task(panda, load_scene("kitchen"))
+    q, tool = kitchen.start, panda.poses(kitchen.start).tool_frame[0]
+    below = tool[:3, 3] - [0, 0, 0.1]
+    layout = kitchen.layout.moved({"mug": (below, None)}).holding("mug", tool)
+    assert not lands_on_arm(panda, q, layout, "tray")
+    assert lands_on_arm(panda, q, layout.moved({"tray": (below, None)}), "tray")
+
+
+def test_the_bar_says_why_a_task_has_failed():
+    failed = Activity("idle", "Step 3: The fingers closed on nothing.", cause="grasp_failed")
+    assert failed.sentence == "The task has failed. Step 3: The fingers closed on nothing."
+    assert not Activity("idle").failure
 
 
 @given(names, st.integers(1, 2 * SHOWN))

@@ -13,6 +13,7 @@ from harness.rig import CORE, live
 from rrc_ros.interface import topics
 from rrc_ros.nodes.bringup.graph import SimulationGraph
 from rrc_ros.nodes.rviz.markers import point, shapes_of, xyz
+from rrc_ros.reward.scene import Scene
 
 PATHS = topics.MARKERS["paths"]
 
@@ -177,6 +178,18 @@ def test_a_demonstration_outlasts_stops_and_is_not_said_to_teach_nothing(rig, co
     rig.do(topics.GUIDE, data=False)
     console.get_by_role("button", name="Start").click()
     rig.wait_state("returning")
+
+
+def test_a_verdict_is_about_the_move_that_was_last_made(rig, console):
+    rig.wait(lambda: rig.status.state == "idle" and at_rest(rig), "the arm to rest")
+    goal = rig.position + np.eye(7)[0] * 0.2
+    assert rig.outcome(rig.go_to(positions=goal.tolist(), duration=1.5)).success
+    expect(console.get_by_role("button", name="Start")).to_be_enabled()
+    since = time.time()
+    console.get_by_role("button", name="Thumbs up").click()
+    update = rig.wait_for(topics.UPDATES, since, lambda each: each.feedback.kind == "reward")
+    assert update.status == "learned", update.sentence
+    assert Scene.from_json(update.feedback.scene).goal == pytest.approx(goal)
 
 
 def test_a_profile_is_named_with_enter_and_keeps_what_was_taught(rig, console):

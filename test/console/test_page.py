@@ -155,7 +155,7 @@ def test_each_control_asks_for_what_it_says(rig, tab, on_screen, tabletop):
     page.show_profile(MARKUP, [MARKUP])
     rig.until(lambda: True)
     page.notice.answer(MARKUP)
-    page.controls.set_run(run)
+    page.controls.set_run(run, tabletop)
     tab.on("request", lambda request: requested.append(request.url))
     tab.goto(rig.address)
     rig.until(page.server.get_clients)
@@ -281,7 +281,7 @@ def test_the_bar_says_one_plain_sentence_that_is_still_true(rig, tab):
     assert bar("returning") == "That push says: keep low."
     stopped = bar("stopped", "the stop service", "stop")
     assert stopped == "The arm was told to stop; press Resume to go on."
-    notice.answer("The arm is holding (the stop service); call `resume` first.")
+    notice.answer(rig.activity.refusal("The arm is holding; call `resume` first.", resuming=False))
     rig.until(lambda: tab.locator("#detail").text_content() != stopped)
     expect(tab.locator("#detail")).to_have_text("The arm is stopped; press Resume first.")
     assert bar("moving") == hint
