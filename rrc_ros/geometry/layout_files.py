@@ -41,12 +41,14 @@ class PlacedFile(Settings):
 
 
 class MeshFile(PlacedFile):
-    """An object with `shape: mesh`, as it is written."""
+    """An object with `shape: mesh`, as it is written. `SceneObject` checks the keys it has too."""
 
     scale: float | Vector3 = Field(default=1.0, description="From the file's unit to metres.")
     shape: str = "mesh"
     role: str = "obstacle"
     state: str = "upright"
+    mass: Any = None
+    track: Any = None
 
 
 def with_files_read(content: dict[str, Any], folder: Path, origin: object) -> dict[str, Any]:
@@ -76,7 +78,7 @@ def with_files_read(content: dict[str, Any], folder: Path, origin: object) -> di
                 raise InputError(f"{where}: cannot use {mesh.file}: {error}.") from error
             if (triangles := triangles + len(corners)) > MAX_TRIANGLES:
                 raise InputError(f"{where}: the meshes together are {TOO_MANY}.")
-            others = mesh.model_dump(include={"shape", "role", "state"})
+            others = mesh.model_dump(exclude={"scale", *PlacedFile.model_fields})
             found[name] = mesh_object(corners, mesh.origin(where)) | others
     return content | {keys.get("objects", "objects"): found}
 

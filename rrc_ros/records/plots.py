@@ -115,7 +115,7 @@ def _footprint(thing: SceneObject) -> Patch:
     (x, y, _), (length, width, _) = thing.position, thing.size
     yaw = np.degrees(np.arctan2(*thing.frame[1::-1, 0]))
     look: Any = {"angle": yaw, "facecolor": "#e4e7eb", "edgecolor": "#b5bac1"}
-    if thing.shape != "box":
+    if thing.shape in ("cylinder", "sphere"):
         return Ellipse((x, y), length, length, **look)
     corner = x - length / 2, y - width / 2
     return Rectangle(corner, length, width, rotation_point="center", **look)

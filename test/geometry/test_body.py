@@ -10,8 +10,8 @@ from scipy.spatial import ConvexHull
 
 from bench.clutter.problems import real_mesh
 from rrc_ros.arm.hulls import cover
-from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.link_shapes import self_contained
+from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.shapes import moved, parts
 from rrc_ros.errors import InputError
 from rrc_ros.geometry.body import furniture, shared_body

@@ -96,6 +96,15 @@ def test_a_mesh_is_placed_by_its_origin_and_outlives_its_file(load, tmp_path, na
     assert_allclose(corners(ring), expected, atol=1e-5)
 
 
+def test_a_mesh_may_have_a_mass_and_a_track(load, tmp_path):
+    trimesh.creation.box([0.1, 0.1, 0.1]).export(tmp_path / "a.stl")
+    entry = "shape: mesh, file: a.stl, position: [1, 1, 0], track: {topic: pot}"
+    pot = load(f"objects:\n  pot: {{{entry}, mass: 0.4}}\n").objects["pot"]
+    assert (pot.mass, pot.track.topic) == (0.4, "pot")
+    with pytest.raises(InputError, match=r"pot\.mass: 400 .* grams"):
+        load(f"objects:\n  pot: {{{entry}, mass: 400}}\n")
+
+
 def test_an_obj_file_of_several_materials_keeps_its_triangles(tmp_path):
     points = "".join(f"v {x} 0 0\nv {x} 1 0\nv {x} 0 {x}\n" for x in (1, 2))
     (tmp_path / "a.obj").write_text(f"o a\n{points}usemtl red\nf 1 2 3\nusemtl blue\nf 4 5 6\n")
