@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from rrc_ros.arm.link_shapes import self_contained
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import RobotProfile
-from rrc_ros.arm.link_shapes import self_contained
 from rrc_ros.bags.bag import Bag, is_bag
 from rrc_ros.bags.wire import deserialize
 from rrc_ros.errors import InputError
@@ -20,6 +20,9 @@ from rrc_ros.settings import Settings
 
 ROBOT = topics.Topic("rrc_robot", "std_msgs/msg/String", "latched")
 
+# A bag's URDF holds all that these said. To read a file that a bag names could run it, as xacro.
+_NO_FILES: dict[str, Any] = {"urdf": None, "srdf": None, "xacro_args": {}, "packages": ()}
+
 
 class _Robot(Settings):
     profile: RobotProfile
@@ -29,7 +32,7 @@ class _Robot(Settings):
 def robot_fields(profile: RobotProfile, urdf: str) -> dict[str, str]:
     """The message on `ROBOT`. It holds the URDF and the arm's shape, and needs no other file."""
     urdf = self_contained(Arm(profile, urdf))
-    profile = profile.model_copy(update={"urdf": None, "xacro_args": {}, "packages": ()})
+    profile = profile.model_copy(update=_NO_FILES)
     return {"data": _Robot(profile=profile, urdf=urdf).model_dump_json()}
 
 
@@ -48,7 +51,7 @@ def recorded_arm(source: Path | Bag) -> Arm | None:
             f"Cannot use the robot in {bag.path} ({fault['loc']}: {fault['msg']}); give --robot."
         ) from error
     # What a bag lacks, nobody can add to it.
-    return Arm(robot.profile.model_copy(update={"allow_guesses": True}), robot.urdf)
+    return Arm(robot.profile.model_copy(update=_NO_FILES | {"allow_guesses": True}), robot.urdf)
 
 
 def recorded_scene(bag: Bag) -> Scene | None:

@@ -1,5 +1,6 @@
 """Bags as people bring them: of any storage, split, compressed, crashed or damaged."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -16,6 +17,7 @@ from rosbags.typesys import Stores, get_typestore
 
 from rrc_ros.bags.bag import Bag
 from rrc_ros.bags.joint_states import JointStateDecoder
+from rrc_ros.bags.recorded import ROBOT, recorded_arm
 from rrc_ros.bags.recording import Recording, read_samples
 from rrc_ros.bags.storage import BagTopic
 from rrc_ros.bags.wire import UnknownType, deserialize, serialize
@@ -229,6 +231,16 @@ def test_joint_states_decode_alike_whatever_came_before(states):
 def test_a_types_name_is_only_a_name():
     with pytest.raises(UnknownType, match="not a message type"):
         deserialize(BagTopic("/x", 'a/msg/B"""', "int8 x", "cdr"), b"\0\1\0\0\0")
+
+
+def test_a_bags_robot_names_no_file_to_read(panda, tmp_path):
+    profile = panda.profile.model_copy(update={"srdf": tmp_path / "arm.srdf.xacro"})
+    robot = {"profile": profile.model_dump(mode="json"), "urdf": panda.urdf}
+    writer = BagWriter(tmp_path / "bag")
+    writer.write(ROBOT, 1, serialize(ROBOT.type, {"data": json.dumps(robot)}))
+    writer.close()
+    read = recorded_arm(tmp_path / "bag").profile
+    assert (read.urdf, read.srdf) == (None, None)
 
 
 def test_our_bags_are_standard(lesson):
