@@ -14,8 +14,10 @@ from typer.testing import CliRunner
 
 from bench.__main__ import as_command
 from rrc_ros import cli
+from rrc_ros.arm.profile import save_profile
 from rrc_ros.cli.main import SUBCOMMANDS, main
 from rrc_ros.nodes.bringup.graph import HardwareGraph, SimulationGraph
+from rrc_ros.nodes.bringup.network import private_network
 
 
 def test_help_lists_every_command_without_the_heavy_imports():
@@ -69,6 +71,16 @@ def test_bad_input_ends_in_one_message(monkeypatch, arguments, message):
     with pytest.raises(SystemExit) as ending:
         main()
     assert ending.value.code.startswith(message)
+
+
+def test_a_profile_whose_topic_is_no_ros_name_ends_in_one_message(panda, tmp_path, monkeypatch):
+    pytest.importorskip("rrc_msgs.msg")
+    driver = panda.profile.driver.model_copy(update={"joint_states": "joint-states"})
+    save_profile(panda.profile.model_copy(update={"driver": driver}), tmp_path / "arm.yaml")
+    monkeypatch.setattr(sys, "argv", ["rrc", "check", "--robot", str(tmp_path / "arm.yaml")])
+    with private_network(), pytest.raises(SystemExit) as ending:
+        main()
+    assert "Mend the robot's profile" in ending.value.code and "joint-states" in ending.value.code
 
 
 def test_a_benchmark_keeps_its_options_and_prints_json():

@@ -93,3 +93,14 @@ def test_the_arm_waits_for_a_pose_that_it_can_use_and_then_reaches_a_pose_by_its
         np.add(scene(kitchen).objects["mug"].position, (0, 0, 0.12)), abs=0.005
     )
     assert tool[2, 2] == pytest.approx(-1, abs=0.01)
+
+
+def test_a_track_with_no_valid_name_keeps_the_arm_waiting_and_says_so(kitchen):
+    sound = scene(kitchen).to_json()
+    kitchen.do(topics.SET_SCENE, json=sound.replace("cook/pose", "the cook"))
+    kitchen.wait(lambda: "the cook" in kitchen.last(topics.SCENE).json, "the new scene")
+    goal = kitchen.go_to(pose=stamped("mug", (0, 0, 0.16), (1, 0, 0, 0)))
+    status = kitchen.wait_for(topics.STATUS, time.time(), state="waiting", cause="unseen")
+    assert "'the cook' is no name of a topic" in status.reason
+    kitchen.do(topics.SET_SCENE, json=sound)
+    assert kitchen.outcome(goal).success

@@ -12,8 +12,8 @@ from xml.etree import ElementTree
 
 from pydantic import Field, field_validator
 
-from rrc_ros.arm.model import load_arm
 from rrc_ros.arm.link_shapes import self_contained
+from rrc_ros.arm.model import load_arm
 from rrc_ros.bags.bag import Bag
 from rrc_ros.bags.playlist import Playlist
 from rrc_ros.bags.recorded import first_message, recorded_arm, recorded_scene

@@ -17,6 +17,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import NameValidationException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
@@ -37,6 +38,7 @@ from rrc_ros.settings import Settings, validate
 
 V = TypeVar("V", bool, int, float, str)
 S = TypeVar("S", bound=Settings)
+N = TypeVar("N", bound="RrcNode")
 Answer = str | dict[str, Any]
 
 _DESCRIPTION_PATIENCE = 30.0  # [s]
@@ -231,6 +233,14 @@ class RrcNode(Node):  # type: ignore[misc]
         return load_arm(robot, description.data)
 
 
+def made(make_node: Callable[[], N]) -> N:
+    """The node, unless a name that its profile gives is none that ROS allows."""
+    try:
+        return make_node()
+    except NameValidationException as error:
+        raise InputError(f"Mend the robot's profile. {error}") from error
+
+
 def run(make_node: Callable[[], RrcNode], background: bool = False) -> None:
     """The `main` of a node. Ctrl-C and SIGTERM end it between two callbacks, with status 0.
 
@@ -240,7 +250,7 @@ def run(make_node: Callable[[], RrcNode], background: bool = False) -> None:
     on_ending(leave_at_once)
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        node = make_node()
+        node = made(make_node)
         on_ending(lambda *_: setattr(node, "running", False))
         executor = SingleThreadedExecutor()
         executor.add_node(node)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from rclpy.exceptions import NameValidationException
+
 from rrc_ros.errors import InputError
 from rrc_ros.geometry.layout import Layout
 from rrc_ros.interface import topics
@@ -46,7 +48,7 @@ class SimulatedTracker:
             try:
                 if self._statuses is None:
                     self._senders[topic] = self._node.sender(topic)
-            except (InputError, ValueError) as error:
+            except (InputError, NameValidationException) as error:
                 self._node.get_logger().warning(f"{topic.name} is not simulated. {error}")
 
     def set_off(self) -> None:

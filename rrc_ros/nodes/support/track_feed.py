@@ -7,6 +7,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from rclpy.exceptions import NameValidationException
+
 from rrc_ros.errors import InputError
 from rrc_ros.geometry.layout import Layout
 from rrc_ros.interface import topics
@@ -53,8 +55,8 @@ class TrackFeed:
             try:
                 listening = self._node.listen(topics.pose(topic), partial(self._on_pose, name))
                 self._subscriptions[name, topic] = listening
-            except ValueError as error:
-                self.troubles[name] = f"{topic!r} is no name of a topic: {error}"
+            except NameValidationException:
+                self.troubles[name] = f"{topic!r} is no name of a topic; mend the track."
 
     def poll(self) -> None:
         """Look up those that are frames."""

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import rclpy
 from rclpy.signals import SignalHandlerOptions
 
 from rrc_ros.nodes.bringup.graph import GraphOptions
-from rrc_ros.nodes.support.base import RrcNode
-
-N = TypeVar("N", bound=RrcNode)
+from rrc_ros.nodes.support.base import N, made
 
 
 @contextmanager
@@ -21,6 +18,6 @@ def visiting(make_node: Callable[[], N], options: GraphOptions) -> Iterator[N]:
     arguments = options.node("visitor").ros_arguments(options.namespace)
     rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     try:
-        yield make_node()
+        yield made(make_node)
     finally:
         rclpy.try_shutdown()
