@@ -9,7 +9,7 @@ import numpy as np
 from rrc_ros.arm.model import load_arm
 from rrc_ros.cli.options import terminal
 from rrc_ros.errors import RrcError
-from rrc_ros.planning.planner import Planner
+from rrc_ros.records.measures import Measures
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
 from rrc_ros.sim.lesson import Simulation
@@ -17,7 +17,6 @@ from rrc_ros.sim.person import Person
 from rrc_ros.sim.routine import hidden_weights
 from rrc_ros.sim.styles import DEFAULT_STYLE
 from rrc_ros.teaching.learner import Learner
-from rrc_ros.teaching.lesson import regret
 
 WANTS = (
     *("laptop=8,cup=3", "table=8", "cup=8", "laptop=8", "person=8"),
@@ -30,7 +29,7 @@ def run(
 ) -> dict[str, float]:
     """One lesson for each seed, with the same `wants` or else with ten in turn."""
     task, rows = Task(load_arm(robot), load_scene("tabletop")), []
-    planner, console, halted = Planner(task), terminal(True), 0
+    measures, console, halted = Measures(task), terminal(True), 0
     for seed, text in zip(range(seeds), cycle([wants] if wants else WANTS)):
         hidden, learner = hidden_weights(task, text), Learner(task, seed=seed)
         simulation = Simulation(learner, Person(task, hidden, style, seed), seed)
@@ -40,7 +39,7 @@ def run(
             halted += 1
             console.print(str(error))
         before, after = (
-            regret(planner, hidden, w) for w in (task.prior_weights, learner.estimate.mean)
+            measures.regret(hidden, w) for w in (task.prior_weights, learner.estimate.mean)
         )
         effort = simulation.loop.interpreter.effort
         rows.append((before, after, effort.pushes, effort.stops, effort.interaction_time))

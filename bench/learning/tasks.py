@@ -10,6 +10,7 @@ from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import RrcError
 from rrc_ros.planning.planner import Planner
+from rrc_ros.records.measures import regret
 from rrc_ros.reward.scene import Scene, load_scene
 from rrc_ros.reward.task import Task
 
@@ -38,7 +39,7 @@ class Layout:
 
     def regret(self, plan: Trajectory) -> float:
         """The true cost of a whole-task plan, less the ideal's."""
-        return max(self.task.cost(plan, self.wants) - self.task.cost(self.ideal, self.wants), 0.0)
+        return regret(self.task, self.wants, plan, self.ideal)
 
     def rough_regret(self, weights: Array) -> float:
         """Of the plan for `weights`, to second order: quick enough to fit a rival by."""

@@ -21,6 +21,12 @@ WAY_PERIOD = 0.1
 """Between the positions from which a path is measured [s]."""
 
 
+def regret(task: Task, wants: Array, plan: Trajectory, ideal: Trajectory) -> float:
+    """What `plan` costs someone who `wants` those weights, above their `ideal` one."""
+    # A local optimizer can miss the best plan by a little.
+    return max(task.cost(plan, wants) - task.cost(ideal, wants), 0.0)
+
+
 class Measures:
     """Judges weights and paths in one `task`.
 
@@ -41,8 +47,7 @@ class Measures:
         """
         is_grown = grown is not None and grown.names != self._task.names
         plan = Planner(grown).plan(weights) if grown and is_grown else self._plan(tuple(weights))
-        learned, best = (self._task.cost(each, wants) for each in (plan, self._plan(tuple(wants))))
-        return max(learned - best, 0.0)  # A local optimizer can miss the best plan by a little.
+        return regret(self._task, wants, plan, self._plan(tuple(wants)))
 
     def rows(
         self,

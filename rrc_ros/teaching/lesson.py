@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -17,9 +17,6 @@ from rrc_ros.reward.features import Region
 from rrc_ros.reward.meaning import meaning_of
 from rrc_ros.reward.model import FeatureEntry
 from rrc_ros.reward.task import Task
-
-if TYPE_CHECKING:  # Most nodes need no planner, and cvxpy is slow to load.
-    from rrc_ros.planning.planner import Planner
 
 RESHAPED = "reshaped"
 """The text of a feature's feedback, if it takes the place of an earlier fit."""
@@ -160,10 +157,3 @@ def lesson_json(task: Task, estimate: Estimate, updates: list[Update]) -> dict[s
             for update in updates
         ],
     }
-
-
-def regret(planner: Planner, true_weights: Array, weights: Array) -> float:
-    """The true cost of the whole-task plan for `weights`, less that of the plan for the truth."""
-    costs = [planner.task.cost(planner.plan(w), true_weights) for w in (weights, true_weights)]
-    # A local optimizer can miss the best plan by a little.
-    return max(costs[0] - costs[1], 0.0)

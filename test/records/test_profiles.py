@@ -15,11 +15,10 @@ from typer.testing import CliRunner
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.cli.profile import app
 from rrc_ros.errors import InputError
-from rrc_ros.planning.planner import Planner
+from rrc_ros.records.measures import Measures
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.learner import Learner
-from rrc_ros.teaching.lesson import regret
 from rrc_ros.teaching.profiles import Profile
 
 
@@ -51,11 +50,11 @@ def test_a_profile_improves_the_first_plan_in_another_scene(taught, tabletop):
     objects["laptop"]["position"] = (0.6, -0.15, 0.015)
     ends = {"start": {"hand": [0.4, 0.4, 0.45]}, "goal": {"hand": [0.3, -0.5, 0.4]}}
     elsewhere = changed(tabletop, name="desk", objects=objects, **ends)
-    learner, planner = Learner(elsewhere), Planner(elsewhere)
+    learner, measures = Learner(elsewhere), Measures(elsewhere)
     wanted = elsewhere.weights({"table": 10, "laptop": 6})  # As the push and the stop said.
-    untaught = regret(planner, wanted, learner.estimate.mean)
+    untaught = measures.regret(wanted, learner.estimate.mean)
     Profile("p01").teach(learner)
-    assert regret(planner, wanted, learner.estimate.mean) < 0.5 * untaught
+    assert measures.regret(wanted, learner.estimate.mean) < 0.5 * untaught
 
 
 def test_other_features_are_scored_afresh_and_never_by_position(taught, tabletop):

@@ -11,14 +11,13 @@ import pytest
 from rrc_ros.arm.model import Arm, load_arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.errors import InputError, RrcError
-from rrc_ros.planning.planner import Planner
+from rrc_ros.records.measures import Measures
 from rrc_ros.reward.task import Task
 from rrc_ros.sim.lesson import Simulation
 from rrc_ros.sim.person import Person
 from rrc_ros.sim.styles import STYLES
 from rrc_ros.sim.touches import GRAB_FORCE, Way
 from rrc_ros.teaching.learner import Learner
-from rrc_ros.teaching.lesson import regret
 from rrc_ros.teaching.profiles import Profile
 
 
@@ -60,7 +59,7 @@ def test_one_run_teaches_most_of_what_they_want(tabletop, robot):
     wants, learner = task.weights({"table": 8}), Learner(task)
     Simulation(learner, Person(task, wants)).run()
     before, after = (
-        regret(Planner(task), wants, w) for w in (task.prior_weights, learner.estimate.mean)
+        Measures(task).regret(wants, w) for w in (task.prior_weights, learner.estimate.mean)
     )
     assert after < before / 4
 
