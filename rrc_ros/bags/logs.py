@@ -92,9 +92,10 @@ def read_plans(path: Path, arm: Arm) -> list[tuple[float, Trajectory]]:
     table = _Table(path, arm, {"issued": SECONDS})
     time, position = table.column("time"), table.angles()
     issued = table.column("issued") if table.has("issued") else np.full_like(time, time.min())
+    ordered = np.unique(np.column_stack([issued, time, position]), axis=0)
+    moments, firsts = np.unique(ordered[:, 0], return_index=True)
     plans = []
-    for moment in np.unique(issued).tolist():
-        rows = np.unique(np.column_stack([time, position])[issued == moment], axis=0)
+    for moment, rows in zip(moments.tolist(), np.split(ordered[:, 1:], firsts[1:]), strict=True):
         if np.ptp([moment, rows[0, 0], rows[-1, 0]]) > LONGEST_PLAN:
             raise InputError(
                 f"{path}: a plan spans over {LONGEST_PLAN:g} s. Give `issued` and `time` in "

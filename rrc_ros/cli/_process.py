@@ -46,7 +46,8 @@ def interrupt(*_: object) -> None:
     """Raise `KeyboardInterrupt`, and report none of the errors that it causes."""
     global _interrupted
     _interrupted = True
-    sys.unraisablehook = threading.excepthook = lambda _: None
+    sys.unraisablehook = lambda _: None
+    threading.excepthook = lambda _: None
     raise KeyboardInterrupt
 
 

@@ -10,6 +10,7 @@ import typer
 from rrc_ros.cli._process import loading
 from rrc_ros.cli.options import RobotOption, SceneOption, printable, terminal
 from rrc_ros.errors import InputError
+from rrc_ros.settings import plain
 
 if TYPE_CHECKING:
     from rrc_ros.teaching.pipeline import Pipeline
@@ -96,7 +97,7 @@ def _write(pipeline: Pipeline, scene: str, out: Path) -> None:
     yaml = YAML()
     yaml.default_flow_style, yaml.width = None, 100
     content = yaml.load(find_config("scene", scene).read_bytes())
-    key = next((key for key in content if str(key).strip().lower() == "features"), "features")
+    key = next((key for key in content if plain(key) == "features"), "features")
     content[key] = content.get(key) or {}
     content[key].update(learned)
     yaml.dump(content, out)

@@ -77,6 +77,7 @@ def infer(
     with loading():
         from rrc_ros.arm.model import load_arm
         from rrc_ros.records import inference
+        from rrc_ros.records.parallel import usable_cores
         from rrc_ros.records.run import Setup
         from rrc_ros.reward.scene import load_scene
 
@@ -99,14 +100,14 @@ def infer(
         trace=report is not None,
     )
     pooling: Pooling = "none" if separately else "all" if together else "known"
-    jobs = jobs or os.cpu_count() or 1
+    jobs = jobs or usable_cores()
     with progress_bar("Reading and learning") as advance:
         study = inference.infer(recordings, setup, demonstration or [], pooling, jobs, advance)
     if study.lessons:
         for lesson in study.lessons:
             _tell(lesson, terminal(as_json))
         if as_json:
-            print_json(_json_of(study, separately) | {"failures": study.failures})
+            print_json(_study_as_json(study, separately) | {"failures": study.failures})
         _save(study, asked, table, report, figures)
     if unplanned := [lesson.notes[-1] for lesson in study.lessons if not lesson.plans]:
         study.failures += dict.fromkeys(unplanned)
@@ -175,22 +176,23 @@ def _save(
         write_report(report, study, comparison if comparison.conditions[1:] else None, figures)
 
 
-def _json_of(study: Study, separately: bool) -> dict[str, Any]:
+def _study_as_json(study: Study, separately: bool) -> dict[str, Any]:
+    """A single lesson; or several as `lessons`, beside any one that stands for them all."""
+    if len(study.lessons) == 1 and not separately:
+        return _as_json(study.lessons[0])
+    overall = None if separately else _overall(study)
+    return (_as_json(overall) if overall else {}) | {"lessons": list(map(_as_json, study.lessons))}
+
+
+def _overall(study: Study) -> Lesson | None:
+    """That with which the only recording ends; or that of logs which name nobody, together."""
     from rrc_ros.records.inference import learn
 
-    each = [_as_json(lesson) for lesson in study.lessons]
-    if len(each) == 1 and not separately:
-        return each[0]
-    if len(study.runs) == 1 and each and not separately:  # A script reads how the recording ended.
-        last = max(range(len(each)), key=lambda k: study.lessons[k].runs[-1].whole.end)
-        return each[last] | {"lessons": each}
-    # Scripts hand over one person's plain logs, and read one lesson.
-    plain = not any(
-        run.revision or run.parts[0].whole.participant for run in study.runs if run.parts
-    )
-    alike = len({run.arm.joint_names for run in study.runs}) == 1
-    together = _as_json(learn(study.runs)) if plain and alike and not separately else {}
-    return together | {"lessons": each}
+    runs = study.runs
+    if len(runs) == 1:
+        return max(study.lessons, key=lambda lesson: lesson.runs[-1].whole.end)
+    named = any(run.revision or run.parts[0].whole.participant for run in runs if run.parts)
+    return None if named or len({run.arm.joint_names for run in runs}) > 1 else learn(runs)
 
 
 def _as_json(lesson: Lesson) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -38,6 +37,7 @@ def study(
     with loading():
         from rrc_ros.records.comparison import ConditionComparison
         from rrc_ros.records.inference import Study
+        from rrc_ros.records.parallel import usable_cores
         from rrc_ros.records.report import write_report
         from rrc_ros.records.results import LESSONS, write_table
         from rrc_ros.study.design import load_study
@@ -52,7 +52,7 @@ def study(
     _try_out(design)
     _claim(folder)
     with progress_bar(f"Simulating {len(cases)} cases") as advance:
-        results = run_study(cases, folder, jobs or os.cpu_count() or 1, bags, advance)
+        results = run_study(cases, folder, jobs or usable_cores(), bags, advance)
     comparison = ConditionComparison(
         results.trial_rows, results.lesson_rows, list(design.conditions)
     )

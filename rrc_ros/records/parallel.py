@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import multiprocessing
+import os
 import signal
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -20,6 +21,11 @@ class Failure(NamedTuple):
     """Why a piece of work gave no result."""
 
     reason: str
+
+
+def usable_cores() -> int:
+    """Those that this process may run on, which on a cluster are fewer than the machine's."""
+    return len(os.sched_getaffinity(0))
 
 
 def gather(

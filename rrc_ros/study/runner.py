@@ -41,7 +41,7 @@ class Results:
 
     Attributes:
         feedback: Of each case, in order, unless the cases are kept in a folder.
-        failures: A message for each case that did not.
+        failures: A message for each case that did not run.
         kept: How many cases were there from an earlier call.
     """
 

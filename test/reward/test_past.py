@@ -35,7 +35,9 @@ def scene(vase=(), objects=(), **keys):
 def odds_of_caring(task):
     """How much likelier the scene is if the vase's weight is 8 than if it is 0."""
     weights = np.array([task.weights({"vase": 8}), task.weights({})])
-    return np.exp(np.subtract(*PastLikelihood(task).log_likelihood(weights, {"initial_state": 3.0})))
+    return np.exp(
+        np.subtract(*PastLikelihood(task).log_likelihood(weights, {"initial_state": 3.0}))
+    )
 
 
 def apart(task, first, second):
@@ -109,7 +111,9 @@ def test_the_closed_form_equals_soft_value_iteration(panda, states):
             if all(ends[k] == states[k] for k in range(2) if exposed[k]):
                 expected += share * np.exp(log_chance)
     weights = np.array([[5.0, 5.0, *costs / 2]])
-    found = PastLikelihood(Task(panda, both)).log_likelihood(weights, {"initial_state": np.array([2.0])})
+    found = PastLikelihood(Task(panda, both)).log_likelihood(
+        weights, {"initial_state": np.array([2.0])}
+    )
     assert_allclose(found, np.log(expected))
 
 
