@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from rrc_ros.errors import RrcError
 from rrc_ros.execution.executor import Executor
+from rrc_ros.execution.first_move import wide_turn
 from rrc_ros.execution.sequencer import Sequencer, StepResult
 from rrc_ros.geometry.layout import Layout
 from rrc_ros.interface.messages import Fields
@@ -34,11 +35,15 @@ class ArmOperation:
         if gripper := node.arm.profile.gripper:
             link = SimulatedGripperLink(node) if simulated else None
             self._gripper = link or GripperActionLink(node, gripper)
-        self._repeating = False
+        self._repeating, self._simulated = False, simulated
+        self._has_moved = False  # Under rrc, since it was enabled.
         self._ended: tuple[StepResult, int] | None = None  # With the executor's `orders` then.
 
     def start(self, now: float) -> None:
-        """Run the scene's task."""
+        """Run the scene's task, unless a real arm's first move would be a wide one."""
+        if turn := self._wide_first_move():
+            self.core.check_free(now)  # Its objections come first.
+            raise RrcError(turn)
         if steps := self._node.task.scene.steps:
             self.run(now, steps)
         else:
@@ -63,6 +68,8 @@ class ArmOperation:
             sequencer.on_gripper(state)
         core.tick(now)
         sequencer.tick(now)
+        if core.state in ("disabled", "moving", "returning"):
+            self._has_moved = core.state != "disabled"
         self.runs += sequencer.runs - tasks if stepping else core.runs - moves
         if self._gripper and (command := sequencer.take_gripper_command()):
             self._gripper.command(command)
@@ -80,13 +87,21 @@ class ArmOperation:
                     self.start(now)
 
     def status_fields(self) -> Fields:
-        """What it adds to the executor's own report: the step, or why the last one failed."""
+        """What it adds to the executor's own report: a step, a failure, or a wide first move."""
         sequencer, fields = self.sequencer, dict[str, object](runs=self.runs)
         if sequencer.active and sequencer.steps:
             step = sequencer.steps[sequencer.index]
             fields["step"] = f"{step} ({sequencer.index + 1} of {len(sequencer.steps)})"
+        elif self.core.state == "idle" and (turn := self._wide_first_move()):
+            fields["reason"] = turn
         elif self._ended and self.core.state == "idle":
             result, orders = self._ended
             if orders == self.core.orders and result.code not in ("succeeded", "cancelled"):
                 fields |= {"cause": result.code, "reason": result.reason}
         return fields
+
+    def _wide_first_move(self) -> str:
+        core = self.core
+        if self._simulated or self._has_moved or core.stream is None:
+            return ""
+        return wide_turn(core.arm, core.stream.rest.position, core.goal.start)
