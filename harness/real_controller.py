@@ -83,7 +83,7 @@ class RealController:
         self._node, self._profile = node, robot.arm.profile
         self.distribution, self.differences = self._twin.distribution, []
         self.epoch, self._cycle = 0.0, round(1e9 * robot.period)
-        self._clock = 100 * 10**9
+        self._clock, self._nudges = 100 * 10**9, 0  # [ns]
         self._publishers = {
             topic: node.create_publisher(interface(topic.type), topic.name, QOS[topic.qos])
             for topic in (_STATES, CLOCK, *[topics.command(self._profile.driver)] * relays)
@@ -159,8 +159,8 @@ class RealController:
         self._publishers[_STATES].publish(state)
 
     def _send_clock(self) -> None:
-        clock = interface(CLOCK.type)(clock=Time(nanoseconds=self._clock).to_msg())
-        self._publishers[CLOCK].publish(clock)
+        stamp = Time(nanoseconds=self._clock + self._nudges).to_msg()
+        self._publishers[CLOCK].publish(interface(CLOCK.type)(clock=stamp))
 
     def _cycle_once(self) -> Any:
         """The command that the manager writes in its next cycle."""
@@ -174,7 +174,9 @@ class RealController:
             if command := next(iter(self._commands), None):
                 return command
             self.check()
-            self._send_clock()  # The loop can miss its wake-up.
+            # rclcpp's `sleep_until` can miss its wake-up, and then only another time wakes it.
+            self._nudges += 1
+            self._send_clock()
         raise TimeoutError("The controller manager does not answer.")
 
 
