@@ -84,13 +84,15 @@ def perform(options: SimulationGraph, console: Console) -> tuple[Task, dict[str,
         nodes.check()
 
     interrupts: list[bool] = []
+    marks_trials = options.study or options.record
+    specs = [spec for spec in options.nodes() if marks_trials or spec.module != "study"]
     with (
         handling(signal.SIGINT, note_ending),
         handling(signal.SIGTERM, note_ending),
         private_network() as network,
         TemporaryDirectory(prefix="rrc-") as logs,
         visiting(lambda: DemoOperator(say), options) as operator,
-        Supervisor(options.nodes(), Path(logs), options.namespace) as nodes,
+        Supervisor(specs, Path(logs), options.namespace) as nodes,
     ):
         console.print(
             f"Starting {len(nodes.processes)} nodes in /{options.namespace}, "
