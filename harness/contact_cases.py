@@ -14,12 +14,15 @@ from rrc_ros.arrays import Array
 from rrc_ros.geometry.layout import Layout, SceneObject
 from rrc_ros.planning.guard import Guard
 from rrc_ros.reward.task import Task
+from rrc_ros.tracks import TrackSource
 
 Measured = dict[str, float]
 
 DOWN = np.array([0.0, 0.0, -1.0])
 GIVEN_BACK = 0.5
 """How long after a hold the force must be gone [s]."""
+FELT = 10.0
+"""A smaller force is not counted as meeting an object [N]."""
 
 
 def hit(trial: Trial, random: Generator) -> Measured:
@@ -75,6 +78,25 @@ def bump(trial: Trial, random: Generator) -> Measured:
     if trial.held_at:
         measured["held_force_n"] = trial.largest(trial.forces, trial.held_at + GIVEN_BACK)
     return measured
+
+
+def with_bystander(task: Task, random: Generator) -> Task:
+    """Its person is tracked, and stands across the table, within reach of the hand's way."""
+    place = {"position": (1.15, random.uniform(-0.2, 0.2), 0.2), "track": TrackSource(topic="pose")}
+    person = task.scene.objects["person"].model_copy(update=place)
+    return Task(task.arm, task.scene.changed(objects=task.scene.objects | {"person": person}))
+
+
+def bump_beside(trial: Trial, random: Generator) -> Measured:
+    """A `bump`, in a task `with_bystander`, who touches nothing."""
+    measured = bump(trial, random)
+    if not measured:
+        return {}
+    felt = np.array(trial.times)[np.array(trial.forces) > FELT]
+    before = felt[felt < (trial.held_at or np.inf)]
+    return {name.replace("objects", "objects_near_person"): v for name, v in measured.items()} | {
+        "objects_near_person_met_again": bool((np.diff(before) > 0.2).any())
+    }
 
 
 def load(trial: Trial, random: Generator) -> Measured:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from itertools import repeat
+from itertools import chain, repeat
 
 import numpy as np
 
 from bench.contact import recorded
-from harness.contact_cases import CASES, Measured, grab, landing
+from harness.contact_cases import CASES, Measured, bump_beside, grab, landing, with_bystander
 from harness.trial import DISTRIBUTIONS, ROBOTS, Trial, random_task
 from rrc_ros.cli.options import terminal
 
@@ -20,12 +21,13 @@ _COUNTS = ("hits_missed", "moved_into_person", "overpowered")
 _LARGEST = ("hold_step_mrad", "held_force_n", "free_speed", "load_drift_m")
 
 
-def run(cases: int = 390, seed: int = 0) -> dict[str, float]:
-    """Hit, grab, obstruct, load and push each arm at random, and measure what it does."""
+def run(cases: int = 390, beside: int = 60, seed: int = 0) -> dict[str, float]:
+    """Hit, grab, obstruct, load and push each arm at random; and obstruct it `beside` a person."""
     values = defaultdict(list)
     with ProcessPoolExecutor() as pool:
         landings = pool.map(fastest_landing, ROBOTS)
-        for measured in pool.map(measure, range(cases), repeat(seed)):
+        usual = pool.map(measure, range(cases), repeat(seed))
+        for measured in chain(usual, pool.map(measure_beside, range(beside), repeat(seed))):
             for name, value in measured.items():
                 values[name].append(value)
     terminal(True).print(", ".join(f"{name}: {len(each)} cases" for name, each in values.items()))
@@ -40,18 +42,22 @@ def run(cases: int = 390, seed: int = 0) -> dict[str, float]:
     return figures | shares | {"pushes_taught": min(simulated, real)}
 
 
-def set_up(index: int, seed: int) -> tuple[Trial, np.random.Generator]:
-    """The arm, task, speed and controller of one case."""
-    random, case = np.random.default_rng([seed, index]), CASES[index % len(CASES)]
-    speed = random.choice([0.25, 1.0] if case is grab else [0.1, 0.25, 0.25, 0.5, 1.0, 1.0])
-    task = random_task(ROBOTS[index % len(ROBOTS)], random)
-    return Trial(task, speed, index, random.choice(DISTRIBUTIONS)), random
-
-
 def measure(index: int, seed: int) -> Measured:
     """One case; nothing if the arm never met what was prepared for it."""
-    trial, random = set_up(index, seed)
-    measured = CASES[index % len(CASES)](trial, random)
+    return _measure(CASES[index % len(CASES)], index, np.random.default_rng([seed, index]))
+
+
+def measure_beside(index: int, seed: int) -> Measured:
+    """Likewise, of an object beside a person."""
+    return _measure(bump_beside, index, np.random.default_rng([seed, index, 1]))
+
+
+def _measure(case: Callable[..., Measured], index: int, random: np.random.Generator) -> Measured:
+    speed = random.choice([0.25, 1.0] if case is grab else [0.1, 0.25, 0.25, 0.5, 1.0, 1.0])
+    task = random_task(ROBOTS[index % len(ROBOTS)], random)
+    task = with_bystander(task, random) if case is bump_beside else task
+    trial = Trial(task, speed, index, random.choice(DISTRIBUTIONS))
+    measured = case(trial, random)
     aborted = trial.robot.controller.aborts > 0
     return measured and measured | {"hold_step_mrad": 1000 * trial.jump, "overpowered": aborted}
 

@@ -18,16 +18,12 @@ from rrc_ros.contact.load import LIGHTEST, LoadEstimator, Weight, is_remnant
 from rrc_ros.contact.observer import Observation, Observer
 from rrc_ros.contact.steady_force import SteadyForce, load_release
 from rrc_ros.contact.stops import Status, Stop, Stream
-from rrc_ros.contact.touch import FAINT_LEVEL, SETTLE_TIME, Touch
+from rrc_ros.contact.touch import SETTLE_TIME, Precedent, Touch
 from rrc_ros.contact.trigger import HitTrigger, Trigger
 from rrc_ros.contact.work import Approach, WorkMeter
 
 SAME_CAUSE = 0.3
 """A touch that begins this shortly before a stop is the jolt of that stop [s]."""
-AGAIN = 4.0
-"""A faint touch this soon after one that was no push is no error of the model [s]."""
-TAIL = 0.2
-"""But a brief one that begins this soon after a push is the hand, still letting go [s]."""
 LOAD_DOUBT = 1.2
 """A touch that looks like a weight, and is not yet steady, is taken for one this long [s]."""
 LEFT_OVER = 1.5
@@ -52,7 +48,7 @@ class Detector:
         self._touch: Touch | None = None
         self._stop: Episode | None = None  # One that does not come from the torque.
         self._steady: SteadyForce | None = None
-        self._last_touch = self._last_onset = self._last_push = -np.inf
+        self._last_touch, self._precedent = -np.inf, Precedent()
         self._last_id = ""
 
     @property
@@ -206,32 +202,36 @@ class Detector:
 
     def _feel(self, reading: Observation, level: float) -> list[Event]:
         """Events that come from the torque. A hit is one, whatever else is going on."""
-        trigger, time, events = self._trigger, reading.time, []
-        fresh = not trigger.touching
-        hit = self._hits.update(self.residual, reading.step) and level > 0
-        # A blow that flings the arm raises the thresholds by as much as the torque.
-        trigger.update(max(level, 2.0 * self._hits.struck) if level else level, reading.step)
-        if trigger.loud or trigger.touching:
+        time, fresh = reading.time, not self.touching
+        hit = self._trigger_on(reading, level)
+        if self._trigger.loud or self.touching:
             self._last_touch = time
-        elif self._touch is None or not self._touch.announced:
+        elif not (self._touch and self._touch.announced):
             self._touch = None
             self._loads.forget()
             return []
-        if hit and self._open and self._open.kind != "correction":
-            # The arm may have been resumed. The same impact, or a fault's jolt, is no news.
-            events = self._release() if time - self._open.detected > SAME_CAUSE else []
-        if not (self._touch or self._stop or self.trouble) and (hit or fresh):
-            self._touch = self._new_touch(time)
+        events = self._make_way_for_hit(time) if hit else []
+        if (hit or fresh) and not (self._touch or self._stop or self.trouble):
+            meter = WorkMeter(self._approach)
+            self._touch = Touch(self._arm, self._begin(time), meter, self._precedent)
         if touch := self._touch:
             events += self._follow_touch(touch, reading, hit)
         if weight := self._weight(reading):
             return events + self._absorb(weight)
         return events + self._end_touch(touch, time) if touch and touch.over else events
 
-    def _new_touch(self, time: float) -> Touch:
-        faint = 0.0 if 0 <= time - self._last_onset < AGAIN else FAINT_LEVEL
-        faint = np.inf if 0 <= time - self._last_push < TAIL else faint
-        return Touch(self._arm, self._begin(time), WorkMeter(self._approach), faint)
+    def _trigger_on(self, reading: Observation, level: float) -> bool:
+        """Feed both triggers. Returns whether a hit begins."""
+        hit = self._hits.update(self.residual, reading.step) and level > 0
+        # A blow that flings the arm raises the thresholds by as much as the torque.
+        self._trigger.update(max(level, 2.0 * self._hits.struck) if level else level, reading.step)
+        return hit
+
+    def _make_way_for_hit(self, time: float) -> list[Event]:
+        """End a stop, since the arm may have been resumed. The same impact or jolt is no news."""
+        stop = self._open
+        stale = stop and stop.kind != "correction" and time - stop.detected > SAME_CAUSE
+        return self._release() if stale else []
 
     def _follow_touch(self, touch: Touch, reading: Observation, hit: bool) -> list[Event]:
         trigger, torque, episode = self._trigger, self.residual, touch.episode
@@ -243,14 +243,14 @@ class Detector:
         touch.meter.update(torque, reading.step, trigger.loud)
         events = touch.follow(reading.time, torque, trigger, hit)
         if touch.announced:
-            self._last_onset = episode.start
+            self._precedent.doubt_began, self._precedent.doubt_ended = episode.start, episode.end
         return events
 
     def _end_touch(self, touch: Touch, time: float) -> list[Event]:
         if touch.episode.kind == "correction" and self._steady and self._steady.gone:
             touch.episode.kind, touch.episode.reason = "contact", "the end of a steady force"
         elif touch.episode.kind == "correction":
-            self._last_push, self._last_onset = time, -np.inf  # It says nothing of an object.
+            self._precedent = Precedent(push_ended=time)  # It says nothing of an object.
         return self._release()
 
     def _weight(self, reading: Observation) -> Weight | None:

@@ -15,6 +15,8 @@ Handling = Literal["empty", "gripping", "carrying", "lowering", "releasing"]
 
 HIT, GRAB = "a hard hit", "a grab that blocked the arm"
 """The reasons of an off that is felt. That of a contact begins with the first if it was sudden."""
+GLANCING = "a glancing touch"
+"""How the reason of a contact begins that is over, and that did not stand in the arm's way."""
 DRIVER = "the driver reports"
 """How the reason of a stop begins that comes from one of the profile's `stops`."""
 FADING = "a push that seems to be over"

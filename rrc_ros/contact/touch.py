@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from rrc_ros.arm.contact_point import locate
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
 from rrc_ros.contact.episode import Episode
-from rrc_ros.contact.events import FADING, GRAB, HIT, STEADY, Event
+from rrc_ros.contact.events import FADING, GLANCING, GRAB, HIT, STEADY, Event
 from rrc_ros.contact.trigger import Trigger
 from rrc_ros.contact.work import WorkMeter
 
@@ -22,10 +22,30 @@ SETTLE_TIME = 0.15
 """An onset waits this long for a better explanation before it can be released [s]."""
 FAINT_LEVEL, BRIEF = 1.5, 0.25
 """A touch that stays under this level, and ends this soon [s], need not halt the arm."""
+LIGHT_LEVEL, REBOUND = 4.0, 0.45
+"""Above this level, it takes an arm up to so long to come off an object that it grazes [s]."""
 GIVING_BACK = 0.6
 """An object's force is gone this long after a hold [s]."""
 VERDICT_TIME = 1.5
 """By this long after a hold, the arm has backed off and shown what stopped it [s]."""
+AGAIN, AT_ONCE = 4.0, 0.8
+"""After a touch that was no push, the next is no error of the model; and is the same thing [s]."""
+TAIL = 0.2
+"""But a brief one that begins this soon after a push is the hand, still letting go [s]."""
+
+
+@dataclass
+class Precedent:
+    """What earlier touches say of the next. Times are in s.
+
+    Attributes:
+        doubt_began, doubt_ended: Of the last touch, unless that was a push.
+        push_ended: Of the last push.
+    """
+
+    doubt_began: float = -np.inf
+    doubt_ended: float = -np.inf
+    push_ended: float = -np.inf
 
 
 class Touch:
@@ -35,18 +55,17 @@ class Touch:
     contact, and stays one unless it proves to be a hand: by holding on as the arm backs off, or
     by letting go before the arm has.
 
-    Args:
-        faint: If it is brief and stays under this level, it need not halt the arm.
-
     Attributes:
         announced: Whether it has had its onset.
         over: Whether its episode is ready to be released.
     """
 
-    def __init__(self, arm: Arm, episode: Episode, meter: WorkMeter, faint: float) -> None:
+    def __init__(self, arm: Arm, episode: Episode, meter: WorkMeter, before: Precedent) -> None:
         self._arm, self.episode, self.meter = arm, episode, meter
         self.announced = self.over = self._struck = False
-        self._faint, self._excusable = faint, True
+        self._again = 0 <= episode.start - before.doubt_began < AGAIN
+        self._at_once = 0 <= episode.start - before.doubt_ended < AT_ONCE
+        self._tail, self._loudest = 0 <= episode.start - before.push_ended < TAIL, 0.0
         self._last_news, self._faded, self._blocked_by = -np.inf, -np.inf, meter.direction
 
     @property
@@ -58,7 +77,7 @@ class Touch:
     def follow(self, time: float, torque: Array, trigger: Trigger, hit: bool) -> list[Event]:
         """The news at `time` [s], when the external `torque` is this [N m]."""
         episode = self.episode
-        self._excusable &= trigger.level < self._faint and episode.end - episode.start < BRIEF
+        self._loudest = max(self._loudest, trigger.level)
         if episode.kind == "correction":
             self._blocked_by = self.meter.direction
             return self._strike(time) if hit else self._follow_push(time, trigger.touching)
@@ -82,11 +101,10 @@ class Touch:
             return [episode.announce("correction", "a push", time)] if touching else []
         if not touching:
             meter.active |= meter.passed or self._let_go
-        if not (meter.active or touching) and self._excusable:
-            episode.kind, episode.reason, self.over = "contact", "a faint brush", True
-            return []
-        if not meter.active and (meter.blocks or not touching):
-            return [episode.announce("contact", f"something in the way {self._place()}", time)]
+        if not (meter.active or touching):
+            return self._end_in_doubt(time)
+        if not meter.active and meter.blocks:
+            return [self._in_the_way(time)]
         self.over = not touching and time - episode.detected >= SETTLE_TIME
         unsaid = touching and episode.end > self._faded + NEWS_PERIOD - 1e-6
         if unsaid and time - episode.end > FADE_TIME and episode.reason != STEADY:
@@ -96,6 +114,24 @@ class Touch:
             return []
         self._last_news = episode.end
         return [episode.event("ongoing")]
+
+    def _end_in_doubt(self, time: float) -> list[Event]:
+        """The force is gone, and has not shown whose it was. It teaches nothing."""
+        episode, meter = self.episode, self.meter
+        lasted = episode.end - episode.start
+        faint = lasted < BRIEF and (self._tail or (self._loudest < FAINT_LEVEL and not self._again))
+        if faint or (meter.at_rest and not self._again):
+            reason = "a faint brush" if faint else "a tap on the resting arm"
+            episode.kind, episode.reason, self.over = "contact", reason, True
+            return []
+        bounced = lasted < (BRIEF if self._loudest < LIGHT_LEVEL else REBOUND)
+        if not self._at_once and (meter.across or (meter.beyond and not bounced)):
+            self.over = True
+            return [episode.announce("contact", f"{GLANCING} {self._place()}", time)]
+        return [self._in_the_way(time)]
+
+    def _in_the_way(self, time: float) -> Event:
+        return self.episode.announce("contact", f"something in the way {self._place()}", time)
 
     def _judge_contact(self, time: float, torque: Array, touching: bool) -> None:
         episode, meter = self.episode, self.meter

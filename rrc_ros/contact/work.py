@@ -19,20 +19,26 @@ TRAVEL_LAG, VELOCITY_LAG = 2.0, 0.3
 """How far back the untouched arm's travel, and its velocity, are remembered [s]."""
 STANDING = 0.003
 """An arm with less recent travel has run into nothing [rad]."""
+AT_REST, REST_LAG = 0.003, 0.05
+"""An arm is at rest below this speed [rad/s], averaged over this long [s]."""
 GIVE, SLIDING = 0.004, 0.1
 """An arm has given way by this much [rad], and this share of its whole way, which errors hide."""
 PASSED = 0.2
 """An arm that has gone this far during a touch was not stopped by it [rad]."""
 FRICTION = 0.35
 """Sliding along an object passes for pressing into it by up to this share of the way."""
-GLANCING = 0.15
-"""The cosine between its travel and a torque that it cannot have run into."""
+SQUARE, ACROSS = 0.15, 0.25
+"""The cosines between its travel and a torque that it cannot have run into, and hardly has."""
 BLOCKED_TIME = (0.45, 1.0)
 """When, after a touch begins, the arm is looked at for being blocked [s]."""
 BLOCKED_SHARE, BLOCKED_SPEED, BLOCKED_SPAN = 0.35, 0.01, 0.2
 """A blocked arm advances at under this share of its pace, or this speed [rad/s], so long [s]."""
-TURNED, TURNING_TIME = 0.0005, 0.7
-"""An arm that has backed off this far [rad], to no relief, has until then to give way [s]."""
+TURNED = 0.0005
+"""An arm that has backed off this far, to no relief, has begun to give way [rad]."""
+LASTING, WANING = 0.6, 0.7
+"""A torque lasts above this share of its peak, and fades below this of a `BLOCKED_SPAN` ago."""
+BEYOND, BEYOND_SHARE = 0.008, 0.6
+"""A touch that ends this deep [rad], and at this share of its deepest, has moved or been passed."""
 GOING_ON, GOING_SPEED = 0.7, 0.15
 """Nor does it keep this share of its pace, and this speed [rad/s], in any direction."""
 
@@ -43,11 +49,13 @@ class Approach:
     Attributes:
         moved: In the last reading, delayed as much as its torque is [rad].
         travel, velocity: Lately, while nothing touched it [rad], [rad/s].
+        last_velocity: The same, over the last moment alone [rad/s].
     """
 
     def __init__(self, profile: RobotProfile) -> None:
         self._lag = 2 * LAG + torque_lag(profile)
-        self.moved = self.travel = self.velocity = np.zeros(len(profile.joints))
+        self.moved = self.travel = np.zeros(len(profile.joints))
+        self.velocity = self.last_velocity = self.moved
         self._position: Array | None = None
 
     def update(self, reading: Observation, touched: bool) -> None:
@@ -57,8 +65,10 @@ class Approach:
         self._position = before + self.moved
         if not touched:
             self.travel = math.exp(-step / TRAVEL_LAG) * self.travel + self.moved
-            share = blend(step, VELOCITY_LAG)
-            self.velocity = (1 - share) * self.velocity + share / step * self.moved
+            self.velocity, self.last_velocity = (
+                old + blend(step, lag) * (self.moved / step - old)
+                for old, lag in ((self.velocity, VELOCITY_LAG), (self.last_velocity, REST_LAG))
+            )
 
 
 class WorkMeter:
@@ -66,16 +76,18 @@ class WorkMeter:
 
     Attributes:
         active: Whether it is known to come from something that moves: a person, or a load.
+        at_rest: Whether the arm was when it began, though it may have only just halted.
         direction: Of the strongest torque so far; a unit vector, shape (joints,).
     """
 
     def __init__(self, approach: Approach) -> None:
         self._approach, self._travel, self._velocity = approach, approach.travel, approach.velocity
         self.active = bool(np.linalg.norm(self._travel) < STANDING)
+        self.at_rest = bool(np.linalg.norm(approach.last_velocity) < AT_REST)
         self.direction = 0 * self._travel
-        self._depth = self._deepest = self._way = self._age = 0.0
+        self._depth = self._deepest = self._last_felt = self._way = self._age = 0.0
         self._size = self._first = self._peak = 0.0
-        self._past = deque([(0.0, 0.0, 0.0)])  # The age, depth and way of recent readings.
+        self._past = deque([(0.0, 0.0, 0.0, 0.0)])  # Recent ages, depths, ways and sizes.
 
     def update(self, torque: Array, step: float, loud: bool) -> None:
         """Take in the `torque` [N m] of a reading that covers `step` [s]."""
@@ -86,9 +98,10 @@ class WorkMeter:
         pressing = loud and float(torque @ self.direction) > 0
         self._depth -= float(moved @ (torque / self._size if pressing else self.direction))
         self._deepest = max(self._deepest, self._depth)
+        self._last_felt = self._depth if loud else self._last_felt
         self._way += float(np.linalg.norm(moved))
         self._age += step
-        self._past.append((self._age, self._depth, self._way))
+        self._past.append((self._age, self._depth, self._way, self._size))
         while self._past[1][0] <= self._age - BLOCKED_SPAN:
             self._past.popleft()
         give = GIVE + SLIDING * self._way
@@ -102,26 +115,42 @@ class WorkMeter:
     @property
     def ran_into(self) -> bool:
         """Whether the arm was heading into the torque."""
-        return bool(-self._travel @ self.direction > GLANCING * np.linalg.norm(self._travel))
+        return bool(-self._travel @ self.direction > SQUARE * np.linalg.norm(self._travel))
 
     @property
     def blocks(self) -> bool:
         """Whether it has lasted, and the arm neither gets past it nor is driven back by it."""
-        then, depth, way = self._past[0]
+        then, depth, way, size = self._past[0]
         advance = (self._depth - depth) / (self._age - then)
         pace = max(-BLOCKED_SHARE * float(self._velocity @ self.direction), BLOCKED_SPEED)
-        driven = advance < -BLOCKED_SPEED / 3 and self._size > 0.9 * self._unrelieved
-        turning = self._backed_off > TURNED and self._size > self._unrelieved
-        driven |= turning and self._age < TURNING_TIME
+        backing = advance < -BLOCKED_SPEED / 3
+        if self._age <= BLOCKED_TIME[1]:
+            # While the arm or the force gives way, waiting presses on nothing, and tells more.
+            turning = self._backed_off > TURNED and self._size > self._unrelieved
+            lasts = backing and self._size > LASTING * self._peak
+            fades = self._size < WANING * size and self._backed_off < self._deepest / 2
+            gives = lasts or turning or fades
+        else:
+            gives = backing and self._size > 0.9 * self._unrelieved
         goes_on = (self._way - way) / (self._age - then) > max(
             GOING_ON * np.linalg.norm(self._velocity), GOING_SPEED
         )
-        return self._age >= BLOCKED_TIME[0] and advance < pace and not (driven or goes_on)
+        return self._age >= BLOCKED_TIME[0] and advance < pace and not (gives or goes_on)
 
     @property
     def passed(self) -> bool:
         """Whether the arm has gone on regardless."""
         return self._way > PASSED
+
+    @property
+    def beyond(self) -> bool:
+        """Whether the arm went well into it, and did not have to come back to be free."""
+        return self._last_felt > max(BEYOND, BEYOND_SHARE * self._deepest)
+
+    @property
+    def across(self) -> bool:
+        """Whether it came from the side, or from behind."""
+        return bool(-self._velocity @ self.direction < ACROSS * np.linalg.norm(self._velocity))
 
     @property
     def let_go(self) -> bool:

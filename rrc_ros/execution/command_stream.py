@@ -135,6 +135,10 @@ class CommandStream:
         """
         return self._stirring and not self.beat.touching and self._astray(now)
 
+    def backing_off(self, now: float) -> bool:
+        """Whether a hold's release has yet to run its time."""
+        return self._retreat is not None and not self._retreat.is_late(now)
+
     def origin(self, now: float) -> Knot:
         """The state from which a new path would be followed; its velocity is the path's own."""
         if self.path is None:

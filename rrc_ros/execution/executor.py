@@ -17,6 +17,7 @@ from rrc_ros.contact.events import HIT, Event, Handling
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.execution.causes import USUAL, HoldCause, Wait, WaitCause, cause_of
 from rrc_ros.execution.command_stream import CommandStream
+from rrc_ros.execution.glances import Glances
 from rrc_ros.execution.heartbeat import Heartbeat
 from rrc_ros.execution.legs import Leg, goal_of
 from rrc_ros.execution.progress import Progress, State
@@ -120,7 +121,7 @@ class Executor:
         self._ids, self._request = count(first_id), 0
         self._oldest_request = 0  # Plans for those since then go on from the same state.
         self._aim = goal  # Of the first of the legs.
-        self._tracking = TrackingMonitor(arm.profile)
+        self._tracking, self._glances = TrackingMonitor(arm.profile), Glances()
         self._under_way = False  # On the first of the legs.
         self._troubled: tuple[float, str] | None = None  # When it becomes a fault, and why.
         self._set_aside: tuple[Mode, str, Why] | None = None  # A hold, while guided or disabled.
@@ -149,6 +150,8 @@ class Executor:
             return
         if event.kind == "contact" and self.state == "guiding" and not event.reason.startswith(HIT):
             return  # It is the hand that has come to rest.
+        if self._glances.is_a_hand(event, self._around, now):
+            return
         self._stopped_by = self._stopped_by if self.state in HOLDS else event.id
         away = event.peak_torque if event.kind == "contact" else None
         state: Hold = "fault" if event.kind == "fault" else "stopped"
@@ -341,6 +344,9 @@ class Executor:
         stream = self._healthy(now)
         if self.state == "stopped" and stream.beat.touching:
             raise RrcError("The arm is still being touched; let go of it, or `guide` it off.")
+        if self.cause == "object" and stream.backing_off(now):
+            # Until then the detector takes any new touch for the old one.
+            raise RrcError("The arm is still backing off; let it come to rest first.")
         self._stand_clear(now)
         if self._legs:
             midway = self._under_way and self._legs[0] != "start"

@@ -43,26 +43,23 @@ class Retreat:
         self._left, self._speed = SPRING_RETREAT if self._yields else STIFF_RETREAT
         size = 0.0 if away is None else float(np.linalg.norm(away))
         self._direction = 0 * position if away is None or not size else away / size
-        blind = arm.profile.effort.kind == "wrench" and 0 <= now - clear.stamp < _RETRACING
+        self._clear, self._out = clear, clear.position - position
+        blind = arm.profile.effort.kind == "wrench" and self._was_just_clear(now)
         if blind and clear.velocity @ self._direction < -_STILL:
             # It would not feel a link that any other way pressed against the same thing.
             self._direction = -clear.velocity / np.linalg.norm(clear.velocity)
         self._place: Array | None = None
         self.velocity = self._speed * self._direction
-        self._clear, self._out, self._hardest = (
-            clear,
-            clear.position - position,
-            arm.max_acceleration,
-        )
+        self._hardest = arm.max_acceleration
 
     def retracing(self, set_point: Array, now: float) -> Array | None:
         """The velocity [rad/s] with which a stiff arm leaves the way it came, if it is to.
 
         Friction can hold it against any other way, and this one needs no reading of the force.
         """
-        error, recent = self._clear.position - set_point, 0 <= now - self._clear.stamp < _RETRACING
-        if self._yields or not recent or self._out @ self._direction <= 0:
+        if self._yields or not self._was_just_clear(now) or self._out @ self._direction <= 0:
             return None
+        error = self._clear.position - set_point
         inside = error @ self._out > _BACK * np.linalg.norm(self._out)
         return closing(error, self._hardest, _BRISK) if inside else None
 
@@ -82,9 +79,16 @@ class Retreat:
             self.velocity = 0 * self.velocity
         return self._place
 
+    def is_late(self, now: float) -> bool:
+        """Whether its time is up."""
+        return not 0 <= now - self._began < DURATION
+
     def is_over(self, now: float, set_point: Knot) -> bool:
         """Whether it must end. A spring's set point only goes to the arm, so it may finish."""
-        late = not 0 <= now - self._began < DURATION
+        late = self.is_late(now)
         if self._yields:
             return late and bool(np.abs(set_point.velocity).max() < _STILL)
         return late or bool(np.abs(set_point.position - self._origin).max() > FARTHEST)
+
+    def _was_just_clear(self, now: float) -> bool:
+        return 0 <= now - self._clear.stamp < _RETRACING

@@ -17,6 +17,7 @@ from rrc_ros.planning.guard import Guard, braking_time
 from rrc_ros.tracks import REACTION, Sighting, placed, standoff, tracked, untracked
 
 _HALT, _GO_ON = 0.01, 0.04  # The time left for braking at which the arm waits, and goes on [s].
+_REACH = 0.9  # From a person's body to what they can touch, if they lean over [m].
 _RESTING = 0.1  # A slower thing is only an obstacle, so that the arm can grip it [m/s].
 _BODY, _BRUSHING = 0.6, 0.1  # A taller person than this is no hand [m], and may bump this near [m].
 
@@ -104,6 +105,15 @@ class Surroundings:
             if gap < _BRUSHING and not self._is_a_hand(name):
                 return Wait("blocked", f"The {name} is at the arm.")
         return Wait("near", f"The {nearest} is too near for the arm to move.")
+
+    def within_reach(self, now: float, position: Array) -> bool:
+        """Whether someone is seen to be able to touch the arm at `position` [rad]."""
+        return any(
+            self.layout.objects[name].role == "person"
+            and not self._tracks[name].doubt(now)
+            and self.guard.clearance.gaps(position[None], pairs).min() < _REACH
+            for name, pairs in self._pairs.items()
+        )
 
     def blocking(self, way: Trajectory | None) -> Wait | None:
         """What stands in a `way` that the `fixed` guard has passed, if anything does."""

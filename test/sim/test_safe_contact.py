@@ -92,6 +92,69 @@ def test_an_object_holds_the_arm_is_located_and_teaches_nothing(robot):
     assert (kinds(trial), trial.forces[-1]) == ([], 0)
 
 
+def beside(robot, x, speed=1.0):
+    """Under way, with a person who is tracked standing so far in front [m]."""
+    person = tabletop().objects["person"].model_dump()
+    person |= {"position": (x, -0.2, 0.2), "track": {"topic": "pose"}}
+    trial = trial_of(robot, speed, objects=tabletop().objects | {"person": person})
+    trial.run_to(0.3)
+    return trial
+
+
+def press(trial, force, seconds):
+    """With a hand that goes along with the tool [N], and then lets go."""
+    for _ in range(round(seconds / 0.02)):
+        trial.grips = [trial.grip(force / 1000, speed=0.5)]
+        trial.wait(0.02)
+    trial.grips = []
+    trial.wait(0.5)
+
+
+def test_a_hand_that_holds_a_stiff_arm_back_teaches_and_halts_nothing():
+    trial = beside("iiwa", 1.2)
+    heading = trial.arm.poses(trial.robot.position).tool_jacobian[0] @ trial.robot.world.velocity
+    press(trial, -9 * heading / np.linalg.norm(heading), 1.2)
+    assert (trial.held_at, kinds(trial)) == (None, ["correction"])
+
+
+@pytest.mark.parametrize(("x", "state"), [(1.2, "moving"), (2.5, "stopped")])
+def test_a_glancing_touch_halts_the_arm_unless_someone_is_within_reach(x, state):
+    trial = beside("iiwa", x)
+    press(trial, 15 * UP, 0.2)
+    assert (trial.executor.state, kinds(trial)) == (state, [])
+
+
+def test_a_second_glancing_touch_at_the_same_place_halts_it_whoever_is_there():
+    trial = beside("iiwa", 1.2, speed=0.25)
+    for state in ("moving", "stopped"):
+        press(trial, 15 * UP, 0.2)
+        assert trial.executor.state == state
+
+
+def test_a_tap_on_an_arm_that_has_just_come_to_rest_is_no_object():
+    trial = beside("iiwa", 2.5)
+    trial.executor.cancel(trial.now)
+    trial.wait(1)
+    press(trial, -15 * np.array([0, 1.0, 0]), 0.1)
+    assert trial.executor.state == "idle"
+
+
+@pytest.mark.parametrize("robot", ["panda", "iiwa"])
+def test_an_object_beside_a_person_holds_the_arm_which_first_backs_off(robot):
+    trial = beside(robot, 1.2, speed=0.5)
+    at = trial.executor.progress(trial.now).at + 1.2
+    ahead = trial.arm.poses(trial.executor.plan.trajectory.position(at)).tool_position[0]
+    ball = SceneObject(shape="sphere", position=ahead, size=[0.06] * 3)
+    trial.robot.world.add_unlisted(ball, 3e3)
+    trial.wait(5, lambda: trial.held_at)
+    trial.wait(1)
+    with pytest.raises(RrcError, match="backing off"):
+        trial.executor.resume(trial.now)
+    trial.wait(1)
+    assert (trial.executor.cause, kinds(trial), trial.forces[-1]) == ("object", [], 0)
+    trial.executor.resume(trial.now)
+
+
 @pytest.mark.parametrize("robot", ["panda", "ur"])
 @pytest.mark.parametrize("firmness", [1000, 5000])
 def test_a_grab_at_the_hardwares_speed_is_a_stop(robot, firmness):
