@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from pydantic import Field, model_validator
 
 from rrc_ros import units
 from rrc_ros.settings import Settings, Vector3
 
-L = TypeVar("L", bound=Any)  # A layout, whose module imports this one.
+if TYPE_CHECKING:  # That module imports this one.
+    from rrc_ros.geometry.layout import Layout, Quaternion
+
+L = TypeVar("L", bound="Layout")
 
 REACTION = 0.14
 """From a pose's arrival until a moving arm slows, and from its set point's rest to its own [s]."""
@@ -66,35 +69,27 @@ class Sighting:
     orientation: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
 
 
-def tracked(layout: Any) -> dict[str, TrackSource]:
+def tracked(layout: Layout) -> dict[str, TrackSource]:
     """The source of each object that moves in a `Layout` or a `Scene`, by its name."""
     return {name: thing.track for name, thing in layout.objects.items() if thing.track}
 
 
 def placed(layout: L, sightings: Iterable[Sighting]) -> L:
     """A `Layout` or a `Scene`, with its tracked objects where they were seen."""
-    sources, things = tracked(layout), {}
+    sources, poses = tracked(layout), dict[str, tuple[Vector3, Quaternion | None]]()
     for seen in (each for each in sightings if each.name in sources):
-        thing = layout.objects[seen.name]
         if sources[seen.name].floor:
-            things[seen.name] = thing.at((*seen.position[:2], thing.position[2]))
+            poses[seen.name] = (*seen.position[:2], layout.objects[seen.name].position[2]), None
         else:
-            turn = seen.orientation if any(seen.orientation) else None
-            things[seen.name] = thing.at(seen.position, turn)
-    return with_objects(layout, things)
+            poses[seen.name] = seen.position, seen.orientation if any(seen.orientation) else None
+    return layout.moved(poses)
 
 
 def untracked(layout: L) -> L:
     """The same, with its tracked objects in nobody's way. Features can still measure them."""
     loose = {"role": "movable"}
     things = {name: layout.objects[name].model_copy(update=loose) for name in tracked(layout)}
-    return with_objects(layout, things)
-
-
-def with_objects(layout: L, things: dict[str, Any]) -> L:
-    """The same, with these objects added or replaced."""
-    changed: L = layout.model_copy(update={"objects": layout.objects | things})
-    return changed if things else layout
+    return layout.with_objects(things)
 
 
 def standoff(speed: float, lag: float, age: float = 0.0) -> float:

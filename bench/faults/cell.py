@@ -18,7 +18,7 @@ from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
 from rrc_ros.sim.lesson import Simulation
 from rrc_ros.teaching.learner import Learner
-from rrc_ros.tracks import tracked, with_objects
+from rrc_ros.tracks import tracked
 
 RATE = 250
 """Of the driver, at most, which is several times quicker to run [Hz]."""
@@ -90,7 +90,7 @@ class Cell:
         """Count every unsafe command, among all objects but the tracked and the `loose` ones."""
         layout, free = self.task.layout, {"role": "movable"}
         names = (*tracked(layout), *loose)
-        fixed = with_objects(layout, {n: layout.objects[n].model_copy(update=free) for n in names})
+        fixed = layout.with_objects({n: layout.objects[n].model_copy(update=free) for n in names})
         self.tally["commands"] += len(self._sent)
         for fault, times in unsafe(self.task.within(fixed), self._sent, self.bans).items():
             self.tally[f"unsafe: {fault}"] += times

@@ -25,7 +25,7 @@ uint32 runs         # How many times it has reached a goal of the task.
 float64[] set_point # [rad]
 PlanRequest request
 Sighting[] sightings  # Of everything that is tracked, as far as it is believed.
-string handling       # What the gripper does: empty, gripping, carrying or releasing.
+string handling       # What the gripper does: empty, gripping, carrying, lowering or releasing.
 string step           # The step of a task that is under way, in words. Empty if none is.
 
 bool touched

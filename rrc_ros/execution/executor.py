@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from itertools import count
 from typing import Literal
 
@@ -19,18 +18,18 @@ from rrc_ros.execution.causes import USUAL, HoldCause, Wait, WaitCause, cause_of
 from rrc_ros.execution.command_stream import CommandStream
 from rrc_ros.execution.glances import Glances
 from rrc_ros.execution.heartbeat import Heartbeat
-from rrc_ros.execution.legs import Leg, goal_of
-from rrc_ros.execution.progress import Progress, State
+from rrc_ros.execution.legs import Itinerary, Leg
+from rrc_ros.execution.progress import Mode, Progress, progress_state
 from rrc_ros.execution.separation import Surroundings
 from rrc_ros.execution.set_point import STEP, Command
 from rrc_ros.execution.tracking import TrackingMonitor
+from rrc_ros.execution.watchdog import Watchdog
 from rrc_ros.geometry.layout import Layout
 from rrc_ros.planning.requests import NEAR_START, Plan, PlanRequest
 from rrc_ros.settings import Settings, validate
 from rrc_ros.tracks import Sighting, placed
 
 Hold = Literal["stopped", "paused", "fault"]
-Mode = Literal[State, "disabled", "planning", "waiting"]
 Why = Literal[HoldCause, WaitCause, ""]
 
 HOLDS = ("stopped", "paused", "fault")
@@ -40,9 +39,9 @@ TICK = 0.02
 _UNDER_WAY = ("moving", "returning")
 _PLAN_PATIENCE = 10.0  # [s]
 _GUARD_PATIENCE = 0.5  # How long the untouched arm may be kept from its plan [s].
-_EVENT_PATIENCE = 0.1  # For the event that says whose stop a heartbeat's trouble is [s].
-_GLANCE = 0.01  # Poses that come closer together are judged together, by the next tick [s].
+_LOOK_PERIOD = 0.01  # Poses that come closer together are judged together, at the next tick [s].
 _DWELL = 1.0  # At each end of a repeated task [s].
+_DISABLED = "Nothing moves until `enable` is called."
 _NO_PLANNER = "The planner does not answer; see whether it is running."
 _RESTLESS = "There is no plan yet, because the scene keeps changing."
 
@@ -106,33 +105,29 @@ class Executor:
         settings: ExecutorSettings,
         first_id: int = 1,
     ) -> None:
-        self.arm, self.goal, self.settings = arm, goal, settings
+        self.arm, self.settings = arm, settings
         self._around = Surroundings(arm, layout)
         self.state: Mode = "idle" if settings.enabled else "disabled"
-        self.reason = "" if settings.enabled else "Nothing moves until `enable` is called."
+        self.reason = "" if settings.enabled else _DISABLED
         self.cause: Why = ""
         self.plan: Plan | None = None
         self.runs, self.orders, self.watched = 0, 0, False
         self.unfit, self.scaling = "", 1.0
         self.handling: Handling = "empty"
         self.stream: CommandStream | None = None
-        self._beat: Heartbeat | None = None
-        self._legs: list[Leg] = []
+        self._watchdog, self._route = Watchdog(settings.heartbeat_timeout), Itinerary(arm, goal)
         self._ids, self._request = count(first_id), 0
         self._oldest_request = 0  # Plans for those since then go on from the same state.
-        self._aim = goal  # Of the first of the legs.
         self._tracking, self._glances = TrackingMonitor(arm.profile), Glances()
-        self._under_way = False  # On the first of the legs.
-        self._troubled: tuple[float, str] | None = None  # When it becomes a fault, and why.
         self._set_aside: tuple[Mode, str, Why] | None = None  # A hold, while guided or disabled.
         self._stopped_by = ""
-        self._now = self._since = self._unrefused = self._glanced = -np.inf
+        self._now = self._since = self._unrefused = self._looked = -np.inf
 
     # What it is told.
 
     def on_heartbeat(self, beat: Heartbeat) -> None:
         """Take the detector's newest heartbeat."""
-        self._beat = beat
+        self._watchdog.beat = beat
         state = np.concatenate([beat.position, beat.velocity, beat.torque])
         if len(state) != 3 * self.arm.dof or not np.isfinite(state).all():
             return
@@ -160,8 +155,8 @@ class Executor:
     def on_sighting(self, sighting: Sighting, now: float) -> None:
         """Take a tracker's next pose, whatever it holds, and brake at once if that calls for it."""
         self._around.see(sighting, now)
-        if self.stream and self.state in _UNDER_WAY and not 0 <= now - self._glanced < _GLANCE:
-            self._glanced = now
+        if self.stream and self.state in _UNDER_WAY and not 0 <= now - self._looked < _LOOK_PERIOD:
+            self._looked = now
             self._look_around(self.stream, now)
 
     def on_plan(self, plan: Plan, now: float) -> None:
@@ -181,28 +176,27 @@ class Executor:
             if self.state == "planning" and plan.trajectory.start_time == 0:
                 self.stream.usual_speed = self.stream.guard.speed_limit.usual_speed(plan.trajectory)
             if self.state == "planning":
-                self._enter(now, "moving" if self._aim.teaches else "returning")
+                self._get_going(now)
             self._look_around(self.stream, now)
 
     def set_scene(self, layout: Layout, goal: MotionGoal, now: float) -> None:
         """Go on with another `layout`, or own `goal`. If the plan no longer fits, brake."""
-        moved, self.goal = not goal.same_way(self.goal), goal
+        self._route.set_own(goal)
         self._around.set_layout(layout)
         if (stream := self.stream) is None:
             return
         stream.guard = self._around.guard
         if self.state not in ("disabled", "guiding") and (overlap := self._on_a_person(now)):
             self.hold(now, "fault", overlap, cause="person")
-        if moved and self._legs and isinstance(self._legs[0], str):
-            self._under_way = False
         if not self._request:
             return
         self._request, waiting_since = next(self._ids), self._since
         was_waiting = self.state == "planning"
         path = None if was_waiting or self.plan is None else self.plan.trajectory
-        if not self._under_way or (path is not None and self._check(path, now)):
+        under_way = self._route.under_way
+        if not under_way or (path is not None and self._check(path, now)):
             stream.brake(now)
-            self._set_out(now, stream.rest.at if self._under_way else 0.0)
+            self._set_out(now, stream.rest.at if under_way else 0.0)
         if was_waiting:
             self._since, self.reason = waiting_since, _RESTLESS
 
@@ -215,7 +209,7 @@ class Executor:
             self.stream.shift(elapsed)
         if self._around.tracking:
             self.stream.guard = self._around.guard
-        steady = 0 <= elapsed <= self.settings.heartbeat_timeout or elapsed == np.inf
+        steady = self._watchdog.is_steady(elapsed)
         if self.state in HOLDS and steady and not self.trouble(now):
             self.stream.give_back(now)
         elif self.state in HOLDS:
@@ -223,14 +217,11 @@ class Executor:
         if self.state == "disabled" or self.state in HOLDS:
             return
         trouble = self.trouble(now) if steady else "The clock jumped, or the executor stalled."
-        if trouble and self._troubled is None:
-            reported = trouble == self.stream.beat.trouble
-            self._troubled = now + _EVENT_PATIENCE * reported, trouble
-        if self._troubled:
+        if self._watchdog.note(now, trouble):
             if self.state == "idle" and self.stream.path is None:
-                self._troubled = None
-            elif not self._troubled[0] - _EVENT_PATIENCE - TICK < now < self._troubled[0]:
-                self.hold(now, "fault", self._troubled[1])
+                self._watchdog.reset()
+            elif fault := self._watchdog.fault(now):
+                self.hold(now, "fault", fault)
         elif self._request and (overlap := self._on_a_person(now)):
             self.hold(now, "fault", overlap, cause="person")
         elif self.state == "planning":
@@ -250,7 +241,7 @@ class Executor:
                 self.stream.brake(now)
             if self.state in HOLDS:
                 self._set_aside = self.state, self.reason, self.cause
-            self._enter(now, "disabled", "Nothing moves until `enable` is called.")
+            self._enter(now, "disabled", _DISABLED)
         elif self.unfit:
             raise RrcError(self.unfit)
         elif self.state == "disabled":
@@ -307,7 +298,7 @@ class Executor:
 
     def cancel(self, now: float) -> None:
         """Come to rest and forget the goal. A hold stays."""
-        self._legs, self.orders = [], self.orders + 1
+        self._route.legs, self.orders = [], self.orders + 1
         if self.stream is not None and self.state not in (*HOLDS, "disabled"):
             self.stream.brake(now)
             self._come_to_rest(now)
@@ -348,13 +339,17 @@ class Executor:
             # Until then the detector takes any new touch for the old one.
             raise RrcError("The arm is still backing off; let it come to rest first.")
         self._stand_clear(now)
-        if self._legs:
-            midway = self._under_way and self._legs[0] != "start"
-            self._set_out(now, stream.rest.at if midway else 0.0)
+        if self.busy:
+            self._set_out(now, stream.rest.at if self._route.midway else 0.0)
         else:
             self._enter(now, "idle")
 
     # What it says.
+
+    @property
+    def goal(self) -> MotionGoal:
+        """The task's own."""
+        return self._route.own
 
     @property
     def layout(self) -> Layout:
@@ -374,7 +369,7 @@ class Executor:
     @property
     def busy(self) -> bool:
         """Whether it has a goal, though it may wait or hold."""
-        return bool(self._legs)
+        return bool(self._route.legs)
 
     def take_command(self, now: float) -> Command | None:
         """What must be sent to the controller, once; unless a stall has outdated it by `now`."""
@@ -389,26 +384,25 @@ class Executor:
             return None
         origin = self.stream.origin(now)
         state = origin.at, origin.position, origin.velocity
-        return PlanRequest(self._request, *state, self._aim, self.sightings)
+        return PlanRequest(self._request, *state, self._route.aim, self.sightings)
 
     def progress(self, now: float) -> Progress:
         """The report for the interpreter."""
         at = self.stream.set_point(now).at if self.stream else 0.0
-        touched = self._beat is not None and self._beat.touching
+        touched = self._watchdog.beat is not None and self._watchdog.beat.touching
         plan = self.plan.id if self.plan else -1
-        state = progress_state(self.state, self.cause, self._aim.teaches)
+        state = progress_state(self.state, self.cause, self._route.aim.teaches)
         return Progress(now, at, state, plan, self.watched, touched, self.sightings, self.handling)
 
     def trouble(self, now: float) -> str:
         """Why the arm must not move now. Empty if it may."""
-        if self._beat is None:
-            return "The detector has not been heard; see whether it is running."
-        if abs(now - self._beat.stamp) > self.settings.heartbeat_timeout:
-            return "The detector has gone silent."
+        beat = self._watchdog.beat
+        if (silence := self._watchdog.silence(now)) or beat is None:
+            return silence
         if self.unfit or self.scaling <= 0:
             return self.unfit or "The arm allows no speed; see whether its program is paused."
-        usable = self.stream is not None and self.stream.beat.stamp == self._beat.stamp
-        return self._beat.trouble or ("" if usable else "The arm's state is not known.")
+        usable = self.stream is not None and self.stream.beat.stamp == beat.stamp
+        return beat.trouble or ("" if usable else "The arm's state is not known.")
 
     def check_free(self, now: float) -> CommandStream:
         """Raise `RrcError` unless it would take a goal now. It changes nothing."""
@@ -458,11 +452,11 @@ class Executor:
         else:
             stream.begin(now, at)
             stream.path = path
-            self._enter(now, "moving" if self._aim.teaches else "returning")
+            self._get_going(now)
 
     def _move(self, stream: CommandStream, now: float) -> None:
-        beat, guided = stream.beat, self.state == "guiding"
-        if guided:
+        beat = stream.beat
+        if self.state == "guiding":
             stream.follow_hand(now)
         elif beat.touching and (excess := stream.guard.excess_force(beat.position, beat.torque)):
             self.hold(now, "fault", f"A force of {excess}.", cause="force")
@@ -475,9 +469,15 @@ class Executor:
             stream.follow(now, pace * (self.settings.contact_rate if beat.touching else 1))
         else:
             return
+        self._review(stream, now)
+
+    def _review(self, stream: CommandStream, now: float) -> None:
+        """Hold if the guard or the controller keeps the arm from its plan; or end the leg."""
+        beat = stream.beat
         if beat.touching or not stream.refusal:
             self._unrefused = now
         over = self.state in _UNDER_WAY and stream.arrived(now)
+        rested = now - self._since > _DWELL
         objection = self._tracking.objection(
             beat, stream.expected(beat.sampled), stream.planned(beat.sampled), over
         )
@@ -491,32 +491,25 @@ class Executor:
             self.hold(now, "fault", f"{objection}; {remedy}.")
             stream.rebase(now)
         elif over and not self._tracking.short:
-            self._arrive(now)
-        elif (
-            self.state == "idle" and self._legs and now - self._since > _DWELL and not beat.touching
-        ):
+            self.runs += self.state == "moving"
+            self._route.arrive(self.settings.repeat)
+            self._enter(now, "idle")
+        elif self.state == "idle" and self.busy and rested and not beat.touching:
             self._set_out(now, 0.0)
 
-    def _arrive(self, now: float) -> None:
-        self.runs += self.state == "moving"
-        if self.settings.repeat and self._legs == ["goal"]:
-            self._legs += ["start", "goal"]
-        del self._legs[0]
-        self._under_way = False
-        self._enter(now, "idle")
+    def _get_going(self, now: float) -> None:
+        self._enter(now, "moving" if self._route.aim.teaches else "returning")
 
     def _go(self, now: float, legs: list[Leg]) -> None:
         self.check_free(now).brake(now)
-        self._legs, self.orders = legs, self.orders + 1
+        self._route.legs, self.orders = legs, self.orders + 1
         self._set_out(now, 0.0)
 
     def _set_out(self, now: float, at: float) -> None:
         assert self.stream is not None
         self.stream.begin(now, at)
         if not at:
-            goal = goal_of(self._legs[0], self.arm, self.goal, self.stream.rest.position)
-            self._aim = replace(goal, id=next(self._ids))
-        self._under_way = True
+            self._route.set_out(self.stream.rest.position, next(self._ids))
         self._enter(now, "planning")
 
     def _come_to_rest(self, now: float) -> None:
@@ -537,7 +530,7 @@ class Executor:
     def _enter(self, now: float, state: Mode, reason: str = "", cause: Why = "") -> None:
         self.state, self.reason, self.cause = state, reason, cause
         self._since = self._unrefused = now
-        self._troubled = None
+        self._watchdog.reset()
         self._tracking.restart()
         if state not in (*_UNDER_WAY, "waiting"):
             self._request = self._oldest_request = next(self._ids) if state == "planning" else 0
@@ -565,15 +558,3 @@ class Executor:
         if self.stream.swinging(now):
             raise RrcError("The arm is still swinging; let it come to rest first.")
         return self.stream
-
-
-def progress_state(mode: Mode, cause: str = "", teaches: bool = True) -> State:
-    """The states in which nothing teaches and nothing is wrong all count as idle.
-
-    An arm that waits only because someone is near is still on its plan: they may have come to push.
-    """
-    if mode == "waiting":
-        return "idle" if cause != "near" else "moving" if teaches else "returning"
-    if mode == "disabled" or mode == "planning":
-        return "idle"
-    return mode

@@ -7,6 +7,8 @@ from rrc_ros.contact.events import Handling
 from rrc_ros.tracks import Sighting
 
 State = Literal["idle", "moving", "guiding", "stopped", "paused", "fault", "returning"]
+Mode = Literal[State, "disabled", "planning", "waiting"]
+"""The executor's own states, which say more than a report's."""
 
 
 @dataclass(frozen=True)
@@ -32,3 +34,15 @@ class Progress:
     touched: bool = False
     sightings: tuple[Sighting, ...] = ()
     handling: Handling = "empty"
+
+
+def progress_state(mode: Mode, cause: str = "", teaches: bool = True) -> State:
+    """The states in which nothing teaches and nothing is wrong all count as idle.
+
+    An arm that waits only because someone is near is still on its plan: they may have come to push.
+    """
+    if mode == "waiting":
+        return "idle" if cause != "near" else "moving" if teaches else "returning"
+    if mode == "disabled" or mode == "planning":
+        return "idle"
+    return mode

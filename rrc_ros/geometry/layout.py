@@ -204,8 +204,11 @@ class Layout(Settings):
 
     def moved(self, poses: Mapping[str, tuple[Vector3, Quaternion | None]]) -> Self:
         """With some objects at another position [m] and orientation. None keeps the old one."""
-        things = {name: self.thing(name).at(*pose) for name, pose in poses.items()}
-        return self.model_copy(update={"objects": self.objects | things})
+        return self.with_objects({name: self.thing(name).at(*pose) for name, pose in poses.items()})
+
+    def with_objects(self, things: dict[str, SceneObject]) -> Self:
+        """With these objects added or replaced."""
+        return self.model_copy(update={"objects": self.objects | things}) if things else self
 
     def touching(self, *names: str) -> Self:
         """In which the hand, and what it holds, may touch these objects and no others."""

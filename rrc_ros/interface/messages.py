@@ -22,9 +22,9 @@ from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.queries import Question
 from rrc_ros.contact.events import Event
 from rrc_ros.errors import InputError
-from rrc_ros.execution.executor import Executor, progress_state
+from rrc_ros.execution.executor import Executor
 from rrc_ros.execution.heartbeat import Heartbeat
-from rrc_ros.execution.progress import Progress
+from rrc_ros.execution.progress import Progress, progress_state
 from rrc_ros.execution.set_point import Command
 from rrc_ros.planning.requests import Plan, PlanRequest
 from rrc_ros.teaching.lesson import Estimate, Update

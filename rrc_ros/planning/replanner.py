@@ -16,7 +16,7 @@ from rrc_ros.planning.requests import NEAR_START, Plan, PlanRequest
 from rrc_ros.reward.features import slowdown
 from rrc_ros.reward.pace import planned_pace
 from rrc_ros.reward.task import Task
-from rrc_ros.tracks import Sighting, placed, standoff, tracked, untracked, with_objects
+from rrc_ros.tracks import Sighting, placed, standoff, tracked, untracked
 
 _LAST_MOMENT = 0.3  # A plan with less than this left is not worth changing [s].
 _WORTH_A_PLAN = (0.25, 0.1), (1.0, 0.03)  # After so long [s], something that has moved so far [m].
@@ -130,4 +130,4 @@ def _with_berths(layout: Layout, lag: float) -> Layout:
             shape = "box" if person.shape == "mesh" else person.shape
             keys = {"shape": shape, "size": tuple(size.tolist()), "triangles": None, "track": None}
             berths[f"room around the {name}"] = person.model_copy(update=keys)
-    return with_objects(layout, berths)
+    return layout.with_objects(berths)
