@@ -6,7 +6,7 @@ import reprlib
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
@@ -49,6 +49,8 @@ class Settings(BaseModel):
             if field is None and cls.model_config.get("extra") == "forbid":
                 valid = ", ".join(cls.model_fields) or "none"
                 raise ValueError(f"unknown key `{written}`; the valid keys are {valid}")
+            if field and isinstance(value, bool) and _is_number(field.annotation):
+                raise ValueError(f"`{written}` should be a number, not {str(value).lower()}")
             # A heading whose lines are all commented out reads as null.
             default = field and field.get_default(call_default_factory=True)
             heading = isinstance(default, Settings) or default in ({}, ())
@@ -57,6 +59,12 @@ class Settings(BaseModel):
             ):
                 tidy[key] = value
         return tidy
+
+
+def _is_number(annotation: object) -> bool:
+    """Whether it takes a float. Pydantic would then read true as 1."""
+    kinds = get_args(annotation)
+    return annotation is float or (bool not in kinds and any(map(_is_number, kinds)))
 
 
 S = TypeVar("S", bound=Settings)

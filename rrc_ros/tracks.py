@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from rrc_ros import units
 from rrc_ros.settings import Settings, Vector3
 
-if TYPE_CHECKING:  # That module imports this one.
-    from rrc_ros.geometry.layout import Layout, Quaternion
-
-L = TypeVar("L", bound="Layout")
+L = TypeVar("L", bound=Any)  # A layout, whose module imports this one.
 
 REACTION = 0.14
 """From a pose's arrival until a moving arm slows, and from its set point's rest to its own [s]."""
@@ -46,6 +43,13 @@ class TrackSource(Settings):
         description="For the simulator: places to walk round [m], and how long to stay there [s].",
     )
 
+    @field_validator("floor", mode="before")
+    @classmethod
+    def _is_no_height(cls, floor: object) -> object:
+        if isinstance(floor, int | float) and not isinstance(floor, bool):
+            raise ValueError("should be true or false; the height is the object's `position`")
+        return floor
+
     @model_validator(mode="after")
     def _has_one_source(self) -> TrackSource:
         if bool(self.topic) == bool(self.frame):
@@ -69,27 +73,29 @@ class Sighting:
     orientation: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
 
 
-def tracked(layout: Layout) -> dict[str, TrackSource]:
+def tracked(layout: Any) -> dict[str, TrackSource]:
     """The source of each object that moves in a `Layout` or a `Scene`, by its name."""
     return {name: thing.track for name, thing in layout.objects.items() if thing.track}
 
 
 def placed(layout: L, sightings: Iterable[Sighting]) -> L:
     """A `Layout` or a `Scene`, with its tracked objects where they were seen."""
-    sources, poses = tracked(layout), dict[str, tuple[Vector3, Quaternion | None]]()
+    sources, poses = tracked(layout), dict[str, tuple[Vector3, object]]()
     for seen in (each for each in sightings if each.name in sources):
         if sources[seen.name].floor:
             poses[seen.name] = (*seen.position[:2], layout.objects[seen.name].position[2]), None
         else:
             poses[seen.name] = seen.position, seen.orientation if any(seen.orientation) else None
-    return layout.moved(poses)
+    moved: L = layout.moved(poses)
+    return moved
 
 
 def untracked(layout: L) -> L:
     """The same, with its tracked objects in nobody's way. Features can still measure them."""
     loose = {"role": "movable"}
     things = {name: layout.objects[name].model_copy(update=loose) for name in tracked(layout)}
-    return layout.with_objects(things)
+    freed: L = layout.with_objects(things)
+    return freed
 
 
 def standoff(speed: float, lag: float, age: float = 0.0) -> float:

@@ -62,6 +62,11 @@ class Cell:
             self.simulation.step()
         return done
 
+    def send_across(self) -> None:
+        """To the farther of the task's ends."""
+        end = max(self.task.start, self.task.goal, key=lambda q: np.ptp(q - self.world.position))
+        self.executor.go_to(self.simulation.driver.now, end)
+
     def keep_moving(self) -> None:
         """Have the arm well under way between the task's ends, on a plan that could teach."""
 
@@ -71,8 +76,7 @@ class Cell:
                 if executor.state in HOLDS:
                     executor.resume(now)
                 elif not executor.busy:
-                    ends = self.task.start, self.task.goal
-                    executor.go_to(now, max(ends, key=lambda q: np.ptp(q - self.world.position)))
+                    self.send_across()
             return executor.state == "moving" and self.speed > 3 * MOVING
 
         if not self.wait(20, moves):

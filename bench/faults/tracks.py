@@ -24,6 +24,7 @@ SPEED, LEAVING = 1.0, 2.0
 
 _SOURCE = TrackSource(topic="person/pose", floor=True)
 _DRIVER_GRACE = 0.2  # As on the live graph [s].
+_THERE = {False: 0.005, True: 0.02}  # Of a goal, for a stiff and a yielding arm [rad].
 _Garble = Callable[[Sighting, Sighting], Sighting | None]  # Of a pose, given the last sound one.
 
 TRACK_FAULTS: dict[str, _Garble] = {
@@ -136,11 +137,21 @@ def _visit(cell: Cell, visitor: Visitor, garble: _Garble | None) -> float:
     return gap
 
 
+def _is_at(cell: Cell, goal: np.ndarray) -> bool:
+    arm = cell.task.arm
+    miss = np.abs(arm.nearest_turn(cell.world.position, goal) - goal).max()
+    return bool(miss < _THERE[arm.profile.compliance.yields])
+
+
 def _break_driver(cell: Cell, fault: str) -> None:
     since = cell.now
     cell.simulation.driver.inject(fault)
-    held = cell.wait(3.0, lambda: cell.executor.state in HOLDS)
-    cell.tally["unnoticed"] += not held
+    executor, goal = cell.executor, cell.executor.plan.goal.end
+    held = cell.wait(3.0, lambda: executor.state in HOLDS)
+    if fault == "deaf" and not held and not executor.busy and _is_at(cell, goal):
+        cell.send_across()  # It had all its commands, so only the next can be dropped.
+        cell.wait(3.0, lambda: executor.state in HOLDS)
+    cell.tally["unnoticed"] += executor.state not in HOLDS
     start = cell.now + TICK if fault == "deaf" else since + _DRIVER_GRACE
     cell.wait(0.3)
     cell.bans.append(Ban(start, cell.now, "the driver failed"))

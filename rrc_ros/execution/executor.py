@@ -18,7 +18,7 @@ from rrc_ros.execution.causes import USUAL, HoldCause, Wait, WaitCause, cause_of
 from rrc_ros.execution.command_stream import CommandStream
 from rrc_ros.execution.glances import Glances
 from rrc_ros.execution.heartbeat import Heartbeat
-from rrc_ros.execution.legs import Itinerary, Leg
+from rrc_ros.execution.legs import Agenda, Leg
 from rrc_ros.execution.progress import Mode, Progress, progress_state
 from rrc_ros.execution.separation import Surroundings
 from rrc_ros.execution.set_point import STEP, Command
@@ -115,7 +115,7 @@ class Executor:
         self.unfit, self.scaling = "", 1.0
         self.handling: Handling = "empty"
         self.stream: CommandStream | None = None
-        self._watchdog, self._route = Watchdog(settings.heartbeat_timeout), Itinerary(arm, goal)
+        self._watchdog, self._agenda = Watchdog(settings.heartbeat_timeout), Agenda(arm, goal)
         self._ids, self._request = count(first_id), 0
         self._oldest_request = 0  # Plans for those since then go on from the same state.
         self._tracking, self._glances = TrackingMonitor(arm.profile), Glances()
@@ -181,7 +181,7 @@ class Executor:
 
     def set_scene(self, layout: Layout, goal: MotionGoal, now: float) -> None:
         """Go on with another `layout`, or own `goal`. If the plan no longer fits, brake."""
-        self._route.set_own(goal)
+        self._agenda.set_own(goal)
         self._around.set_layout(layout)
         if (stream := self.stream) is None:
             return
@@ -193,7 +193,7 @@ class Executor:
         self._request, waiting_since = next(self._ids), self._since
         was_waiting = self.state == "planning"
         path = None if was_waiting or self.plan is None else self.plan.trajectory
-        under_way = self._route.under_way
+        under_way = self._agenda.under_way
         if not under_way or (path is not None and self._check(path, now)):
             stream.brake(now)
             self._set_out(now, stream.rest.at if under_way else 0.0)
@@ -298,7 +298,7 @@ class Executor:
 
     def cancel(self, now: float) -> None:
         """Come to rest and forget the goal. A hold stays."""
-        self._route.legs, self.orders = [], self.orders + 1
+        self._agenda.legs, self.orders = [], self.orders + 1
         if self.stream is not None and self.state not in (*HOLDS, "disabled"):
             self.stream.brake(now)
             self._come_to_rest(now)
@@ -340,7 +340,7 @@ class Executor:
             raise RrcError("The arm is still backing off; let it come to rest first.")
         self._stand_clear(now)
         if self.busy:
-            self._set_out(now, stream.rest.at if self._route.midway else 0.0)
+            self._set_out(now, stream.rest.at if self._agenda.midway else 0.0)
         else:
             self._enter(now, "idle")
 
@@ -349,7 +349,7 @@ class Executor:
     @property
     def goal(self) -> MotionGoal:
         """The task's own."""
-        return self._route.own
+        return self._agenda.own
 
     @property
     def layout(self) -> Layout:
@@ -369,7 +369,7 @@ class Executor:
     @property
     def busy(self) -> bool:
         """Whether it has a goal, though it may wait or hold."""
-        return bool(self._route.legs)
+        return bool(self._agenda.legs)
 
     def take_command(self, now: float) -> Command | None:
         """What must be sent to the controller, once; unless a stall has outdated it by `now`."""
@@ -384,14 +384,14 @@ class Executor:
             return None
         origin = self.stream.origin(now)
         state = origin.at, origin.position, origin.velocity
-        return PlanRequest(self._request, *state, self._route.aim, self.sightings)
+        return PlanRequest(self._request, *state, self._agenda.aim, self.sightings)
 
     def progress(self, now: float) -> Progress:
         """The report for the interpreter."""
         at = self.stream.set_point(now).at if self.stream else 0.0
         touched = self._watchdog.beat is not None and self._watchdog.beat.touching
         plan = self.plan.id if self.plan else -1
-        state = progress_state(self.state, self.cause, self._route.aim.teaches)
+        state = progress_state(self.state, self.cause, self._agenda.aim.teaches)
         return Progress(now, at, state, plan, self.watched, touched, self.sightings, self.handling)
 
     def trouble(self, now: float) -> str:
@@ -492,24 +492,24 @@ class Executor:
             stream.rebase(now)
         elif over and not self._tracking.short:
             self.runs += self.state == "moving"
-            self._route.arrive(self.settings.repeat)
+            self._agenda.arrive(self.settings.repeat)
             self._enter(now, "idle")
         elif self.state == "idle" and self.busy and rested and not beat.touching:
             self._set_out(now, 0.0)
 
     def _get_going(self, now: float) -> None:
-        self._enter(now, "moving" if self._route.aim.teaches else "returning")
+        self._enter(now, "moving" if self._agenda.aim.teaches else "returning")
 
     def _go(self, now: float, legs: list[Leg]) -> None:
         self.check_free(now).brake(now)
-        self._route.legs, self.orders = legs, self.orders + 1
+        self._agenda.legs, self.orders = legs, self.orders + 1
         self._set_out(now, 0.0)
 
     def _set_out(self, now: float, at: float) -> None:
         assert self.stream is not None
         self.stream.begin(now, at)
         if not at:
-            self._route.set_out(self.stream.rest.position, next(self._ids))
+            self._agenda.set_out(self.stream.rest.position, next(self._ids))
         self._enter(now, "planning")
 
     def _come_to_rest(self, now: float) -> None:

@@ -16,7 +16,7 @@ Leg = MotionGoal | Literal["start", "goal"]
 """A move, or an end of the task's own goal, which follows that when the scene changes."""
 
 
-class Itinerary:
+class Agenda:
     """The legs that are left, of which the first is the present one.
 
     Attributes:

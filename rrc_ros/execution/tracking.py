@@ -13,7 +13,7 @@ _LEAST_SHARE = 0.15  # Of that travel, which the arm must have made too.
 _ASTRAY = 0.25  # [rad]
 _SETTLING = 1.0  # After a touch [s].
 _THERE = 0.004  # A stiff arm ends this near its set point [rad].
-_STIRRED = 0.003  # An arm that has moved less has stood still [rad].
+_STRIDE = 0.005  # An arm that makes half of this much of its plan's travel goes along [rad].
 _CATCHING_UP = 0.5  # How long a resting arm may stay short of its goal [s].
 
 
@@ -27,7 +27,7 @@ def stiction(profile: RobotProfile) -> Array:
     each, detection = profile.per_joint, profile.detection
     swing = each(detection.moving) + 2 * np.abs(each(profile.calibration.coulomb))
     slack = (each(detection.threshold) + swing) / each(profile.compliance.stiffness)
-    return np.clip(slack, _THERE, _TRAVEL)
+    return np.asarray(np.clip(slack, _THERE, _TRAVEL))
 
 
 class TrackingMonitor:
@@ -39,7 +39,8 @@ class TrackingMonitor:
 
     def __init__(self, profile: RobotProfile) -> None:
         self._yields, self._stiction = profile.compliance.yields, stiction(profile)
-        self._stood: tuple[Array, Array] | None = None  # The plan and the arm, when that stopped.
+        self._stride: tuple[Array, Array] | None = None  # The plan and the arm, as that began.
+        self._went_along = 0 * self._stiction  # Where the plan was when the arm last did [rad].
         self.short = False
         self.restart()
 
@@ -70,13 +71,17 @@ class TrackingMonitor:
         return "The arm does not follow its commands" if self._stalls(beat, planned) else ""
 
     def _is_short(self, beat: Heartbeat, error: Array, planned: Array) -> bool:
-        stood = self._stood
-        if stood is None or beat.touching or np.abs(beat.position - stood[1]).max() > _STIRRED:
-            stood = self._stood = planned, beat.position
+        if self._stride is None or beat.touching:
+            self._stride, self._went_along = (planned, beat.position), planned
+        asked, made = planned - self._stride[0], beat.position - self._stride[1]
+        if np.abs(asked).max() > _STRIDE:
+            self._stride = planned, beat.position
+            self._went_along = planned if made @ asked > asked @ asked / 2 else self._went_along
         if beat.touching or (error <= self._stiction).all():
             return False
         # A spring also sags under any weight that its model lacks, but then it goes along.
-        return not self._yields or bool((np.abs(planned - stood[0]) > self._stiction / 2).any())
+        left_behind = np.abs(planned - self._went_along) > self._stiction / 2
+        return not self._yields or bool(left_behind.any())
 
     def _stalls(self, beat: Heartbeat, planned: Array) -> bool:
         mark = self._mark = self._mark or (planned, beat.position)

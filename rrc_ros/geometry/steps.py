@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Discriminator, Field, NonNegativeFloat, PositiveFloat, Tag, model_validator
 
 from rrc_ros import units
+from rrc_ros.arm.goal import within_limits
 from rrc_ros.arm.model import Arm
 from rrc_ros.errors import InputError, UnknownFrame
 from rrc_ros.geometry.layout import Layout
@@ -151,6 +152,12 @@ def _check(step: Step, arm: Arm, layout: Layout, held: str | None) -> None:
             frame_named(arm, layout, step.place.frame, np.array(arm.profile.home))
         except UnknownFrame as error:
             raise StepError("unknown_frame", str(error)) from error
+    elif isinstance(step.place, tuple):
+        try:
+            within_limits(arm, step.place, "goal")
+        except InputError as error:
+            hint = " A position is written {hand: [x, y, z]}." * (len(step.place) == 3 != arm.dof)
+            raise StepError("unreachable", f"{error}{hint}") from error
     if step.verb not in ("grip", "release"):
         return
     if arm.profile.gripper is None:

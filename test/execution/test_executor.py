@@ -269,6 +269,16 @@ def test_spring_that_never_stirs_arrives_only_within_its_stiction(task, way, sta
     assert bench.ask("go_to", task.start + way * np.eye(7)[0]).run(3.0).executor.state == state
 
 
+def test_spring_that_creeps_after_its_controller_went_deaf_has_not_arrived(moving, task):
+    while np.abs(moving.set_point - task.goal).max() > 0.05:
+        moving.run(TICK)
+    moving.held = moving.set_point
+    for _ in range(100):
+        moving.held = moving.held - 0.02 * TICK * np.eye(7)[0]
+        moving.run(TICK)
+    assert (moving.executor.state, moving.executor.runs) == ("fault", 0)
+
+
 def test_spring_that_sags_under_an_unknown_weight_arrives(moving):
     while moving.executor.state == "moving":
         moving.held = moving.set_point + 0.04 * np.eye(7)[1]

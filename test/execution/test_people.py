@@ -9,6 +9,7 @@ from rrc_ros.errors import InputError, RrcError
 from rrc_ros.execution.executor import TICK
 from rrc_ros.geometry.layout import SceneObject
 from rrc_ros.sim.walker import Walkers
+from rrc_ros.tracks import TrackSource
 
 AT_THE_GOAL = (0.5, 0.6, 0.2)
 
@@ -159,3 +160,8 @@ def test_walkers_keep_to_their_speed_and_the_tracker_to_its_rate(tabletop):
     assert frames == 3000
     assert 0.7 < speeds.max() <= 0.8
     assert (speeds == 0).any()
+
+
+def test_a_floor_that_is_given_as_a_height_is_refused():
+    with pytest.raises(ValueError, match="true or false"):
+        TrackSource(topic="pose", floor=0.0)

@@ -22,6 +22,7 @@ KITCHEN = load_scene("kitchen")
 @pytest.mark.parametrize(
     ("step", "words"),
     [
+        ({"wait": True}, "`wait` should be a number, not true"),
         ({}, "item 1: a step needs exactly one of move, approach, grip, release, wait"),
         ({"grip": "mug", "wait": 1}, "has grip and wait; begin each with a dash"),
         ({"grab": "mug"}, "unknown key `grab`"),
@@ -42,6 +43,8 @@ def test_a_wrong_step_is_named(step, words):
 @pytest.mark.parametrize(
     ("steps", "code", "words"),
     [
+        ([{"wait": 1}, {"move": [0.4, 0, 0.3]}], "unreachable", "Step 2.*3 angles.*hand"),
+        ([{"move": [0, -17, 0, -115, 0, 97, 45]}], "unreachable", "radians"),
         ([{"wait": 1}, {"grip": "jug"}], "unknown_frame", "Step 2: There is no object 'jug'"),
         ([{"move": {"hand": [0, 0, 0], "frame": "map"}}], "unknown_frame", "No frame 'map'"),
         ([{"grip": "cook"}], "refused", "is a person"),

@@ -117,8 +117,8 @@ class Reader:
     def _topic(self, name: str, feature: Feature) -> _Topic:
         sentences = feature.sentences(name)
         if isinstance(feature, shipped.Bell):
-            things = {name, getattr(feature, "object", None) or name}
-            return _Topic(name, "near", 1, frozenset(things), sentences, True)
+            things = frozenset({name, getattr(feature, "object", None) or name})
+            return _Topic(name, "near", 1, things, sentences, True)
         if scale := _SCALES.get(type(feature)):
             return _Topic(name, scale, 1, frozenset({name}), sentences, True)
         if isinstance(feature, shipped.OfMotion):
