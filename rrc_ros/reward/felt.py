@@ -46,7 +46,7 @@ class Push:
         deflection: The part that is the person's doing [rad]: their mean torque over the stiffness
             if `given_way` is known, and otherwise all of it.
         given_way: How far new plans had moved the arm meanwhile, on average [rad].
-        moments: On a yielding arm: its onset; and the mean of its hold, if it lasted.
+        moments: If its course is known: its onset; and the mean of its hold, if it lasted.
         walls: For such a push, the limits that its plan comes near, if any.
         seconds: How long it lasted, or 0 if that is not known.
         eased: From -1 if they pressed their hardest to the last, to 1 if they had eased off wholly.
@@ -105,15 +105,15 @@ def as_push(feedback: Feedback[Trajectory], world: ArmWorld) -> Push:
         wall=wall,
         about=tuple(index for index, name in enumerate(task.names) if name in said),
     )
-    if not (compliance.yields and pressed.sum(axis=0).any()):
+    if not (pressed.sum(axis=0).any() and shifted.any()):
+        return push
+    walls = world.wall(plan.position(SHARES * task.duration))
+    push = replace(push, moments=_moments(plan, course), walls=walls)
+    if not compliance.yields:
         return push
     # Plans follow the belief during a push. To count their motion would confirm any guess.
     return replace(
-        push,
-        deflection=pressed.mean(axis=0),
-        given_way=(shifted - pressed).mean(axis=0),
-        moments=_moments(plan, course),
-        walls=world.wall(plan.position(SHARES * task.duration)),
+        push, deflection=pressed.mean(axis=0), given_way=(shifted - pressed).mean(axis=0)
     )
 
 

@@ -1,4 +1,4 @@
-"""Leading: a person takes a yielding arm onto their own best path, and keeps it there.
+"""Leading: a person takes the arm onto their own best path, and keeps it there.
 
 Everything that depends on the weights has one column for each of n particles, in single precision.
 """

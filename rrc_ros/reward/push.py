@@ -5,7 +5,7 @@ and its normaliser depends on w. A push shows only a part of that choice, in one
 
     P(push) = P(seconds) [f P(mending) + (1 - f) (l P(leading) + (1 - l) P(steering))], given w.
 
-Only an arm that yields can be led. The chances f and l, and the usual length of a push, are habits
+Only a push that was felt can lead. The chances f and l, and the usual length of a push, are habits
 of the person. Each P is kept as odds against an aimless push. docs/method/learning.md gives the
 reasons.
 """
@@ -54,6 +54,8 @@ class PushModel:
 
     leads: float = 0.8
     """The chance that any other push on a yielding arm leads it, and does not steer it."""
+    leads_stiff: float = 0.01
+    """The same on a stiff arm. The recorded people did not, so it takes some pushes to believe."""
     leading: LeadingModel = field(default_factory=LeadingModel)
     """How it does that."""
 
@@ -181,7 +183,8 @@ class PushLikelihood:
         if leading:
             wits = np.log(habits.beta / (RATIONALITY + model.least_rationality))
             led = leading.odds(weights, wits, model.habit * care, firmness)
-            steered += tilted(model.leads, model.habit * foresight) * (led - steered)
+            leads = model.leads if push.task.arm.profile.compliance.yields else model.leads_stiff
+            steered += tilted(leads, model.habit * foresight) * (led - steered)
         if push.about:
             steered *= mending.named(columns, wish)
         mended = mending.odds(columns, wish)
