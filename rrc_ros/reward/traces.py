@@ -43,6 +43,7 @@ _ERRORS = np.pad(np.full(_POINTS - 2, _BETWEEN), 1, constant_values=_AT_ENDS)
 _ASTRAY = 6.0  # A trace with a larger sum of squared errors counts less and less.
 _ALONG = 10.0  # The sum for a trace that does not rise, but runs along what is worst.
 _ANYWHERE = 4000  # Configurations.
+_ONE_PLACE = 0.07  # The share of an arm's workspace that a region's centre may lie in.
 _FINALISTS = 6
 _CLEARLY = 0.7  # The share of the best family's misfit that the sum of Gaussians must get below.
 _PEAK = 3.0
@@ -105,7 +106,7 @@ def fit_traces(traces: Sequence[Trace]) -> Feature:
     worst = np.array([each.poses.tool_position[-1] for each in traces])
     tried = list(families(layout, worst, [worst.mean(axis=0)]))
     # A place that is taken from the traces themselves has had its luck already.
-    tried = [replace(f, chance=f.chance / 4) if f.name == "area" else f for f in tried]
+    tried = [replace(f, chance=f.chance * _ONE_PLACE) if f.name == "area" else f for f in tried]
     # Regions are too far from linear to be judged before they are fitted.
     tried.sort(key=lambda each: _cost(each, traces, np.zeros(each.size)))
     kept = [f for k, f in enumerate(tried) if k < _FINALISTS or f.name not in ("tool", "elbow")]
