@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bench.features.lessons import falsely_added, outcome
+from bench.features.lessons import falsely_added, outcome, regret_if_listed
 from bench.features.traces import SETS, correlations
 
 
@@ -16,6 +16,7 @@ def run(cases: int = 20, draws: int = 10, first_seed: int = 2000) -> dict[str, f
         figures = {
             "missing_regret_ratio": ours[:, 0].sum() / fixed[:, 0].sum(),
             "missing_regret_ratio_moved": ours[:, 1].sum() / fixed[:, 1].sum(),
+            "missing_regret_ratio_if_listed": sum(map(regret_if_listed, seeds)) / fixed[:, 0].sum(),
             "wrongly_blamed": ours[:, 2].mean(),
             "wrongly_blamed_if_fixed": fixed[:, 2].mean(),
             "added": ours[:, 3].mean(),

@@ -10,6 +10,7 @@ from bench.features.wishes import Case, missing
 from bench.learning.tasks import Layout, case
 from rrc_ros.errors import RrcError
 from rrc_ros.planning.planner import Planner
+from rrc_ros.reward.task import Task
 from rrc_ros.sim.lesson import Simulation
 from rrc_ros.sim.person import Person
 from rrc_ros.sim.styles import STYLES
@@ -27,14 +28,11 @@ class Outcome(NamedTuple):
     added: bool
 
 
-def taught(layout: Layout, seed: int, grows: bool) -> Learner:
+def taught(layout: Layout, seed: int, task: Task) -> Learner:
     """After `PUSHES` pushes by one of the kinds of people, or a run that they leave alone."""
     styles = list(STYLES.values())
     style = replace(styles[(seed + seed // len(styles)) % len(styles)], alarm=np.inf)
-    learner, person = (
-        Learner(Case.told(layout, grows)),
-        Person(layout.task, layout.wants, style, seed),
-    )
+    learner, person = Learner(task), Person(layout.task, layout.wants, style, seed)
     with suppress(RrcError):  # The arm holds: the lesson ends with what it has learned.
         Simulation(learner, person, seed).teach(PUSHES, PUSHES)
     return learner
@@ -43,7 +41,13 @@ def taught(layout: Layout, seed: int, grows: bool) -> Learner:
 def outcome(seed: int, grows: bool) -> Outcome:
     """With one wish hidden."""
     hidden = missing(seed)
-    return judged(hidden, taught(hidden.true, seed, grows))
+    return judged(hidden, taught(hidden.true, seed, Case.told(hidden.true, grows)))
+
+
+def regret_if_listed(seed: int) -> float:
+    """With that very wish among the scene's features: the most that a search could find."""
+    true = missing(seed).true
+    return true.regret(true.planner.plan(taught(true, seed, true.task).estimate))
 
 
 def judged(hidden: Case, learner: Learner) -> Outcome:
@@ -64,4 +68,5 @@ def judged(hidden: Case, learner: Learner) -> Outcome:
 
 def falsely_added(seed: int) -> bool:
     """Whether a feature is ever added for a person who wants only what the scene lists."""
-    return any(each.kind == "feature" for each in taught(case(seed)[0], seed, True).feedback)
+    layout = case(seed)[0]
+    return any(each.kind == "feature" for each in taught(layout, seed, Case.told(layout)).feedback)
