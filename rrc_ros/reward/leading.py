@@ -31,13 +31,13 @@ class LeadingModel:
     window: float = 1.8
     """They aim at the nearest point of their path that is within this time of the arm's [s]."""
 
-    aim: float = 0.35
+    aim: float = 0.4
     """The error of their first force in each direction, over its size."""
     lag: float = 0.15
     """The further error along the arm's way."""
     small: float = 0.005
     """A smaller gap [m] is judged no more exactly than one of this size."""
-    aim_freedom: float = 10.0
+    aim_freedom: float = 8.0
     """Of that error's Student t."""
     lost: float = 0.03
     """The chance that their first force says nothing."""

@@ -54,7 +54,7 @@ class PushModel:
 
     leads: float = 0.8
     """The chance that any other push on a yielding arm leads it, and does not steer it."""
-    leads_stiff: float = 0.01
+    leads_stiff: float = 0.005
     """The same on a stiff arm. The recorded people did not, so it takes some pushes to believe."""
     leading: LeadingModel = field(default_factory=LeadingModel)
     """How it does that."""
