@@ -73,6 +73,7 @@ def see_the_arm(screen, folder):
 
     def drawn():
         screen.rig.sleep(2)  # Looking costs as much as drawing.
+        assert "[ERROR]" not in screen.output.read_text()
         return shows(screen, PERSON) and thick()
 
     try:
