@@ -17,7 +17,7 @@ import rclpy
 from ament_index_python.packages import get_packages_with_prefixes
 from PIL import Image, ImageGrab
 
-from harness.rig import Rig, patient_profile
+from harness.rig import PATIENCE, Rig, patient_profile
 from rrc_ros.console.shapes import Color
 from rrc_ros.nodes.bringup.network import private_network
 from rrc_ros.nodes.bringup.supervisor import Supervisor
@@ -75,8 +75,10 @@ def launched(task: Task, namespace: str, file: str, /, **arguments: object) -> I
             arguments |= {"robot": robot, "heartbeat_timeout": 5}
         command = ["ros2", "launch", "rrc_ros", file, *(f"{k}:={v}" for k, v in arguments.items())]
         output = stack.enter_context((folder / "output").open("wb"))
+        command = ["env", "--default-signal=INT", *command]  # A shell's background job ignores it.
         launch = subprocess.Popen(command, stdout=output, stderr=output, stdin=subprocess.DEVNULL)
-        stack.enter_context(launch)
+        stack.callback(launch.kill)
+        stack.callback(launch.wait, PATIENCE)
         stack.callback(launch.send_signal, signal.SIGINT)
         context = rclpy.Context()
         context.init(args=[], initialize_logging=False)
