@@ -28,7 +28,6 @@ from rrc_ros.console.shapes import (
 )
 from rrc_ros.geometry.body import furniture
 from rrc_ros.geometry.layout import SceneObject
-from rrc_ros.planning.planner import NoSafePlan, Planner
 from rrc_ros.reward.deformation import Deformation
 from rrc_ros.reward.scene import Scene
 from rrc_ros.reward.task import Task
@@ -117,6 +116,8 @@ def deformed_by(task: Task, feedback: Feedback[Trajectory]) -> Trajectory | None
 
 def draw_fan(task: Task, samples: Array) -> list[Shape]:
     """A plan for each draw of the weights, shape (n, features). They close up as it learns."""
+    from rrc_ros.planning.planner import NoSafePlan, Planner  # Large, and often nobody looks.
+
     planner, shapes = Planner(task), []
     for weights in np.unique(samples, axis=0):
         with suppress(NoSafePlan):

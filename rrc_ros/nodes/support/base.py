@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import gc
 import os
 import signal
@@ -252,6 +253,9 @@ def run(make_node: Callable[[], RrcNode], background: bool = False) -> None:
     try:
         node = made(make_node)
         on_ending(lambda *_: setattr(node, "running", False))
+        # glibc keeps what NumPy has freed, which after a search for features is tens of megabytes.
+        if background and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+            node.create_timer(1.0, lambda: trim(0))
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         if unused := sorted(filterfalse(node.has_parameter, node._parameter_overrides)):
