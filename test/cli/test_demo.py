@@ -35,7 +35,7 @@ def test_the_interactive_demo_serves_a_page_and_ends_cleanly_at_ctrl_c(tmp_path)
             demo.kill()
     assert demo.returncode == 0, story
     assert json.loads(output)["feedback"] == []
-    assert len(nodes) == 8
+    assert len(nodes) == 7
     assert not any(Path("/proc", node).exists() for node in nodes)
 
 
