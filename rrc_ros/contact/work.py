@@ -22,7 +22,7 @@ STANDING = 0.003
 AT_REST, REST_LAG = 0.003, 0.05
 """An arm is at rest below this speed [rad/s], averaged over this long [s]."""
 GIVE, SLIDING = 0.004, 0.1
-"""An arm has given way by this much [rad], and this share of its whole way, which errors hide."""
+"""An arm has given way by this much [rad], and this share of its way, which errors hide."""
 PASSED = 0.2
 """An arm that has gone this far during a touch was not stopped by it [rad]."""
 FRICTION = 0.35
@@ -35,8 +35,10 @@ BLOCKED_SHARE, BLOCKED_SPEED, BLOCKED_SPAN = 0.35, 0.01, 0.2
 """A blocked arm advances at under this share of its pace, or this speed [rad/s], so long [s]."""
 TURNED = 0.0005
 """An arm that has backed off this far, to no relief, has begun to give way [rad]."""
-LASTING, WANING = 0.6, 0.7
-"""A torque lasts above this share of its peak, and fades below this of a `BLOCKED_SPAN` ago."""
+LASTING = 0.6
+"""The share of its peak that a torque keeps while it drives the arm back."""
+WANING, GROWING = 0.7, 0.85
+"""Over a `BLOCKED_SPAN`, a torque wanes to this share, or grows from this one."""
 BEYOND, BEYOND_SHARE = 0.008, 0.6
 """A touch that ends this deep [rad], and at this share of its deepest, has moved or been passed."""
 GOING_ON, GOING_SPEED = 0.7, 0.15
@@ -86,7 +88,7 @@ class WorkMeter:
         self.at_rest = bool(np.linalg.norm(approach.last_velocity) < AT_REST)
         self.direction = 0 * self._travel
         self._depth = self._deepest = self._last_felt = self._way = self._age = 0.0
-        self._size = self._first = self._peak = 0.0
+        self._size = self._first = self._peak = self._way_at_deepest = 0.0
         self._past = deque([(0.0, 0.0, 0.0, 0.0)])  # Recent ages, depths, ways and sizes.
 
     def update(self, torque: Array, step: float, loud: bool) -> None:
@@ -97,16 +99,18 @@ class WorkMeter:
             self._peak, self.direction = self._size, torque / self._size
         pressing = loud and float(torque @ self.direction) > 0
         self._depth -= float(moved @ (torque / self._size if pressing else self.direction))
-        self._deepest = max(self._deepest, self._depth)
         self._last_felt = self._depth if loud else self._last_felt
         self._way += float(np.linalg.norm(moved))
+        if self._depth > self._deepest:
+            self._deepest, self._way_at_deepest = self._depth, self._way
         self._age += step
         self._past.append((self._age, self._depth, self._way, self._size))
         while self._past[1][0] <= self._age - BLOCKED_SPAN:
             self._past.popleft()
         give = GIVE + SLIDING * self._way
+        rebound = give - SLIDING * self._way_at_deepest
         self.active |= pressing and (
-            (self._backed_off > give and self._size > self._unrelieved)
+            (self._backed_off > rebound and self._size > self._unrelieved)
             or (self._depth < -give and self._size > 0.5 * self._peak)
             or (self._age >= BLOCKED_TIME[0] and self.passed)
             or (self._age > BLOCKED_TIME[1] and not self.blocks)
@@ -126,10 +130,10 @@ class WorkMeter:
         backing = advance < -BLOCKED_SPEED / 3
         if self._age <= BLOCKED_TIME[1]:
             # While the arm or the force gives way, waiting presses on nothing, and tells more.
-            turning = self._backed_off > TURNED and self._size > self._unrelieved
-            lasts = backing and self._size > LASTING * self._peak
-            fades = self._size < WANING * size and self._backed_off < self._deepest / 2
-            gives = lasts or turning or fades
+            turned = self._backed_off > (0 if size < GROWING * self._size else TURNED)
+            lasts = self._size > (LASTING * self._peak if backing else self._unrelieved)
+            unprovoked = self._backed_off < self._deepest / 2 or self.across
+            gives = ((backing or turned) and lasts) or (self._size < WANING * size and unprovoked)
         else:
             gives = backing and self._size > 0.9 * self._unrelieved
         goes_on = (self._way - way) / (self._age - then) > max(

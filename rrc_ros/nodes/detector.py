@@ -11,6 +11,7 @@ from typing import get_args
 import numpy as np
 from rclpy.executors import SingleThreadedExecutor
 
+from rrc_ros.arm.shapes import outline
 from rrc_ros.contact.detector import Detector
 from rrc_ros.contact.events import Event, Handling, Sample
 from rrc_ros.execution.executor import TICK
@@ -31,6 +32,7 @@ class DetectorNode(RrcNode):
     def __init__(self) -> None:
         super().__init__("contact_detector")
         self._detector = Detector(self.arm)
+        outline(self.arm)  # Or the first contact would wait for it, to say where it was.
         self._pulse = Pulse(self.arm, self._detector)
         self._feed = DriverFeed(self)
         self._stops = self.inbox(topics.STOP_REQUEST)
