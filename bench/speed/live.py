@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +16,7 @@ from rrc_ros.cli._ros import require_ros
 from rrc_ros.cli.options import terminal
 from rrc_ros.interface import topics
 from rrc_ros.nodes.bringup.graph import SimulationGraph
+from rrc_ros.reward.scene import Scene, load_scene
 
 if TYPE_CHECKING:
     from harness.rig import Rig
@@ -21,15 +25,33 @@ SOAK = 5.0
 """Runs of at least this long also report how memory and latency grew [min]."""
 
 
+ROUTE = (1.5, 0.6), (1.5, -0.6)
+"""Of the person [m]."""
+TRACK = {"topic": "person/pose", "floor": True, "route": ROUTE}
+
+
+class Delays(NamedTuple):
+    """Until the executor has a plan for one push [ms].
+
+    Attributes:
+        end, release: From those, to the plan for the finished push.
+        weights: From its end, to the first plan with the very same weights.
+        onset: From that, to the first plan that gives way to it.
+    """
+
+    end: float
+    release: float
+    weights: float
+    onset: float
+
+
 def run(minutes: float = 1.5) -> dict[str, float]:
     """Push the simulated Panda every two seconds or so, with the visualizer running too."""
     require_ros("bench speed")
-    from harness.rig import CORE, live
-
     random, console = np.random.default_rng(0), terminal(True)
-    delays: list[tuple[float, float]] = []
+    delays: list[Delays] = []
     memory: list[float] = []
-    with live(SimulationGraph(repeat=False), (*CORE, "visualizer")) as rig:
+    with _beside_a_walker() as rig:
         rig.keep_moving()
         rig.client(topics.GET_QUESTION)
         rig.sleep(10.0)
@@ -44,10 +66,9 @@ def run(minutes: float = 1.5) -> dict[str, float]:
             since = time.time()
             direction = np.array([-1, 0, -1]) + random.normal(size=3) * [1, 0.2, 1]
             release = rig.push(0.15 * direction / np.linalg.norm(direction), random.uniform(0.3, 1))
-            if (answered := _answered(rig, since, release.id)) is not None:
-                sent = next(at for at, event in rig.heard[topics.CONTACT] if event is release)
-                delays.append((1000 * (answered - release.end), 1000 * (answered - sent)))
-                console.print(f"push {len(delays)}: {delays[-1][0]:.0f} ms", end="\r")
+            if _answered(rig, since, release.id):
+                delays.append(_delays(rig, release))
+                console.print(f"push {len(delays)}: {delays[-1].end:.0f} ms", end="\r")
             memory.append(sum(_resident(process.pid) for process in rig.nodes.processes.values()))
             lags.append(_value(rig, "contact_detector", "lag_p99_ms"))
             behind.append(_value(rig, "sim_arm", "behind_ms"))
@@ -55,12 +76,15 @@ def run(minutes: float = 1.5) -> dict[str, float]:
                 del messages[:-100]  # Or the rig itself would slow down.
         last = _reports(rig)
     samples, seconds = last - first
-    from_end, from_release = np.array(delays).T
+    from_end, from_release, to_weights, from_onset = np.array(delays).T
     figures = {
         "pushes_timed": len(delays),
         "push_to_plan_p50_ms": np.median(from_end),
         "push_to_plan_p95_ms": np.percentile(from_end, 95),
         "release_to_plan_p95_ms": np.percentile(from_release, 95),
+        "push_to_weights_p95_ms": np.percentile(to_weights, 95),
+        "onset_to_plan_p50_ms": np.median(from_onset),
+        "onset_to_plan_p95_ms": np.percentile(from_onset, 95),
         "samples_dropped": round(seconds * rig.task.arm.profile.driver.rate - samples),
         "detector_lag_p99_ms": max(
             lags[len(lags) // 2 :]
@@ -77,6 +101,28 @@ def run(minutes: float = 1.5) -> dict[str, float]:
         figures["latency_growth"] = np.median(late) / np.median(early)
         figures["memory_growth"] = np.mean(after) / np.mean(before)
     return figures
+
+
+@contextmanager
+def _beside_a_walker() -> Iterator[Rig]:
+    """The demo's graph, with its person tracked, and pacing beyond the desk."""
+    from harness.rig import CORE, live
+
+    scene = load_scene("tabletop").model_dump(exclude_unset=True)
+    scene["objects"]["person"] |= {"position": (*ROUTE[0], 0.2), "track": TRACK}
+    with TemporaryDirectory(prefix="rrc-") as folder:
+        (file := Path(folder, "scene.yaml")).write_text(Scene.model_validate(scene).to_json())
+        with live(SimulationGraph(scene=str(file), repeat=False), (*CORE, "visualizer")) as rig:
+            yield rig
+
+
+def _delays(rig: Rig, release: Any) -> Delays:
+    plans = [(at, p) for at, p in rig.heard[topics.ACTIVE_PLAN] if p.feedback_id == release.id]
+    sent = next(at for at, event in rig.heard[topics.CONTACT] if event is release)
+    answered, final = next((at, plan) for at, plan in plans if not plan.provisional)
+    alike = next(at for at, plan in plans if plan.weights == final.weights)
+    seconds = answered - release.end, answered - sent, alike - release.end
+    return Delays(*1000 * np.array([*seconds, plans[0][0] - release.start]))
 
 
 def _answered(rig: Rig, since: float, push: str) -> float | None:

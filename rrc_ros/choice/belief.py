@@ -31,6 +31,7 @@ _ENOUGH = {10: 0.4, 60: 0.1}
 _URGENT = 0.04  # Below this share, renewal cannot wait until the estimate has been given.
 _HOPELESS = 0.003  # Below this one, not even a rough mean is left.
 _MAX_SWEEPS, _MAX_STAGES = 4, 5
+_PER_SWEEP = 40  # Of the budget, for each further sweep of a stage.
 
 
 class Belief(Particles):
@@ -117,15 +118,16 @@ class Belief(Particles):
         if not np.isfinite(latest).all():
             raise InputError(f"The {evidence.kinds[0]} feedback is too extreme to be scored.")
         rng = np.random.default_rng([self._seed, len(new.evidence)])
-        taken, sweeps = 0.0, new._sweeps
+        # Someone waits for these. `prepared` mixes the particles further, when nobody does.
+        taken, sweeps, each = 0.0, new._sweeps, min(1 + self._budget // _PER_SWEEP, _MAX_SWEEPS)
         for _ in range(stages):
             if not sweeps or _effective(_weighted(new.mass, (1 - taken) * latest)) >= _URGENT:
                 break
             step = _largest_step(new.mass, latest, 1 - taken, new._enough / 2)
             new._weigh(step * latest)
             taken += step
-            latest = new._renew(latest, taken, min(sweeps, _MAX_SWEEPS), rng)
-            sweeps -= min(sweeps, _MAX_SWEEPS)
+            latest = new._renew(latest, taken, min(sweeps, each), rng)
+            sweeps -= min(sweeps, each)
         new._weigh((1 - taken) * latest)
         new._log_likelihood = new._log_likelihood + latest
         chance = self._doubt(evidence, new.rationality)
