@@ -20,7 +20,7 @@ import numpy as np
 
 from rrc_ros.arrays import Array, single
 from rrc_ros.choice.belief import DOUBT
-from rrc_ros.choice.evidence import Evidence, Rationality
+from rrc_ros.choice.evidence import Evidence, Rationality, Reindexed
 from rrc_ros.reward.felt import Push
 from rrc_ros.reward.hand_contact import HandContact
 from rrc_ros.reward.leading import Leading, LeadingModel
@@ -200,6 +200,12 @@ class PushLikelihood:
         push = self._push
         before, after = (push.task.costs(push.deformation(s * push.displacement)) for s in (0, 1))
         return np.asarray(before - after)[None]
+
+
+def accident_chance(evidence: Evidence) -> float:
+    """That it is of a push that was an accident, if no feature explains it."""
+    inner = evidence.inner if isinstance(evidence, Reindexed) else evidence
+    return inner.accident if isinstance(inner, PushLikelihood) else 0.0
 
 
 def _log_normal(x: Array | float, spread: float) -> Array:

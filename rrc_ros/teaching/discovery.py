@@ -28,7 +28,7 @@ from rrc_ros.reward.features import Feature, Height, Region
 from rrc_ros.reward.felt import Push
 from rrc_ros.reward.meaning import ONLY_FEATURES, Meaning, in_hindsight, meaning_of
 from rrc_ros.reward.model import MAX_FEATURES, FeatureEntry
-from rrc_ros.reward.push import PushModel
+from rrc_ros.reward.push import PushModel, accident_chance
 from rrc_ros.reward.shapes import families
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.lesson import RESHAPED
@@ -125,7 +125,7 @@ def discovered(learner: Learner) -> Feedback[Trajectory] | None:
         )
         if likelier and _astray(grown, pushes) < _astray(learner, pushes) + _ASTRAY:
             return new
-    accidents = [getattr(learner.push_model.likelihood(p), "accident", 0) > 0.5 for p in pushes]
+    accidents = [accident_chance(learner.push_model.likelihood(p)) > 0.5 for p in pushes]
     puzzled = len(rows) >= PUZZLING and all(doubted[-PUZZLING:]) and not any(accidents[-PUZZLING:])
     return replace(draft, kind="trace") if puzzled else None
 

@@ -14,6 +14,7 @@ from rrc_ros.choice.evidence import Evidence
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.particles import Particles
 from rrc_ros.choice.prior import WeightPrior
+from rrc_ros.reward.push import accident_chance
 from rrc_ros.reward.world import ArmWorld
 from rrc_ros.teaching.lesson import Estimate
 
@@ -65,8 +66,7 @@ class Bayes(_Believing):
     def updated(self, feedback: Feedback[Trajectory], evidence: Evidence, world: ArmWorld) -> Rule:
         by_click = feedback.kind != "language" and not any(feedback.torque)
         belief = self.belief.updated(evidence, by_click)
-        accident = getattr(getattr(evidence, "inner", evidence), "accident", 0.0)
-        if belief.confidence < 0.5 < accident:
+        if belief.confidence < 0.5 < accident_chance(evidence):
             return Bayes(
                 belief, "That was so brief that it may have been an accident; if not, push again."
             )
