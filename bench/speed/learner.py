@@ -23,7 +23,7 @@ MORE_THINGS = {"mug": (0.5, -0.3), "phone": (0.35, 0.15), "book": (0.6, 0.35), "
 def run() -> dict[str, float]:
     """Time updates after 1,000 corrections with 8 features, an undo, a query and a profile."""
     task = _crowded_tabletop()
-    updates, queries, undos = [], [], []
+    updates, searches, queries, undos = [], [], [], []
     for seed in range(PEOPLE):
         rng = np.random.default_rng(seed)
         wants = rng.uniform(3, 10, 8) * (rng.random(8) < 0.5)
@@ -37,6 +37,10 @@ def run() -> dict[str, float]:
             learner.take(push)
             if count >= EARLIER:
                 updates.append(perf_counter() - began)
+            if count >= EARLIER and count % 5 == 0:
+                began = perf_counter()
+                learner.discover()
+                searches.append(perf_counter() - began)
         began = perf_counter()
         learner.undo(push.id)
         undos.append(perf_counter() - began)
@@ -49,6 +53,8 @@ def run() -> dict[str, float]:
     return {
         "update_p95_ms": 1e3 * float(np.percentile(updates, 95)),
         "update_worst_ms": 1e3 * max(updates),
+        "search_median_ms": 1e3 * float(np.median(searches)),
+        "search_worst_ms": 1e3 * max(searches),
         "undo_1000_ms": 1e3 * max(undos),
         **dict(zip(("first_open_1000_s", "open_1000_s"), _openings(learner), strict=True)),
         "query_ms": 1e3 * float(np.median(queries)),

@@ -81,7 +81,7 @@ def discovered(learner: Learner) -> Feedback[Trajectory] | None:
     A candidate becomes a feature only if the learner's own belief, which allows for accidents and
     changes of mind, then finds all the feedback more likely by well over the candidate's price.
     """
-    updates, task, before = list(learner.updates), learner.task, learner.belief.log_evidence
+    updates, task = list(learner.updates), learner.task
     given = [update.feedback for update in updates]
     # What the person has named, shown or rejected is settled, and so are the pushes before it.
     settled = [k for k, f in enumerate(given) if f.kind in ONLY_FEATURES and f.source != SOURCE]
@@ -119,11 +119,12 @@ def discovered(learner: Learner) -> Feedback[Trajectory] | None:
         meaning = Meaning(features=features | {name: entry}, renamed={old: name} if old else {})
         new = replace(draft, text=RESHAPED * bool(old), meaning=meaning.to_json())
         new = replace(new, id=f"{name}-after-{given[-1].id}", values={_PRICE: found.price})
-        grown = learner.rehearsal(new)
-        likelier = grown.belief.log_evidence - before > found.price + (
-            _BETTER - paid if old else _CLEAR
-        )
-        if likelier and _astray(grown, pushes) < _astray(learner, pushes) + _ASTRAY:
+        needed = found.price + (_BETTER - paid if old else _CLEAR)
+        # To score a long history again takes seconds, so its latest pieces must agree first.
+        if rows[0] > RECENT and _gain(_lately(learner, given, rows[0]), new)[0] <= needed:
+            continue
+        gain, grown = _gain(learner, new)
+        if gain > needed and _astray(grown, pushes) < _astray(learner, pushes) + _ASTRAY:
             return new
     accidents = [accident_chance(learner.push_model.likelihood(p)) > 0.5 for p in pushes]
     puzzled = len(rows) >= PUZZLING and all(doubted[-PUZZLING:]) and not any(accidents[-PUZZLING:])
@@ -232,6 +233,20 @@ class _OneOf:
 
     def constraints(self) -> Array:
         return self.inner.constraints()
+
+
+def _lately(learner: Learner, given: Sequence[Feedback[Trajectory]], first: int) -> Learner:
+    """One that has the same features, but of the other feedback only that from the `first` on."""
+    kept = [each for k, each in enumerate(given) if k >= first or meaning_of(each).features]
+    short = type(learner)(learner.task, learner.rule, learner.seed, push=learner.push_model)
+    short.restart(learner.task, learner.rule, kept)
+    return short
+
+
+def _gain(learner: Learner, feature: Feedback[Trajectory]) -> tuple[float, Learner]:
+    """How much likelier a `feature` makes all the feedback [nat], and the learner that has it."""
+    before, grown = learner.belief.log_evidence, learner.rehearsal(feature)
+    return grown.belief.log_evidence - before, grown
 
 
 def _object_under(feature: Feature, task: Task, listed: Sequence[str]) -> str:

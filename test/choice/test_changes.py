@@ -2,11 +2,14 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from rrc_ros.choice.belief import UNEXPLAINED, Belief
 from rrc_ros.choice.changes import CHANGE, CHANGED, MEMORY, ChangingBelief
+from rrc_ros.choice.particles import systematic
 from rrc_ros.choice.prior import WeightPrior
 
 PRIOR = WeightPrior(sign="any", scale=5, zero=0)
@@ -84,3 +87,18 @@ def test_preparing_changes_no_result():
         reading = Reading([1, index], index)
         idle, busy = idle.prepared().updated(reading), busy.updated(reading)
         assert_array_equal(idle.mean, busy.mean)
+
+
+def test_a_long_lesson_leaves_the_particles_distinct_and_the_interval_true():
+    rng = np.random.default_rng(2)
+    last = taught([Reading([1], 6 + rng.normal(0, 2), 2) for _ in range(20 * MEMORY)])[-1]
+    assert len(np.unique(last.samples(500)[0])) > 200
+    assert last.interval()[0, 0] < 6 < last.interval()[1, 0] < last.interval()[0, 0] + 3
+
+
+@given(st.integers(0, 999), st.integers(1, 200))
+def test_resampling_takes_the_row_under_each_evenly_spaced_mark(seed, count):
+    rng = np.random.default_rng(seed)
+    mass, offset = rng.dirichlet(np.full(rng.integers(1, 50), 0.3)), rng.random()
+    marks = (np.arange(count) + offset) / count
+    assert_array_equal(systematic(mass, count, offset), np.searchsorted(mass.cumsum(), marks))

@@ -1,14 +1,18 @@
-"""Best paths against the planner, and pushes that lead a yielding arm onto one."""
+"""Best paths against the planner, and pushes that lead an arm onto one."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from rrc_ros.arm.model import load_arm
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.best_paths import SHARES, best_paths
+from rrc_ros.reward.push import PushModel
 from rrc_ros.reward.task import Task
+from rrc_ros.sim.lesson import Simulation
+from rrc_ros.sim.person import Person
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.worlds import arm_world
 
@@ -80,3 +84,14 @@ def test_two_like_pushes_are_no_double_click(tabletop, planner):
     push = led(tabletop, planner.plan(learner.estimate), planner.plan({"laptop": 10}), 3.5)
     first, second = (learner.take(replace(push, id=name)) for name in "ab")
     assert dict(second.estimate) != dict(first.estimate)
+
+
+def test_someone_who_keeps_leading_a_stiff_arm_comes_to_be_read_so(tabletop):
+    """Pushes that the listed features explain badly make the arm invent another."""
+    task = Task(load_arm("iiwa"), tabletop.scene)
+    learner, blind = Learner(task), Learner(task, push=PushModel(leads_stiff=0))
+    Simulation(learner, Person(task, task.weights({"table": -9, "cup": 5}))).teach(pushes=6)
+    blind.restart(task, "bayes", learner.feedback)
+    assert learner.task.names == task.names
+    assert learner.belief.log_evidence > blind.belief.log_evidence + 3
+    assert abs(learner.estimate["table"] + 9) < abs(blind.estimate["table"] + 9)

@@ -16,6 +16,7 @@ from rrc_ros.reward.features import Region, Traced
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
 from rrc_ros.reward.traces import Trace, fit_traces
+from rrc_ros.teaching.discovery import RECENT
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.pipeline import Listener, Pipeline
 from rrc_ros.teaching.profiles import Profile
@@ -63,6 +64,24 @@ def test_pushes_away_from_an_object_with_no_feature_add_one_that_a_profile_keeps
     assert dict(Pipeline(Learner(task), profile).estimate) == dict(learner.estimate)
     pipeline.give(say("forget that"))
     assert learner.task.names == task.names and learner.discover() is None
+
+
+def test_a_long_history_is_scored_again_only_once_its_latest_pushes_agree(tabletop, monkeypatch):
+    ideal, learner = Planner(tabletop).plan({"laptop": 14}), Learner(without(tabletop, "laptop"))
+    for _ in range(RECENT + 1):
+        learner.learn(say("never mind the person"))
+    lengths, rehearsal = [], Learner.rehearsal
+
+    def noted(which, feedback):
+        lengths.append(len(which.updates))
+        return rehearsal(which, feedback)
+
+    monkeypatch.setattr(Learner, "rehearsal", noted)
+    for at in (4.0, 6.0, 5.0, 3.0):
+        if not learner.estimate.learned:
+            learner.learn(push_for(learner, ideal, at))
+    assert list(learner.estimate.learned) == ["laptop"]
+    assert max(lengths[:-1]) <= 4 < RECENT < lengths[-1]
 
 
 @pytest.mark.parametrize(
