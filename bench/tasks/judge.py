@@ -12,7 +12,6 @@ from rrc_ros.errors import RrcError
 from rrc_ros.execution.executor import HOLDS, TICK
 from rrc_ros.sim.lesson import Simulation
 from rrc_ros.sim.person import Person
-from rrc_ros.sim.routine import RESUME_PATIENCE
 from rrc_ros.sim.walker import Walkers
 from rrc_ros.teaching.learner import Learner
 
@@ -85,8 +84,7 @@ class JudgedSimulation(Simulation):
         """What went wrong, if anything."""
         self._faults, world = 0, self.robot.world
         try:
-            if self.loop.executor.state in HOLDS:  # From a cycle that failed.
-                self._await(self._resume, RESUME_PATIENCE, "resume")
+            self._get_going()  # A cycle that failed may have left a hold.
             result = self.perform(cycle.steps)
         except RrcError as error:
             return str(error)

@@ -125,7 +125,8 @@ class Touch:
             episode.kind, episode.reason, self.over = "contact", reason, True
             return []
         bounced = lasted < (BRIEF if self._loudest < LIGHT_LEVEL else REBOUND)
-        if not self._at_once and (meter.across or (meter.beyond and not bounced)):
+        unlike_a_block = meter.across or meter.outlasted or (meter.beyond and not bounced)
+        if unlike_a_block and not self._at_once:
             self.over = True
             return [episode.announce("contact", f"{GLANCING} {self._place()}", time)]
         return [self._in_the_way(time)]

@@ -39,6 +39,8 @@ LASTING = 0.6
 """The share of its peak that a torque keeps while it drives the arm back."""
 WANING, GROWING = 0.7, 0.85
 """Over a `BLOCKED_SPAN`, a torque wanes to this share, or grows from this one."""
+EASED, EASED_SHARE = 0.001, 0.15
+"""An arm this far back out of a spring [rad], and this share of its depth, feels a tenth less."""
 BEYOND, BEYOND_SHARE = 0.008, 0.6
 """A touch that ends this deep [rad], and at this share of its deepest, has moved or been passed."""
 GOING_ON, GOING_SPEED = 0.7, 0.15
@@ -79,6 +81,7 @@ class WorkMeter:
     Attributes:
         active: Whether it is known to come from something that moves: a person, or a load.
         at_rest: Whether the arm was when it began, though it may have only just halted.
+        outlasted: Whether it kept its force as the arm eased off, if too briefly to be sure.
         direction: Of the strongest torque so far; a unit vector, shape (joints,).
     """
 
@@ -86,7 +89,7 @@ class WorkMeter:
         self._approach, self._travel, self._velocity = approach, approach.travel, approach.velocity
         self.active = bool(np.linalg.norm(self._travel) < STANDING)
         self.at_rest = bool(np.linalg.norm(approach.last_velocity) < AT_REST)
-        self.direction = 0 * self._travel
+        self.outlasted, self.direction = False, 0 * self._travel
         self._depth = self._deepest = self._last_felt = self._way = self._age = 0.0
         self._size = self._first = self._peak = self._way_at_deepest = 0.0
         self._past = deque([(0.0, 0.0, 0.0, 0.0)])  # Recent ages, depths, ways and sizes.
@@ -107,6 +110,8 @@ class WorkMeter:
         self._past.append((self._age, self._depth, self._way, self._size))
         while self._past[1][0] <= self._age - BLOCKED_SPAN:
             self._past.popleft()
+        eased = self._backed_off > max(EASED, EASED_SHARE * self._deepest)
+        self.outlasted |= eased and pressing and self._size > 0.9 * self._peak
         give = GIVE + SLIDING * self._way
         rebound = give - SLIDING * self._way_at_deepest
         self.active |= pressing and (
@@ -132,7 +137,7 @@ class WorkMeter:
             # While the arm or the force gives way, waiting presses on nothing, and tells more.
             turned = self._backed_off > (0 if size < GROWING * self._size else TURNED)
             lasts = self._size > (LASTING * self._peak if backing else self._unrelieved)
-            unprovoked = self._backed_off < self._deepest / 2 or self.across
+            unprovoked = self._backed_off < self._deepest / 2 or self.across or self.outlasted
             gives = ((backing or turned) and lasts) or (self._size < WANING * size and unprovoked)
         else:
             gives = backing and self._size > 0.9 * self._unrelieved

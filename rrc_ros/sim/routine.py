@@ -134,7 +134,15 @@ class Operator(ABC):
                 self._faults += 1
                 if self._faults > MAX_FAULTS:
                     raise RrcError(f"The arm keeps halting: {see().reason}")
-                self._await(self._resume, RESUME_PATIENCE, "resume")
+                self._get_going()
+
+    def _get_going(self) -> None:
+        """Resume the arm as soon as it can be, unless the person is quicker."""
+
+        def goes() -> bool:
+            return self._situation().state not in ("stopped", "paused", "fault") or self._resume()
+
+        self._await(goes, RESUME_PATIENCE, "resume")
 
     def _await(self, done: Callable[[], object], seconds: float, what: str) -> None:
         if not self._let_pass(seconds, done):

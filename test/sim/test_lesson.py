@@ -105,6 +105,16 @@ def test_the_plan_gives_way_while_a_push_lasts_and_it_is_learned_once(task):
     assert low < high - 0.03
 
 
+def test_an_operator_does_not_wait_to_resume_what_someone_else_has(task):
+    simulation = Simulation(Learner(task))
+    simulation.start()
+    executor = simulation.loop.executor
+    executor.hold(simulation.driver.now, "fault", "so")
+    simulation._resume = lambda: executor.resume(simulation.driver.now)  # It is not told.
+    simulation._get_going()
+    assert executor.state in ("planning", "moving")
+
+
 def test_they_grab_an_arm_that_is_about_to_do_much_worse_and_then_resume_it(task):
     simulation = Simulation(Learner(task), Person(task, task.weights({"laptop": 100})))
     simulation.start()
