@@ -34,7 +34,5 @@ def test_start_names_a_wide_first_move_and_leaves_it_to_return_to_start(tmp_path
 
         # While it was disabled, anybody may have moved it.
         rig.do(topics.ENABLE, data=False)
-        rig.wait_for(topics.STATUS, time.time(), state="disabled")
-        rig.sleep(0.5)
         rig.do(topics.ENABLE, data=True)
-        assert "joint_6" in refusal()
+        rig.wait(lambda: "joint_6" in refusal(), "it to come to rest")

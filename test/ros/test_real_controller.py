@@ -30,7 +30,7 @@ if missing := real_controller.missing():
 
 KINDS = list(dict.fromkeys(cases.CASES))
 MOST = {"held_force_n": 20, "free_speed": 0.25, "load_drift_m": 0.02}
-NEVER = ("hits_missed", "moved_into_person", "loads_taught")
+MOST |= dict.fromkeys(("hits_missed", "moved_into_person", "loads_taught"), 0)
 
 
 def slowed(profile, rate):
@@ -54,8 +54,9 @@ def test_a_contact_case_is_safe_and_goes_as_under_the_simulated_controller(
     assert max(real.differences) < 5e-4, np.flatnonzero(np.array(real.differences) > 1e-6)
     assert trial.jump < 5e-4
     assert "ERROR" not in log or real.aborts
-    for name, value in measured.items():
-        assert value <= MOST.get(name, 0 if name in NEVER else 1), name
+    assert measured, "The case did not come about."
+    for name in measured.keys() & MOST.keys():  # The others are shares, which the benchmark judges.
+        assert measured[name] <= MOST[name], name
 
 
 @pytest.fixture

@@ -68,8 +68,6 @@ class ArmOperation:
             sequencer.on_gripper(state)
         core.tick(now)
         sequencer.tick(now)
-        if core.state in ("disabled", "moving", "returning"):
-            self._has_moved = core.state != "disabled"
         self.runs += sequencer.runs - tasks if stepping else core.runs - moves
         if self._gripper and (command := sequencer.take_gripper_command()):
             self._gripper.command(command)
@@ -89,10 +87,11 @@ class ArmOperation:
     def status_fields(self) -> Fields:
         """What it adds to the executor's own report: a step, a failure, or a wide first move."""
         sequencer, fields = self.sequencer, dict[str, object](runs=self.runs)
+        turn = self._wide_first_move()
         if sequencer.active and sequencer.steps:
             step = sequencer.steps[sequencer.index]
             fields["step"] = f"{step} ({sequencer.index + 1} of {len(sequencer.steps)})"
-        elif self.core.state == "idle" and (turn := self._wide_first_move()):
+        elif self.core.state == "idle" and turn:
             fields["reason"] = turn
         elif self._ended and self.core.state == "idle":
             result, orders = self._ended
@@ -101,7 +100,10 @@ class ArmOperation:
         return fields
 
     def _wide_first_move(self) -> str:
+        """It sees every state, since each is reported, also one that ends before a tick."""
         core = self.core
+        if core.state in ("disabled", "moving", "returning"):
+            self._has_moved = core.state != "disabled"
         if self._simulated or self._has_moved or core.stream is None:
             return ""
         return wide_turn(core.arm, core.stream.rest.position, core.goal.start)
