@@ -28,7 +28,8 @@ class NearSolids:
 
     def __init__(self, clearance: Clearance, position: Array) -> None:
         gaps = clearance.gaps(position[None], clearance.solids, _NEAR)[:, 0]
-        self._position, self._gaps = position, gaps[gaps < _NEAR]
+        self._position = position
+        self._gaps = (gaps - clearance.slip[clearance.solids])[gaps < _NEAR]
         self._slopes = clearance.slopes(position[None], clearance.solids[gaps < _NEAR])[:, 0]
 
     def along(self, position: Array, velocity: Array) -> Array:

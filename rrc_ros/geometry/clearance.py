@@ -14,6 +14,9 @@ from rrc_ros.geometry.shape_table import shape_table
 MARGINS = {"table": 0.015, "obstacle": 0.02, "person": 0.08, "itself": 0.01}
 """The room that plans leave [m]."""
 
+SLIP = 0.025
+"""How far a held thing may have moved in the fingers, as it does when the hand is pushed [m]."""
+
 HORIZON, OWN_HORIZON = 0.05, 0.005
 """A gap with more room than this [m] does not shape a plan. Some of the arm's own never open."""
 
@@ -30,6 +33,7 @@ class Clearance(Pairs):
     Attributes:
         solids, people: The pairs of a part and anything but the arm, and those with a person.
         groups: A number that the pairs of one body and one other thing share, shape (pairs,).
+        slip: By how much each gap may be narrower than it seems [m], shape (pairs,).
     """
 
     def __init__(self, arm: Arm, layout: Layout) -> None:
@@ -72,6 +76,8 @@ class Clearance(Pairs):
         self._itself = other < own
         # A held thing keeps its margin from the real surface, though it may rest on that.
         self._usual += allowance[order] * (part < body.held)
+        self.slip: Array = SLIP * ((part < body.held) & ~self._itself & ~is_person[other])
+        self._usual += self.slip
         self.solids: Indices = np.flatnonzero(~self._itself)
         self.people: Indices = np.flatnonzero(is_person[other])
 

@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose
 
 from rrc_ros.arm.goal import move
 from rrc_ros.errors import InputError
-from rrc_ros.geometry.clearance import Clearance
+from rrc_ros.execution.bounds import NearSolids
+from rrc_ros.geometry.clearance import SLIP, Clearance
 from rrc_ros.geometry.places import HandPose, configuration
 from rrc_ros.planning.guard import Guard
 from rrc_ros.planning.planner import Planner
@@ -53,6 +54,21 @@ def test_a_held_thing_is_lifted_carried_over_a_wall_and_set_down(empty, loaded):
     left = loaded.layout.released(tools[-1], 0.04)
     assert_allclose(left.obstacles["bottle"].position, (0.45, 0.3, 0.1), atol=1e-4)
     assert Guard(arm, left).collision(goal.end) is None
+
+
+def test_plans_and_pushes_leave_room_for_a_held_thing_to_slip(loaded):
+    arm, clearance = loaded.arm, Clearance(loaded.arm, loaded.layout)
+    pairs = [p for p in clearance.solids if clearance.names(p) == ("the bottle", "the wall")]
+    goal = move(arm, above(loaded, 0.45, -0.3, 0.25), above(loaded, 0.45, 0.3, 0.25))
+    plan = Planner(loaded.toward(goal)).plan({})
+    way = plan.position(np.linspace(0, plan.end_time, 200))
+    assert clearance.gaps(way, np.array(pairs)).min() > SLIP + 0.01
+    over = above(loaded, 0.45, 0, 0.38 + SLIP)
+    jacobian = arm.poses(over).tool_jacobian[0]
+    down = np.linalg.pinv(jacobian) @ [0, 0, -0.05]
+    slope = clearance.slopes(over[None], np.array(pairs))[0, 0]
+    assert slope @ down < -0.04
+    assert slope @ NearSolids(clearance, over).along(over, down) > -0.002
 
 
 def test_a_held_thing_may_rest_on_a_solid_but_not_on_a_person(loaded):
