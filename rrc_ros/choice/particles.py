@@ -40,7 +40,7 @@ class Particles:
     def interval(self, level: float = 0.9) -> Array:
         """Central credible intervals as (low, high), shape (2, features)."""
         ordered = np.sort(self.weights[systematic(self.mass, _DRAWS, 0.5)].T.copy())
-        return ordered[:, [int(_DRAWS * (1 + side * level) / 2) for side in (-1, 1)]].T
+        return ordered[:, [round((_DRAWS - 1) * (1 + side * level) / 2) for side in (-1, 1)]].T
 
     def typical_rationality(self, kind: str) -> float:
         """The geometric mean of beta [1/cost]."""

@@ -6,6 +6,7 @@ result that scoring would, and to lose one costs only time.
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -54,13 +55,14 @@ class Checkpoints:
         belief, updates = self._learner.belief, self._learner.updates
         if not (isinstance(belief, ChangingBelief) and belief.summary):
             return None
+        lessons = [
+            (u.feedback.id, u.feedback.kind, u.feedback.meaning, u.confidence, u.sentence)
+            for u in updates
+        ]
         np.savez_compressed(
             file := BytesIO(),
-            refusals=np.array(refusals, str),
-            ids=[each.feedback.id for each in updates],
-            words=[(each.feedback.kind, each.feedback.meaning, each.sentence) for each in updates],
-            confidences=[each.confidence for each in updates],
-            estimates=[(e.mean, e.sd, e.low, e.high) for e in (each.estimate for each in updates)],
+            told=json.dumps([lessons, refusals]),
+            estimates=[(e.mean, e.sd, e.low, e.high) for e in (u.estimate for u in updates)],
             **belief.summary,
         )
         return file.getvalue()
@@ -68,17 +70,14 @@ class Checkpoints:
     def resume(self, checkpoint: bytes, feedback: Iterable[Feedback[Trajectory]]) -> list[str]:
         """Bring the learner to it, given its `feedback`. Returns the refusals until then."""
         stored = dict(np.load(BytesIO(checkpoint)))
+        (lessons, refusals), estimates = json.loads(stored.pop("told")[()]), stored.pop("estimates")
         by_id = {each.id: each for each in (*feedback, *self._learner.feedback)}
-        ids, words, confidences, estimates, refusals = (
-            stored.pop(name) for name in ("ids", "words", "confidences", "estimates", "refusals")
-        )
-        rows = zip(ids.tolist(), words.tolist(), confidences.tolist(), estimates, strict=True)
         updates = [
-            Update(replace(by_id[name], kind=kind, meaning=meant), Estimate((), *rest), sure, said)
-            for name, (kind, meant, said), sure, rest in rows
+            Update(replace(by_id[name], kind=kind, meaning=meaning), Estimate((), *weights), *said)
+            for (name, kind, meaning, *said), weights in zip(lessons, estimates, strict=True)
         ]
         self._learner.resume(updates, stored)
-        return list(refusals.tolist())
+        return list(refusals)
 
 
 def _digest(*parts: str) -> str:

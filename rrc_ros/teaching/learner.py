@@ -119,7 +119,10 @@ class Learner(FeedbackLog):
         return scored[1]
 
     def resume(self, updates: Sequence[Update], summary: Mapping[str, Any]) -> None:
-        """Become one that has made these `updates`, and whose belief has that `summary`."""
+        """Become one that has made these `updates`, and whose belief has that `summary`.
+
+        Their estimates need no names. A long profile opens so.
+        """
         task = with_features(self.task, self.rule, [each.feedback for each in updates])
         fresh = self._untaught(task, self.rule)
         fresh._state = Bayes(cast(ChangingBelief, fresh.belief).restored(summary))

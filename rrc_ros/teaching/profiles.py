@@ -174,7 +174,7 @@ class Profile:
         checkpoints = Checkpoints(learner, [each.digest for each in entries])
         done, refusals, keys = 0, [], checkpoints.keys
         # With none yet, or a damaged one, everything is scored.
-        with suppress(InputError, BadZipFile, zlib.error), self._transaction() as db:
+        with suppress(ValueError, EOFError, BadZipFile, zlib.error), self._transaction() as db:
             stored = dict(db.execute("SELECT key, arrays FROM checkpoints")) if keys else {}
             if count := max((k for k, key in enumerate(keys) if key in stored), default=0):
                 feedback = (each.feedback for each in entries[:count])
