@@ -5,6 +5,7 @@ import tempfile
 import time
 import unittest
 from contextlib import ExitStack
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -18,6 +19,7 @@ from launch.actions import IncludeLaunchDescription, OpaqueFunction, RegisterEve
 from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 
+from harness.rig import patient_profile
 from rrc_ros.interface import topics
 from rrc_ros.nodes.bringup.graph import HardwareGraph, SimulationGraph
 from rrc_ros.nodes.bringup.network import private_network
@@ -35,10 +37,13 @@ GRAPHS = {
 @pytest.mark.launch_test
 @launch_testing.parametrize("file", list(GRAPHS))
 def generate_test_description(file):
-    options, stack = GRAPHS[file], ExitStack()
+    stack = ExitStack()
+    home = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+    # It runs in real time, where a busy machine's stall would hold the arm for good.
+    patient = {"robot": patient_profile("panda", Path(home)), "heartbeat_timeout": 5.0}
+    options = GRAPHS[file].model_copy(update=patient)
 
     def isolate(_):
-        home = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         stack.enter_context(patch.dict(os.environ, ROS_HOME=home))
         stack.enter_context(private_network())
 
