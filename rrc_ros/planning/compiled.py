@@ -39,7 +39,7 @@ class CompiledProgram:
         def compiled(values: Array) -> tuple[sparse.csr_matrix, Array, sparse.csr_matrix, Array]:
             for parameter, part in zip(parameters, np.split(values, edges[:-1]), strict=True):
                 parameter.value = part.reshape(parameter.shape)
-            data = problem.get_problem_data(cp.PIQP)[0]
+            data = problem.get_problem_data(cp.PIQP, ignore_dpp=True)[0]
             return sparse.csr_matrix(data["P"]), data["q"], sparse.csr_matrix(data["F"]), data["G"]
 
         hessian, _, rows, _ = numbered = compiled(np.arange(1.0, edges[-1] + 1))

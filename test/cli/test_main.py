@@ -31,6 +31,7 @@ def test_help_lists_every_command_without_the_heavy_imports():
     assert modules - {"main", "options"} == set(SUBCOMMANDS)
 
 
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="The last cvxpy for Python 3.10 loads it.")
 def test_only_the_learner_loads_the_statistics_that_it_needs():
     nodes = ("detector", "executor", "planner", "sim_arm", "study", "visualizer")
     code = "".join(f"import rrc_ros.nodes.{node}; " for node in nodes)
