@@ -81,9 +81,11 @@ def _regrets(learner: Learner, scene: Scene, hidden: np.ndarray) -> tuple[float,
     objects = {name: thing for name, thing in scene.objects.items() if thing.mass is None}
     task = Task(learner.task.arm, scene.changed(objects=objects))
     measures, grown = Measures(task), learner.extended(task)
+    # A feature that was learned about the thing costs nothing while that is carried.
+    weights = np.array([learner.estimate[name] for name in grown.names])
     return (
         measures.regret(hidden, task.prior_weights),
-        measures.regret(hidden, learner.estimate.mean, grown),
+        measures.regret(hidden, weights, grown),
     )
 
 
