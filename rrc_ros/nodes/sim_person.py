@@ -6,20 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from rrc_ros.arrays import Array
 from rrc_ros.execution.progress import State
 from rrc_ros.interface import topics
 from rrc_ros.interface.messages import read_progress, read_request, read_time
 from rrc_ros.nodes.support.base import RrcNode, run
 from rrc_ros.nodes.support.grips import grip_fields
-from rrc_ros.nodes.support.lock_step import ClockLease
+from rrc_ros.nodes.support.lock_step import LEAD, ClockLease
 from rrc_ros.reward.task import Task
 from rrc_ros.sim.own_people import make_person
 from rrc_ros.sim.routine import hidden_weights, usual_wants
 from rrc_ros.sim.styles import DEFAULT_STYLE, STYLES
 from rrc_ros.sim.teacher import Teacher
 from rrc_ros.tracks import placed
-
-_REACTION = 0.1  # A simulated clock waits for a person who is slower than this [s].
 
 
 class SimPersonNode(RrcNode):
@@ -46,13 +45,16 @@ class SimPersonNode(RrcNode):
 
     def _glance(self, beat: Any) -> None:
         now = read_time(beat.header.stamp)
-        self._lease.extend(now + _REACTION)
-        if len(beat.position) != self.arm.dof:
-            return
+        if len(beat.position) == self.arm.dof:
+            self._act(now, np.array(beat.position))
+        # Hands that fell behind the moving arm would drag on it, and be taken for an object.
+        self._lease.extend(now + LEAD)
+
+    def _act(self, now: float, position: Array) -> None:
         state, goal, layout = self._see(), None, self.task.layout
         if self._status and (request := read_request(self._status)):
             goal, layout = request.goal, placed(layout, request.sightings)
-        action = self._teacher.act(now, np.array(beat.position), state, goal, layout)
+        action = self._teacher.act(now, position, state, goal, layout)
         if action.grips or self._holding:
             self._send_hands({"grips": list(map(grip_fields, action.grips))})
         self._holding = bool(action.grips)
