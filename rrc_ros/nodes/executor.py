@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from rcl_interfaces.msg import SetParametersResult
+from rclpy.duration import Duration
 
 from rrc_ros.errors import InputError, RrcError
 from rrc_ros.execution.executor import HOLDS, TICK, Executor, ExecutorSettings
@@ -32,6 +33,7 @@ from rrc_ros.tracks import Sighting
 _STATUS_PERIOD = 1.5 * TICK  # Every second heartbeat [s].
 _SIMULATED_START, _REAL_START = 30.0, 5.0  # How long a request waits for the other nodes [s].
 _FLOAT = "std_msgs/msg/Float64"
+_LAST_WORD = 0.5  # How long it waits, as it ends, for the controller to have its hold [s].
 _RECHECK = 1.0  # Between readings of the controller's parameters [s].
 
 
@@ -112,6 +114,9 @@ class ExecutorNode(RrcNode):
         if self._core.state != "idle":
             self._act(lambda now: self._core.hold(now, "fault", "The executor has ended."))
         self._lease.extend(0.0)
+        for publisher in self.publishers:  # A hold that got lost can be sent again only until then.
+            if publisher.topic_name == self.resolve_topic_name(self._command.name):
+                publisher.wait_for_all_acked(Duration(seconds=_LAST_WORD))
 
     def _offer_actions(self) -> list[GoalServer]:
         lent = self._act, self._driver_clock.now, self._settled
