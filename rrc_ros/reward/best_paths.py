@@ -8,6 +8,7 @@ take one Newton step from the anchor that costs them least.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -17,7 +18,9 @@ from scipy.interpolate import CubicSpline
 from rrc_ros.arrays import Array, single
 from rrc_ros.choice.particles import spread_evenly
 from rrc_ros.reward.deformation import norm_matrix, widths
+from rrc_ros.reward.features import Feature
 from rrc_ros.reward.task import Task
+from rrc_ros.reward.widened import Widened, as_columns
 
 _PIECES, _MODES = 16, 5
 SHARES = np.linspace(0, 1, _PIECES + 1)
@@ -58,19 +61,25 @@ class BestPaths:
         self._modes = modes / stiffness
         self._curve = CubicSpline(SHARES, np.hstack([self._smoothest, self._modes]))
 
-        weights = _spread(task)
+        weights = _anchors(task)
         begin = 0 * self._smoothest if walls is None else walls.positions - self._smoothest
         fit = (modes * stiffness).T * _WIDTHS
         bends = self._searched(np.tile((fit @ begin).ravel(), (len(weights), 1)), weights)
-        costs, slopes, curves = self._expanded(bends)
+        values, slopes, curves = self._along(bends, task.features)
         # An anchor's H is kept diagonal in one basis, so that no particle needs a factorisation.
-        usual = np.hstack([np.ones((len(weights), 1)), np.abs(weights) + 0.5])
-        basis = np.linalg.eigh((usual[..., None, None] * curves).sum(axis=1))[1]
-        diagonals = np.maximum((curves @ basis[:, None] * basis[:, None]).sum(axis=2), 0)
-        self._costs, self._basis = single(costs), single(basis)
-        self._about = single(bends[..., None])
-        self._slopes = single((slopes @ basis).transpose(0, 2, 1))
-        self._curves = single(diagonals.transpose(0, 2, 1))
+        usual = np.abs(weights) + 0.5 * (np.arange(weights.shape[1]) < _listed(task))
+        basis = np.linalg.eigh(self._curvature(curves, _with_fixed(usual)))[1]
+        moves = single(self._modes @ basis.reshape(len(basis), _MODES, -1))
+        moves = moves.reshape(*curves.shape[:3], -1)  # Of each joint at each point.
+        weighed = single(_WIDTHS)[:, None, None] * moves
+        pairs = weighed[:, :, :, None] * moves[:, :, None]
+        self._costs = single(_WIDTHS @ values)
+        self._slopes = _rows(weighed).swapaxes(1, 2) @ _rows(slopes)
+        self._curves = np.maximum(_rows(pairs).swapaxes(1, 2) @ _rows(curves), 0)
+        self._costs[:, 0] += (bends**2).sum(axis=1) / 2
+        self._slopes[..., 0] += (bends[:, None] @ basis)[:, 0]
+        self._curves[..., 0] += 1
+        self._basis, self._about = single(basis), single(bends[..., None])
         self._last: tuple[Array | None, Array] = None, bends
 
     def series(self, time: float, origin: Array, axes: Array) -> tuple[Array, Array]:
@@ -102,20 +111,20 @@ class BestPaths:
         return bends
 
     def _solved(self, weights: Array) -> Array:
-        rows = np.ones((len(weights), 1 + weights.shape[1]), np.float32)
-        rows[:, 1:] = weights
-        nearest = (rows @ self._costs.T).argmin(axis=1)
+        columns = as_columns(self._task, weights)
+        nearest = (self._costs[:, :1] + self._costs[:, 1:] @ columns).argmin(axis=0)
         order, ends = (
             np.argsort(nearest.astype(np.int16), kind="stable"),
             np.cumsum(np.bincount(nearest)),
         )
-        columns = np.ascontiguousarray(rows[order].T)
-        sizes = np.abs(columns)  # So that H is positive definite for negative weights too.
+        columns = as_columns(self._task, weights[order])
+        sizes = abs(columns)  # So that H is positive definite for negative weights too.
         bends = np.empty((self._basis.shape[1], len(order)), np.float32)
         for index, (first, last) in enumerate(zip([0, *ends], ends, strict=False)):
             if first < last:
-                step = self._slopes[index] @ columns[:, first:last]
-                step /= self._curves[index] @ sizes[:, first:last]
+                slopes, curves = self._slopes[index], self._curves[index]
+                step = slopes[:, :1] + slopes[:, 1:] @ columns[:, first:last]
+                step /= curves[:, :1] + curves[:, 1:] @ sizes[:, first:last]
                 bends[:, first:last] = self._about[index] - self._basis[index] @ step
         back = np.empty_like(order)
         back[order] = np.arange(len(order))
@@ -123,61 +132,54 @@ class BestPaths:
 
     def _searched(self, bends: Array, weights: Array) -> Array:
         """By Gauss-Newton from `bends` (m, bends), for each row of `weights` (m, features)."""
-        rows = np.hstack([np.ones((len(weights), 1)), weights])
+        used = np.flatnonzero(weights.any(axis=0))
+        features, rows = [self._task.features[k] for k in used], _with_fixed(weights[:, used])
         for count in range(_STEPS):
-            _, slopes, curves = self._expanded(bends, rows)
-            step = np.linalg.solve(curves[:, 0], slopes.transpose(0, 2, 1))[..., 0]
+            _, slopes, curves = self._along(bends, features)
+            slope = (self._modes.T * _WIDTHS) @ (slopes @ rows[:, None, :, None])[..., 0]
+            slope = (bends + slope.reshape(bends.shape))[..., None]
+            step = np.linalg.solve(self._curvature(curves, np.abs(rows)), slope)[..., 0]
             moved = self._modes @ step.reshape(len(step), _MODES, -1)
             stride = np.sqrt((moved**2).sum(axis=2).mean(axis=1))[:, None]
             bends = bends - step * _DAMPING ** bool(count) * _STRIDE / np.maximum(stride, _STRIDE)
         return bends
 
-    def _expanded(self, bends: Array, rows: Array | None = None) -> tuple[Array, Array, Array]:
-        """The cost, gradient and curvature in the bends, of the fixed part and of each feature.
+    def _along(self, bends: Array, features: Sequence[Feature]) -> tuple[Array, Array, Array]:
+        """The value, gradient and curvature at each point, of the walls and of each feature.
 
-        The shapes are (m, terms), (m, terms, bends) and (m, terms, bends, bends). With `rows` of
-        weights for the terms, the last two are summed into one.
+        The shapes are (m, points, terms), with one and with two axes of joints before the last.
         """
-        task, modes, (count, size) = self._task, self._modes, bends.shape
-        paths = self._smoothest + modes @ bends.reshape(count, _MODES, -1)
+        task = self._task
+        paths = self._smoothest + self._modes @ bends.reshape(len(bends), _MODES, -1)
         poses = task.arm.poses(paths.reshape(-1, task.arm.dof))
-        normals, depth = np.zeros_like(paths), np.zeros(paths.shape[:2])
-        if (walls := self._walls) is not None:
-            depth = np.maximum(
-                ((walls.positions - paths) * walls.normals).sum(axis=2) - walls.room, 0
-            )
-            normals = walls.normals * (depth > 0)[..., None]
-        fixed = (
-            depth**2 / 2,
-            -depth[..., None] * normals,
-            normals[..., None] * normals[..., None, :],
-        )
-        found = task.values(poses), task.gradients(poses), task.curvatures(poses)
         values, slopes, curves = (
-            np.concatenate(
-                [_WALL * a[:, :, None], b.reshape(count, len(modes), *b.shape[1:])], axis=2
-            )
-            for a, b in zip(fixed, found, strict=True)
+            np.zeros((1 + len(features), len(poses.q), *[task.arm.dof] * order), np.float32)
+            for order in range(3)
         )
-        if rows is not None:
-            slopes = np.einsum("mf,mnfj->mnj", rows, slopes)[:, :, None]
-            curves = np.einsum("mf,mnfij->mnij", np.abs(rows), curves)[:, :, None]
-        terms, joints = slopes.shape[2:]
-        pairs = (_WIDTHS[:, None, None] * modes[:, :, None] * modes[:, None]).reshape(
-            len(modes), -1
+        if (walls := self._walls) is not None:
+            depth = ((walls.positions - paths) * walls.normals).sum(axis=2) - walls.room
+            normals = (walls.normals * (depth > 0)[..., None]).reshape(poses.q.shape)
+            depth = np.maximum(depth, 0).ravel()
+            values[0], slopes[0] = _WALL * depth**2 / 2, -_WALL * depth[:, None] * normals
+            curves[0] = _WALL * normals[:, None] * normals[..., None]
+        for term, feature in enumerate(features, 1):
+            values[term] = feature.value(poses, task.layout)
+            slopes[term] = feature.gradient(poses, task.layout)
+            curves[term] = feature.curvature(poses, task.layout)
+        values, slopes, curves = (
+            np.moveaxis(each.reshape(len(each), *paths.shape[:2], *each.shape[2:]), 0, -1)
+            for each in (values, slopes, curves)
         )
-        slopes = (modes.T * _WIDTHS) @ slopes.reshape(count, len(modes), -1)
-        slopes = (
-            slopes.reshape(count, _MODES, terms, joints).swapaxes(1, 2).reshape(count, terms, size)
-        )
-        curves = pairs.T @ curves.reshape(count, len(modes), -1)
-        curves = curves.reshape(count, _MODES, _MODES, terms, joints, joints)
-        curves = curves.transpose(0, 3, 1, 4, 2, 5).reshape(count, terms, size, size)
-        costs = _WIDTHS @ values
-        costs[:, 0] += (bends**2).sum(axis=1) / 2
-        slopes[:, 0] += bends
-        curves[:, 0] += np.eye(size)
-        return costs, slopes, curves
+        return values, slopes, curves
+
+    def _curvature(self, curves: Array, rows: Array) -> Array:
+        """In the bends, shape (m, bends, bends), of `curves` that `rows` (m, terms) weigh."""
+        modes, (count, points, joints) = self._modes, curves.shape[:3]
+        summed = (_rows(curves) @ single(rows[..., None])).reshape(count, points, -1)
+        pairs = (_WIDTHS[:, None, None] * modes[:, :, None] * modes[:, None]).reshape(points, -1)
+        blocks = (pairs.T @ summed).reshape(count, _MODES, _MODES, joints, joints)
+        size = _MODES * joints
+        return np.asarray(blocks.swapaxes(2, 3).reshape(count, size, size) + np.eye(size))
 
 
 def best_paths(task: Task, walls: Walls | None) -> BestPaths:
@@ -193,8 +195,23 @@ def _kept(task: Task, walls: bytes | None) -> BestPaths:
     return BestPaths(task, Walls(rows[:, :joints], rows[:, joints:-1], rows[:, -1]))
 
 
-def _spread(task: Task) -> Array:
-    """Weights over the prior, shape (anchors, features)."""
+def _rows(array: Array) -> Array:
+    """With all axes but the first and the last as one."""
+    return array.reshape(len(array), -1, array.shape[-1])
+
+
+def _with_fixed(weights: Array) -> Array:
+    return np.hstack([np.ones((len(weights), 1)), weights])
+
+
+def _listed(task: Task) -> int:
+    return task.listed if isinstance(task, Widened) else len(task.features)
+
+
+def _anchors(task: Task) -> Array:
+    """Weights over the prior, or else the likely ones; shape (anchors, features)."""
+    if isinstance(task, Widened):
+        return np.transpose(np.eye(len(task.features)) @ as_columns(task, task.likely))
     z = spread_evenly(_ANCHORS, len(task.priors), 0)
     wider = (each.model_copy(update={"zero": each.zero**1.5}) for each in task.priors)
     return np.reshape([p.from_normal(z[:, k]) for k, p in enumerate(wider)], (-1, _ANCHORS)).T

@@ -13,7 +13,8 @@ import numpy as np
 from rrc_ros.arrays import Array, Indices, single
 from rrc_ros.reward.felt import Push
 from rrc_ros.reward.hand_contact import HandContact
-from rrc_ros.reward.rays import along_ray, step, unit
+from rrc_ros.reward.rays import along_ray, dot, step, unit
+from rrc_ros.reward.widened import OneOf, Widened
 
 if TYPE_CHECKING:
     from rrc_ros.reward.push import PushModel
@@ -44,39 +45,55 @@ class Mending:
         least = 0.1 * np.linalg.norm(better, axis=1) * np.linalg.norm(push.displacement) + 1e-6
         self._better = single(better)
         self._done = single(np.maximum(better @ push.displacement, least)[:, None])
-        rows = np.flatnonzero(self._said | (not push.about))
+        listed = push.task.listed if isinstance(push.task, Widened) else len(slopes)
+        self._listed = count = int((features < listed).sum())
+        rows = np.flatnonzero((self._said | (not push.about))[:count])
         pairs = [(a, b) for a, b in combinations(rows, 2) if features[a] != features[b]]
         first, second = np.array([*zip(rows, rows, strict=True), *pairs], int).reshape(-1, 2).T
         pulls = -self._signs @ _slopes_here_and_ahead(push, grasp)
-        odds = _aimed(push, model, grasp, pulls, first, second)
+        odds = _aimed(push, model, grasp, pulls[:, :count], first, second)
         best = np.argsort(-odds)[:_LIKELIEST]
-        self._odds, self._first, self._second = single(odds[best]), first[best], second[best]
+        self._odds, self._first, self._second = single(odds[best, None]), first[best], second[best]
+        if isinstance(push.task, Widened):  # A candidate is mended alone, or with a listed feature.
+            own = np.arange(count, len(features))
+            partners = np.vstack([own, rows[:, None] + 0 * own])
+            odds = _aimed(push, model, grasp, pulls, np.tile(own, len(partners)), partners.ravel())
+            odds = odds.reshape(partners.shape)
+            self._odds = single(np.vstack([self._odds + 0 * own, odds]))
+            self._first = np.append(self._first, [count] * len(odds))
+            self._second = np.append(self._second, [count, *rows])
 
     def odds(self, weights: Array, wish: Array) -> Array:
         """For `weights` (features, n) and their `wish` (joints, n); shape (n,)."""
         model, a, b = self._model, self._first, self._second
-        cares, gain = self._cares(weights), self._gain(wish)
-        lacks, done, pair = cares * gain, cares * self._done, (a != b)[:, None]
-        fits = done / (done + model.notable) * step(5 * np.log(gain / self._done), model.urge)
+        cares, gain, made, odds = self._stakes(weights, wish)
+        lacks, done, pair = cares * gain, cares * made, (a != b)[:, None]
+        fits = done / (done + model.notable) * step(5 * np.log(gain / made), model.urge)
         # They go for what is worst, and what they leave for later says little.
         mended = lacks[a] + pair * lacks[b] + model.notable
         chosen = mended / (
             mended + model.worst_first * (lacks.sum(axis=0) + model.notable - mended)
         )
-        return np.asarray(
-            self._odds @ (chosen * fits[a] * np.where(pair, model.pairs * fits[b], 1))
-        )
+        return dot(odds, chosen * fits[a] * np.where(pair, model.pairs * fits[b], 1))
 
     def named(self, weights: Array, wish: Array) -> Array:
         """The odds that their words name what they did: people name what they would save most."""
-        saving = (self._cares(weights) * self._gain(wish)) ** 2 + 1e-4
-        return np.asarray(saving[self._said].sum(axis=0) / saving.sum(axis=0) / self._said.mean())
+        cares, gain, _, _ = self._stakes(weights, wish)
+        saving, said = (cares * gain) ** 2 + 1e-4, self._said[: len(cares)]
+        return np.asarray(saving[said].sum(axis=0) / saving.sum(axis=0) / said.mean())
 
-    def _cares(self, weights: Array) -> Array:
-        return np.asarray(np.maximum(self._signs @ weights, 0))
-
-    def _gain(self, wish: Array) -> Array:
-        return np.asarray(np.maximum(self._better @ wish, 1e-6))
+    def _stakes(self, weights: Array, wish: Array) -> tuple[Array, Array, Array, Array]:
+        """How much they mind each feature, would save of it, and did; and each aim's odds."""
+        count = self._listed
+        cares, gain = self._signs[:count] @ weights, self._better[:count] @ wish
+        made, odds = self._done[:count], self._odds
+        if isinstance(weights, OneOf):  # One more row, for each particle's own candidate.
+            index = weights.which - (len(weights.values) - 1)
+            cares = np.vstack([cares, abs(weights.values[-1])])
+            gain = np.vstack([gain, dot(self._better[count + index].T, wish)])
+            made = np.vstack([made.repeat(len(index), axis=1), self._done[count + index].T])
+            odds = odds.take(index, axis=1)
+        return np.maximum(cares, 0), np.maximum(gain, 1e-6), made, odds
 
 
 def _slopes_here_and_ahead(push: Push, grasp: HandContact) -> Array:

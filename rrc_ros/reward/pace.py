@@ -108,11 +108,11 @@ class HoldingBack:
             self._costs = motion_costs(task, *passes, RATES) / RATES[:, None]
 
     def odds(self, weights: Array) -> Array | float:
-        """For `weights` of shape (n, features); shape (n,), or 0 if no feature is about speed."""
+        """For `weights` of shape (features, n); shape (n,), or 0 if no feature is about speed."""
         if self._aimed < _UNAIMED or not (self._costs.any() or self._halvings.any()):
             return 0.0
-        local = RATES[(weights @ self._costs.T + self._delay).argmin(axis=1)]
-        wanted = np.minimum(local, 0.5 ** np.maximum(weights @ self._halvings, 0))
+        local = RATES[(self._costs @ weights + self._delay[:, None]).argmin(axis=0)]
+        wanted = np.minimum(local, 0.5 ** np.maximum(self._halvings @ weights, 0))
         too_fast = RECOILING * _minds(1 / wanted) + (1 - RECOILING) * _minds(self._rate / wanted)
         return np.asarray(self._aimed * too_fast * (wanted < 1))
 

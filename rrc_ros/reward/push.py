@@ -28,6 +28,7 @@ from rrc_ros.reward.mending import Mending
 from rrc_ros.reward.pace import HoldingBack
 from rrc_ros.reward.rays import tilted
 from rrc_ros.reward.steering import Habits, Steering
+from rrc_ros.reward.widened import as_columns
 from rrc_ros.reward.wish import Wish
 
 HABITS = "firmness", "care", "focus", "foresight", "tempo", DOUBT
@@ -170,7 +171,7 @@ class PushLikelihood:
 
     def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
         wish_for, steering, mending, leading, holding = self._ways
-        model, push, columns = self._model, self._push, single(weights.T)
+        model, push, columns = self._model, self._push, as_columns(self._push.task, weights)
         scores = np.log(single(np.array([rationality[habit] for habit in HABITS])))
         firmness, care, focus, foresight, tempo, _ = scores
         habits = Habits(
@@ -189,7 +190,7 @@ class PushLikelihood:
             steered *= mending.named(columns, wish)
         mended = mending.odds(columns, wish)
         odds = steered + tilted(model.for_features, model.habit * focus) * (mended - steered)
-        score = np.log(np.maximum(odds + holding.odds(weights), 1e-30))
+        score = np.log(np.maximum(odds + holding.odds(columns), 1e-30))
         if push.seconds and not push.about:
             off = log(model.seconds / push.seconds) + model.seconds_spread * tempo
             score += _log_normal(off, model.seconds_spread)

@@ -49,7 +49,7 @@ class Quadratic:
 
     def minimum(self, weights: Array, wall: Wall | None = None) -> tuple[Array, Array]:
         """-H^-1 g [rad], and the diagonal of H^-1 in the basis; (joints, n) for (features, n)."""
-        curve = self._curves @ np.abs(weights)
+        curve = self._curves @ abs(weights)
         give = 1 / (self.stiffness + curve)
         best = (curve * self._about - self._slopes @ weights - self._fixed) * give
         if wall is not None:  # What lies beyond a limit is no option: the best left is on it.

@@ -70,7 +70,7 @@ def test_only_someone_who_wants_it_slower_than_it_is_holds_the_arm_back(task, ta
     def odds(at, turn=None, rate=1.0, task=task):
         jacobian = task.arm.poses(plan.position(at)).tool_jacobian[0]
         torque = jacobian.T @ (-np.eye(3) if turn is None else turn) @ jacobian @ plan.velocity(at)
-        return np.atleast_1d(HoldingBack(task, plan, at, torque, rate).odds(weights))
+        return np.atleast_1d(HoldingBack(task, plan, at, torque, rate).odds(weights.T))
 
     indifferent, careful = odds(7.5)
     assert indifferent == 0 and careful > 30
