@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,10 @@ LOCKED_SPEED = 0.01
 """Braked joints are slower [rad/s]."""
 BRAKING_TIME = 0.08
 """Brakes stop the arm within this long [s]."""
+BRAKING_WAY = 0.75
+"""And within this share of the way that it takes at the acceleration limit."""
+MOVING_TIME = 0.04
+"""They stop an arm that has kept its speed for this long [s]."""
 CONFIRM_TIME = 0.02
 """Lost power and closed brakes last at least this long [s]."""
 
@@ -46,6 +51,14 @@ def opposes_gravity(effort: Array, gravity: Array) -> bool:
     return bool(weight > LEAST_GRAVITY**2 and along < -weight / 2)
 
 
+class _Motion(NamedTuple):
+    """At `time` [s], the fastest joint had `speed` [rad/s] and the arm was at `position` [rad]."""
+
+    time: float
+    speed: float
+    position: Array
+
+
 class FaultDetector:
     """Recognises a reversed sign, efforts without gravity, a loss of power and closing brakes.
 
@@ -62,8 +75,8 @@ class FaultDetector:
         self._limp_since: float | None = None
         # Our own holds stay within the acceleration limit.
         self._abrupt = 2 * arm.profile.limits.acceleration
-        self._speeds: deque[tuple[float, float]] = deque(maxlen=32)
-        self._locked_since: float | None = None
+        self._motions: deque[_Motion] = deque(maxlen=32)
+        self._locked: _Motion | None = None
 
     def update(self, reading: Observation, speed: float, landing: bool = False) -> Stop | None:
         """The fault that `reading` confirms, in which the fastest joint has `speed` [rad/s].
@@ -72,14 +85,14 @@ class FaultDetector:
             landing: Whether a gripped thing may meet a surface, which stops the arm as brakes do.
         """
         if landing:
-            self._speeds.clear()
+            self._motions.clear()
         stop = None
         if self._has_gravity:
             gravity = self._dynamics.gravity(reading.position)
             stop = None if self._judged else self._judge(reading, gravity)
             if self._has_gravity and self.trouble != NO_GRAVITY:
                 stop = self._power(reading, gravity)
-        return stop or self._brakes(reading.time, speed)
+        return stop or self._brakes(reading, speed)
 
     def _judge(self, reading: Observation, gravity: Array) -> Stop | None:
         """Do the torques hold gravity, once it outweighs all else? A wrong sign lasts."""
@@ -123,20 +136,29 @@ class FaultDetector:
         self.trouble = reason
         return Stop("fault", reason, start, detected)
 
-    def _brakes(self, time: float, speed: float) -> Stop | None:
+    def _brakes(self, reading: Observation, speed: float) -> Stop | None:
+        motion = _Motion(reading.time, speed, reading.position)
         if speed > LOCKED_SPEED:
-            self._locked_since = None
-            self._speeds.append((time, speed))
+            self._locked = None
+            self._motions.append(motion)
             return None
-        if self._locked_since is None:
-            self._locked_since = time
-        if not self._speeds or time - self._locked_since < CONFIRM_TIME:
+        locked = self._locked = self._locked or motion
+        if not self._motions or reading.time - locked.time < CONFIRM_TIME:
             return None
-        locked, speeds = self._locked_since, list(self._speeds)
-        self._speeds.clear()
-        for then, was in speeds:
-            if 0 < locked - then <= BRAKING_TIME and was > max(
-                self._abrupt * (locked - then), 5 * LOCKED_SPEED
-            ):
-                return Stop("fault", "every joint stopped dead, as when brakes close", then, time)
+        motions = list(self._motions)
+        self._motions.clear()
+        for then in motions:
+            # A wrist that is jolted, or one bad velocity, is quick for only a moment.
+            began = [each.time for each in motions if each.time <= then.time - MOVING_TIME]
+            kept = [each.speed for each in motions if began and began[-1] <= each.time <= then.time]
+            if kept and self._is_abrupt(then._replace(speed=min(kept)), locked):
+                reason = "every joint stopped dead, as when brakes close"
+                return Stop("fault", reason, then.time, reading.time)
         return None
+
+    def _is_abrupt(self, moving: _Motion, locked: _Motion) -> bool:
+        """In time and in way: samples that stall, and then catch up, make any halt look sudden."""
+        took, way = locked.time - moving.time, np.abs(locked.position - moving.position).max()
+        quick = moving.speed > max(self._abrupt * took, 5 * LOCKED_SPEED)
+        short = way < BRAKING_WAY * moving.speed**2 / self._abrupt
+        return bool(0 < took <= BRAKING_TIME and quick and short)

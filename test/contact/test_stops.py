@@ -57,12 +57,36 @@ def test_a_fault_is_raised_once_and_its_jolt_teaches_nothing(
     assert 0.95 < event.start <= event.detected <= by + 1e-9
 
 
-def test_a_hold_within_the_acceleration_limit_is_not_brakes(panda, record, released):
+@pytest.fixture(scope="module")
+def halting(panda, record):
     def path(t):
         late = np.clip(t - 1, 0, 0.1)
         return (0.3 * (np.minimum(t, 1) + late) - 1.5 * late**2) * np.eye(7)[0]
 
-    assert released(panda, record(panda, path=path)) == []
+    return record(panda, path=path)
+
+
+def test_a_hold_within_the_acceleration_limit_is_not_brakes(panda, halting, released):
+    assert released(panda, halting) == []
+
+
+@pytest.mark.parametrize("stream", ["bunched", "repeated"])
+def test_nor_is_it_when_the_samples_stall_meanwhile(panda, halting, released, stream):
+    stalled = (halting.time >= 1) & (halting.time < 1.12)
+    if stream == "bunched":  # They are stamped as they arrive.
+        log = replace(
+            halting, time=np.where(stalled, 1.119 + (halting.time - 1) / 200, halting.time)
+        )
+    else:  # The efforts come on a topic of their own.
+        last = np.where(stalled, 199, np.arange(len(stalled)))
+        log = replace(halting, position=halting.position[last], velocity=halting.velocity[last])
+    assert "fault" not in outcomes(released(panda, log))
+
+
+def test_a_twitch_of_the_resting_wrist_is_not_brakes(panda, record, released):
+    log = record(panda)
+    log.velocity[200:203, 6] = 0.1
+    assert released(panda, log) == []
 
 
 def test_glitches_are_skipped(panda, moving, released):
