@@ -243,7 +243,7 @@ class Detector:
         touch.meter.update(torque, reading.step, trigger.loud)
         events = touch.follow(reading.time, torque, trigger, hit)
         if touch.announced:
-            self._precedent.doubt_began, self._precedent.doubt_ended = episode.start, episode.end
+            self._precedent = touch.precedent
         return events
 
     def _end_touch(self, touch: Touch, time: float) -> list[Event]:
@@ -261,6 +261,7 @@ class Detector:
         if not (touch.meter.active if touch else self._standing):
             return None
         if self.touching:
+            self._loads.gripping = self._held.stage == "weighed"
             offset, peak = self._baseline.offset, touch.episode.peak_torque if touch else self._zero
             return self._loads.steady(reading.time, q, self.residual, threshold, offset, peak)
         if not (touch and touch.over and touch.episode.kind == "correction"):

@@ -19,13 +19,13 @@ class Episode:
         self.kind: Kind = "correction"
         self.reason = "a push"
         self.start = self.detected = self.end = self._peak_time = start
-        self._start_position = self._peak_position = self._position = position
+        self._start_position = self._peak_position = self.position = position
         self._torque = self.peak_torque = self._impulse = np.zeros_like(position)
         self._duration = self._peak_size = 0.0
 
     def add(self, time: float, step: float, position: Array, torque: Array) -> None:
         """Take in a `torque` [N m] that acted for `step` up to `time` [s]."""
-        self.end, self._position, self._torque = time, position, torque
+        self.end, self.position, self._torque = time, position, torque
         self._impulse = self._impulse + step * torque
         self._duration += step
         size = torque.dot(torque)
@@ -54,5 +54,5 @@ class Episode:
             peak_time=self._peak_time,
             start_position=self._start_position,
             peak_position=self._peak_position,
-            position=self._position,
+            position=self.position,
         )

@@ -17,6 +17,8 @@ MISFIT_LEVEL, MISFIT_SHARE = 0.6, 0.1
 """A weight explains a torque to within this share of the threshold, or this share of itself."""
 STEADY_TIME, UNLIKELY_TIME = 0.3, 1.5
 """How long it must be steady [s], and how long if it is not `likely`."""
+GRIPPED_TIME = 0.9
+"""And how long a light one must be beside a gripped thing, where it is mostly a hand [s]."""
 STEADY_SHARE, STEADY_MASS = 0.08, 0.04
 """A steady mass wavers by less than this share of itself, and this much [kg]."""
 REMNANT = 0.5
@@ -67,13 +69,14 @@ class LoadEstimator:
     Attributes:
         parameters: The sum of the changes that have been absorbed, as in `Weight`.
         likely: Whether the present touch looks like a weight, and one that it could have put down.
+        gripping: Set it while the gripper holds a thing that has been weighed.
     """
 
     def __init__(self, arm: Arm, tool_mass: float) -> None:
         self._model, self._data, self._tool_mass = arm.model, arm.model.createData(), tool_mass
         self._frame = arm.model.getFrameId(arm.profile.tool.link)
         self._gravity = np.array(arm.profile.gravity, dtype=float)
-        self.parameters, self.likely = np.zeros(4), False
+        self.parameters, self.likely, self.gripping = np.zeros(4), False, False
         self._last = b"", np.empty(0)
         self._recent: deque[tuple[float, Weight]] = deque()
 
@@ -117,7 +120,8 @@ class LoadEstimator:
             carried = self._tool_mass + self.parameters[0] + self.fit(q, offset, threshold).mass
             self.likely = -weight.mass < 1.3 * carried + 0.1
         lasted = (time - recent[0][0]) * (abs(weight.mass) > LIGHTEST)
-        if lasted < (STEADY_TIME if self.likely else UNLIKELY_TIME):
+        needed = GRIPPED_TIME if self.gripping and abs(weight.mass) < PLAIN_MASS else STEADY_TIME
+        if lasted < (needed if self.likely else UNLIKELY_TIME):
             return None
         return Weight(np.mean([each.parameters for _, each in recent][-5:], axis=0))
 

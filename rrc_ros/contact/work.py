@@ -45,6 +45,10 @@ BEYOND, BEYOND_SHARE = 0.008, 0.6
 """A touch that ends this deep [rad], and at this share of its deepest, has moved or been passed."""
 GOING_ON, GOING_SPEED = 0.7, 0.15
 """Nor does it keep this share of its pace, and this speed [rad/s], in any direction."""
+DRAG_SHARE, DRAG_DEPTH = 0.5, 0.002
+"""A drag falls to this share of its peak while the arm goes this much deeper [rad]."""
+SPRING_DRAG, STIFF_DRAG, DRAG_TAIL = 0.2, 0.6, 0.1
+"""It does so this soon on a yielding and on a stiff arm, and is gone this much later [s]."""
 
 
 class Approach:
@@ -54,10 +58,11 @@ class Approach:
         moved: In the last reading, delayed as much as its torque is [rad].
         travel, velocity: Lately, while nothing touched it [rad], [rad/s].
         last_velocity: The same, over the last moment alone [rad/s].
+        yields: Whether its controller is a spring, which does not back off by itself.
     """
 
     def __init__(self, profile: RobotProfile) -> None:
-        self._lag = 2 * LAG + torque_lag(profile)
+        self._lag, self.yields = 2 * LAG + torque_lag(profile), profile.compliance.yields
         self.moved = self.travel = np.zeros(len(profile.joints))
         self.velocity = self.last_velocity = self.moved
         self._position: Array | None = None
@@ -82,6 +87,10 @@ class WorkMeter:
         active: Whether it is known to come from something that moves: a person, or a load.
         at_rest: Whether the arm was when it began, though it may have only just halted.
         outlasted: Whether it kept its force as the arm eased off, if too briefly to be sure.
+        dragged: Whether it began as a drag, which faded as the arm slowed, though that went on
+            into it. So does a hand that is laid on a moving arm, and what that does next is judged
+            by itself.
+        least_drag: Set it to how much deeper the arm must go for that [rad].
         direction: Of the strongest torque so far; a unit vector, shape (joints,).
     """
 
@@ -89,17 +98,26 @@ class WorkMeter:
         self._approach, self._travel, self._velocity = approach, approach.travel, approach.velocity
         self.active = bool(np.linalg.norm(self._travel) < STANDING)
         self.at_rest = bool(np.linalg.norm(approach.last_velocity) < AT_REST)
-        self.outlasted, self.direction = False, 0 * self._travel
+        self.dragged, self._deep_drag = False, 0.0  # The peak of one that it went well into.
+        self.direction, self.least_drag = 0 * self._travel, DRAG_DEPTH
+        self._begin()
+
+    def _begin(self) -> None:
+        self.outlasted = self._faded = False
         self._depth = self._deepest = self._last_felt = self._way = self._age = 0.0
-        self._size = self._first = self._peak = self._way_at_deepest = 0.0
+        self._size = self._first = self._peak = self._way_at_deepest = self._past_peak = 0.0
         self._past = deque([(0.0, 0.0, 0.0, 0.0)])  # Recent ages, depths, ways and sizes.
 
     def update(self, torque: Array, step: float, loud: bool) -> None:
         """Take in the `torque` [N m] of a reading that covers `step` [s]."""
+        self._look_for_drag(torque)
         moved, self._size = self._approach.moved, float(np.linalg.norm(torque))
         self._first = self._first or self._size
-        if loud and self._size > self._peak:
-            self._peak, self.direction = self._size, torque / self._size
+        if loud and (self._size > self._peak or (self.dragged and self._age < DRAG_TAIL)):
+            self._peak, self.direction, self._past_peak = self._size, torque / self._size, 0.0
+            self._faded = False
+        else:
+            self._past_peak -= float(moved @ self.direction)
         pressing = loud and float(torque @ self.direction) > 0
         self._depth -= float(moved @ (torque / self._size if pressing else self.direction))
         self._last_felt = self._depth if loud else self._last_felt
@@ -114,8 +132,11 @@ class WorkMeter:
         self.outlasted |= eased and pressing and self._size > 0.9 * self._peak
         give = GIVE + SLIDING * self._way
         rebound = give - SLIDING * self._way_at_deepest
+        # An object cannot hold a spring further back than where it first resisted.
+        lasts = self._approach.yields and self._size > self._first / 2
+        ousted = self._depth < -GIVE / 2 and (lasts or self.dragged)
         self.active |= pressing and (
-            (self._backed_off > rebound and self._size > self._unrelieved)
+            (self._backed_off > rebound and (ousted or self._size > self._unrelieved))
             or (self._depth < -give and self._size > 0.5 * self._peak)
             or (self._age >= BLOCKED_TIME[0] and self.passed)
             or (self._age > BLOCKED_TIME[1] and not self.blocks)
@@ -164,14 +185,28 @@ class WorkMeter:
     @property
     def let_go(self) -> bool:
         """Whether it has faded although the arm has not backed out of it."""
-        # Against something rigid, the arm goes neither in nor out by enough to see.
-        pressed_in = self._deepest > GIVE / 2 + FRICTION * self._way
-        return self._size < 0.4 * self._peak and pressed_in and self._backed_off < self._deepest / 3
+        stayed_in = self._pressed_in and self._backed_off < self._deepest / 3
+        return self._size < max(self._deep_drag, 0.4 * self._peak * stayed_in)
 
     @property
     def stayed(self) -> bool:
         """Whether the arm has not backed off at all."""
         return self._backed_off < GIVE / 4
+
+    def _look_for_drag(self, torque: Array) -> None:
+        late = self._age > (SPRING_DRAG if self._approach.yields else STIFF_DRAG)
+        if late or self.dragged or self.active or self._faded:
+            return
+        # It is judged once: later, an arm that has bounced off something may be coming back.
+        self._faded = float(torque @ self.direction) < DRAG_SHARE * self._peak
+        if self._faded and self._past_peak > self.least_drag:
+            self.dragged, self._deep_drag = True, self._peak * self._pressed_in
+            self._begin()
+
+    @property
+    def _pressed_in(self) -> bool:
+        """Against something rigid, the arm goes neither in nor out by enough to see."""
+        return self._deepest > GIVE / 2 + FRICTION * self._way
 
     @property
     def _unrelieved(self) -> float:

@@ -171,3 +171,16 @@ def test_a_payload_replaces_the_tools_mass(panda):
     for impossible in (-1, 730, np.nan):
         with pytest.raises(InputError, match="kilograms"):
             with_payload(panda, impossible)
+
+
+@pytest.mark.parametrize(("seconds", "absorbed"), [(0.7, False), (1.5, True)])
+def test_a_light_weight_beside_a_gripped_thing_must_last_to_be_a_load(
+    panda, record, press, seconds, absorbed
+):
+    log, detector = record(panda, 3.0, force=press([0, 0, -3], 1, 1 + seconds)), Detector(panda)
+    detector.handle("carrying")
+    loads = []
+    for sample in log:
+        detector.update(sample)
+        loads.append(detector.load.any())
+    assert any(loads) == absorbed

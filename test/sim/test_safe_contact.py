@@ -117,6 +117,44 @@ def test_a_hand_that_holds_a_stiff_arm_back_teaches_and_halts_nothing():
     assert (trial.held_at, kinds(trial)) == (None, ["correction"])
 
 
+def go_along(trial, force, seconds, lag):
+    """A hand that trails the tool by `lag` ticks, and so drags, as it builds up `force` [N]."""
+    grips = []
+    for tick in range(round(seconds / 0.02)):
+        grips.append(trial.grip(min(tick / 10, 1) * force / 1000, speed=0.5))
+        trial.grips = [grips[max(tick - lag, 0)]]
+        trial.wait(0.02)
+    trial.grips = []
+    trial.wait(0.5)
+
+
+@pytest.mark.parametrize(("robot", "lag"), [("panda", 2), ("panda", 3), ("iiwa", 4)])
+@pytest.mark.parametrize("force", [0, 3])
+def test_a_light_hand_that_drags_on_the_moving_arm_is_no_object(robot, lag, force):
+    trial = trial_of(robot)
+    trial.run_to(0.45)
+    go_along(trial, force * np.array([-1.0, 0, 0]), 1.0, lag)
+    assert trial.held_at is None
+    if robot == "panda" and not force:
+        assert not kinds(trial), "a drag alone teaches a yielding arm nothing"
+
+
+@pytest.mark.parametrize("robot", ["panda", "iiwa"])
+def test_an_object_just_after_such_a_hand_holds_the_arm_and_teaches_nothing(robot):
+    trial = trial_of(robot)
+    trial.run_to(0.45)
+    go_along(trial, 0 * UP, 0.2, 3)
+    taught, at = kinds(trial), trial.executor.progress(trial.now).at + 1.5
+    ahead = trial.arm.poses(trial.executor.plan.trajectory.position(at)).tool_position[0]
+    trial.robot.world.add_unlisted(
+        SceneObject(shape="sphere", position=ahead, size=[0.03] * 3), 3e3
+    )
+    assert trial.held_at is None
+    trial.wait(4, lambda: trial.held_at)
+    trial.wait(2)
+    assert (trial.executor.cause, kinds(trial), trial.forces[-1]) == ("object", taught, 0)
+
+
 @pytest.mark.parametrize(("x", "state"), [(1.2, "moving"), (2.5, "stopped")])
 def test_a_glancing_touch_halts_the_arm_unless_someone_is_within_reach(x, state):
     trial = beside("iiwa", x)
