@@ -1,8 +1,8 @@
 """A feature from traces, along which a person led the arm from where it is best to worst.
 
 Every family of shapes is fitted, so that the feature rises along each trace from 0 to its peak.
-The simplest that does so wins. A sum of Gaussians, which can take any shape, is used only where
-it clearly predicts a trace that it has not seen better than any of them.
+The likeliest family wins, which is the simplest that does so. A sum of Gaussians, which can take
+any shape, is used only where it clearly predicts a trace that it has not seen better than they do.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from rrc_ros.choice.prior import WeightPrior
 from rrc_ros.errors import InputError
 from rrc_ros.geometry.layout import Layout
 from rrc_ros.reward.candidates import free_name
-from rrc_ros.reward.features import Feature, Traced
+from rrc_ros.reward.features import Feature, Region, Traced
 from rrc_ros.reward.meaning import Meaning, meaning_of
 from rrc_ros.reward.model import FeatureEntry
 from rrc_ros.reward.scene import Scene
@@ -41,9 +41,11 @@ _SHORTEST = 0.1  # [rad]
 _AT_ENDS, _BETWEEN, _FALL = 0.12, 0.35, 0.05
 _ERRORS = np.pad(np.full(_POINTS - 2, _BETWEEN), 1, constant_values=_AT_ENDS)
 _ASTRAY = 6.0  # A trace with a larger sum of squared errors counts less and less.
-_ALONG = 10.0  # The sum for a trace that does not rise, but runs along what is worst.
+_ALONG = 3.0  # Added for a trace that runs along what is worst, as about one in five does.
 _ANYWHERE = 4000  # Configurations.
 _ONE_PLACE = 0.07  # The share of an arm's workspace that a region's centre may lie in.
+_AT_OBJECT = 0.05  # A trace that ends so near it [m] was led to the object.
+_EITHER = np.array([1, -1])
 _FINALISTS = 6
 _CLEARLY = 0.7  # The share of the best family's misfit that the sum of Gaussians must get below.
 _PEAK = 3.0
@@ -110,7 +112,8 @@ def fit_traces(traces: Sequence[Trace]) -> Feature:
     # Regions are too far from linear to be judged before they are fitted.
     tried.sort(key=lambda each: _cost(each, traces, np.zeros(each.size)))
     kept = [f for k, f in enumerate(tried) if k < _FINALISTS or f.name not in ("tool", "elbow")]
-    _, feature = min((_fitted(each, traces) for each in kept), key=lambda fit: fit[0])
+    fits = (_fitted(each, traces) for each in kept)
+    _, feature = min(fits, key=lambda fit: np.inf if _unvisited(fit[1], traces) else fit[0])
     misfit = float((_misfit(_values(feature, traces)) ** 2).sum())
     if len(traces) >= 3:
         forms = [
@@ -124,20 +127,31 @@ def fit_traces(traces: Sequence[Trace]) -> Feature:
     return feature
 
 
+def _crest(feature: Feature) -> Feature:
+    """A gap without its dip. A trace ends at the worst place near it, however bad that is."""
+    return feature.model_copy(update={"midway": 1.0}) if isinstance(feature, Region) else feature
+
+
 def _values(feature: Feature, traces: Sequence[Trace]) -> Array:
+    feature = _crest(feature)
     return np.array([feature.value(each.poses, each.layout) for each in traces])
+
+
+def _levels(values: Array, of: Array) -> Array:
+    """`of`, from 0 at the best start to 1 at the usual end of `values` (traces, points)."""
+    low, high = values[:, 0].min(), values[:, -1].mean()
+    return np.asarray((of - low) / max(high - low, 1e-3))
 
 
 def _misfit(values: Array) -> Array:
     """Of `values` (traces, points), in whatever unit and from whatever zero; in deviations."""
-    low, high = np.quantile(values[:, 0], 0.3), values[:, -1].mean()
-    level = (values - low) / max(high - low, 1e-3)
-    errors = np.hstack([(level - _RISE) / _ERRORS, np.minimum(np.diff(level), 0) / _FALL])
+    level = _levels(values, values)
+    rising = np.hstack([(level - _RISE) / _ERRORS, np.minimum(np.diff(level), 0) / _FALL])
+    squares = (rising**2).sum(axis=1, keepdims=True) + 1e-12
+    along = _ALONG + (((level - 1) / _ERRORS) ** 2).sum(axis=1, keepdims=True)
     # One trace that fits nothing, as when the person slipped, must not decide the shape.
-    squares = (errors**2).sum(axis=1, keepdims=True) + 1e-12
-    along = _ALONG + (((level - 0.8).clip(max=0) / _BETWEEN) ** 2).sum(axis=1, keepdims=True)
     counted = _ASTRAY * np.log1p(np.minimum(squares, along) / _ASTRAY)
-    return np.asarray(errors * np.sqrt(counted / squares)).ravel()
+    return np.asarray(rising * np.sqrt(counted / squares)).ravel()
 
 
 def _errors(z: Array, family: Family, traces: Sequence[Trace]) -> Array:
@@ -145,14 +159,13 @@ def _errors(z: Array, family: Family, traces: Sequence[Trace]) -> Array:
 
 
 def _cost(family: Family, traces: Sequence[Trace], z: Array) -> float:
-    """Twice the negative log of the member's chance, with a charge for each parameter."""
-    return float(
-        (_errors(z, family, traces) ** 2).sum() - 2 * np.log(family.chance) + family.size / 2
-    )
+    """Twice the negative log of the member's chance."""
+    return float((_errors(z, family, traces) ** 2).sum() - 2 * np.log(family.chance))
 
 
 def _fitted(family: Family, traces: Sequence[Trace]) -> tuple[float, Feature]:
-    z = np.zeros(family.size)
+    """Twice the negative log of the family's chance, by Laplace's method; and its best member."""
+    z, luck = np.zeros(family.size), 0.0
     if family.size:
         # SciPy's differences are relative, so zero must be far from it.
         fit = least_squares(
@@ -162,18 +175,28 @@ def _fitted(family: Family, traces: Sequence[Trace]) -> tuple[float, Feature]:
             max_nfev=20,
             ftol=1e-3,
         )
-        z = fit.x - 10
+        z, luck = fit.x - 10, np.linalg.slogdet(fit.jac.T @ fit.jac)[1]
     feature = family.member(z)
-    return _cost(family, traces, z) + _vagueness(feature, traces), feature
+    return _cost(family, traces, z) + luck + _vagueness(feature, traces), feature
+
+
+def _unvisited(feature: Feature, traces: Sequence[Trace]) -> bool:
+    """Whether it is a gap that no trace ends in, since all end at the same one of its objects."""
+    if not (isinstance(feature, Region) and feature.to):
+        return False
+    inside = []
+    for each in traces:
+        centre, axes, half = feature.place(each.layout)
+        inside.append(half + (each.poses.tool_position[-1] - centre) @ axes[:, 0] * _EITHER)
+    return bool(np.max(inside, axis=0).min() < _AT_OBJECT)
 
 
 def _vagueness(feature: Feature, traces: Sequence[Trace]) -> float:
     """A feature that is worst in many places makes it unlikely that a trace ended just there."""
-    values, last = _values(feature, traces), traces[-1]
-    low, high = np.quantile(values[:, 0], 0.3), values[:, -1].mean()
+    last = traces[-1]
     shape = _ANYWHERE, last.poses.q.shape[1]
     anywhere = last.poses.chain.poses(np.random.default_rng(0).uniform(-np.pi, np.pi, shape))
-    level = (feature.value(anywhere, last.layout) - low) / max(high - low, 1e-3)
+    level = _levels(_values(feature, traces), _crest(feature).value(anywhere, last.layout))
     return float(2 * len(traces) * np.log(np.mean(level.clip(0, 1) ** 3) + 2 / _ANYWHERE))
 
 

@@ -11,6 +11,7 @@ from rrc_ros.choice.feedback import Feedback
 from rrc_ros.cli.feature import app
 from rrc_ros.errors import InputError
 from rrc_ros.execution.progress import Progress
+from rrc_ros.geometry.layout import Layout, SceneObject
 from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.features import Region, Traced
 from rrc_ros.reward.scene import load_scene
@@ -135,6 +136,32 @@ def test_traces_that_no_candidate_fits_get_a_free_shape(tabletop, panda):
         panda.poses(way(panda, *spots, spots.mean(axis=0)).positions), tabletop.layout
     )
     assert isinstance(feature, Traced) and ends[:2].min() > ends[2] + 1.5
+
+
+def two_things(*places):
+    things = [SceneObject(shape="sphere", position=at, size=(0.1, 0.1, 0.1)) for at in places]
+    return Layout(objects=dict(zip(("pot", "pan"), things, strict=True)))
+
+
+def test_traces_that_end_in_a_gap_or_run_along_it_give_the_gap(panda):
+    layout = two_things((0.5, -0.22, 0), (0.5, 0.22, 0))
+    ways = [
+        [(0.32, -0.25), (0.5, -0.21)],
+        [(0.32, -0.1), (0.5, -0.1)],
+        [(0.67, -0.05), (0.5, -0.05)],
+        [(0.5, 0.14), (0.5, -0.14)],
+        [(0.51, 0.15), (0.49, -0.15)],
+    ]
+    paths = [way(panda, *((*at, 0.3) for at in each)) for each in ways]
+    assert fit_traces([Trace.of(panda, path, layout) for path in paths]).to is not None
+
+
+def test_traces_to_one_object_give_no_gap_to_another_out_of_reach(panda):
+    layout, turns = two_things((0.72, 0, 0), (1.0, 0, 0)), np.linspace(1.9, 4.4, 5)
+    starts = [(0.72 + 0.25 * np.cos(turn), 0.25 * np.sin(turn), 0.3) for turn in turns]
+    paths = [way(panda, start, (0.74, 0, 0.3)) for start in starts]
+    feature = fit_traces([Trace.of(panda, path, layout) for path in paths])
+    assert (feature.object, feature.to) == ("pot", None)
 
 
 def test_files_of_traces_become_a_scene_file(tabletop, traces, tmp_path):
