@@ -44,6 +44,19 @@ def log_boltzmann(costs: Array, beta: Array | float) -> Array:
     return np.asarray(score - np.log(np.exp(score).sum(axis=0)))
 
 
+def hesitant(beta: Array, differences: Array, weights: Array, clear: float) -> Array:
+    """Beta between two options: the more is traded against something else, the less sure anyone is.
+
+    Args:
+        differences: Between each pair of options, in each feature; shape (pairs, features).
+        clear: The cost at stake in the features from which this sets in.
+
+    Returns:
+        Shape (pairs, n), for `beta` (n,) and `weights` (n, features).
+    """
+    return np.asarray(beta / np.sqrt(1 + differences**2 @ (weights.T / clear) ** 2))
+
+
 @dataclass(frozen=True, eq=False)
 class Choice:
     """A Boltzmann-rational choice among finitely many options.
@@ -51,11 +64,13 @@ class Choice:
     Attributes:
         options: The mean costs of each option's grounding, shape (m, 1 + features).
         chosen: The row that the person picked.
+        clear: As in `hesitant`, for a choice between two.
     """
 
     kind: str
     options: Array
     chosen: int = 0
+    clear: float | None = None
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -66,8 +81,10 @@ class Choice:
         return -float(np.log(len(self.options)))
 
     def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
-        chances = log_boltzmann(total_costs(self.options, weights), rationality[self.kind])
-        return np.asarray(chances[self.chosen])
+        beta = rationality[self.kind]
+        if self.clear is not None:
+            beta = hesitant(beta, np.diff(self.options[:, 1:], axis=0), weights, self.clear)
+        return np.asarray(log_boltzmann(total_costs(self.options, weights), beta)[self.chosen])
 
     def constraints(self) -> Array:
         excess: Array = self.options - self.options[self.chosen]

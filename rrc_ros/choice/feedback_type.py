@@ -19,6 +19,7 @@ class FeedbackType(ABC):
     Attributes:
         kind: The name that feedback of this type carries.
         rationality: The median of the prior over its beta [1/cost], which is then learned.
+        clear: For a choice between two, as in `evidence.hesitant`. With None, beta is constant.
         traits: Further positive unknowns of the person that its evidence reads, each about 1.
         effort: What asking for it costs the person [s], or None if the robot never asks.
         prompt: How the robot asks.
@@ -27,6 +28,7 @@ class FeedbackType(ABC):
 
     kind: ClassVar[str]
     rationality: ClassVar[float] = 3.0
+    clear: ClassVar[float | None] = None
     traits: ClassVar[tuple[str, ...]] = ()
     effort: ClassVar[float | None] = None
     prompt: ClassVar[str] = ""
@@ -56,7 +58,7 @@ class FeedbackType(ABC):
     def evidence(self, feedback: Feedback[Path], world: World[Path]) -> Evidence:
         """The likelihood of equation 1."""
         chosen = self.chosen(feedback, self.options(feedback, world))
-        return Choice(self.kind, self.menu(feedback, world), chosen)
+        return Choice(self.kind, self.menu(feedback, world), chosen, self.clear)
 
 
 def plan_of(feedback: Feedback[Path]) -> Path:

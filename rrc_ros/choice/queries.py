@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Generic
 import numpy as np
 from scipy.special import entr
 
-from rrc_ros.arrays import Array
+from rrc_ros.arrays import Array, Indices, single
 from rrc_ros.choice.catalogue import Catalogue
-from rrc_ros.choice.evidence import log_boltzmann, total_costs
+from rrc_ros.choice.evidence import hesitant, log_boltzmann, total_costs
 from rrc_ros.choice.feedback import Feedback, Path
 from rrc_ros.choice.world import World
 from rrc_ros.errors import InputError
@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # Every node knows a `Question`, and only the learner needs `
     from rrc_ros.choice.particles import Particles
 
 _SAMPLES = 256
+_FINALISTS, _THINNED = 800, 3  # Of more pairs, so many are picked on a third of the samples.
 _AGAIN = 0.02  # What is left of a question's worth once it is answered: a repeat counts once.
 
 
@@ -48,23 +49,40 @@ def information(costs: Array, beta: Array) -> float:
     return float(entr(chances.mean(axis=1)).sum() - entr(chances).sum(axis=0).mean())
 
 
-def best_pair(costs: Array, beta: Array, worth: Array | None = None) -> tuple[int, int, float]:
-    """The most informative of all pairs of options, and its gain [nat]; shapes as above.
+def best_pair(
+    options: Array,
+    weights: Array,
+    beta: Array,
+    worth: Array | None = None,
+    clear: float | None = None,
+) -> tuple[int, int, float]:
+    """The most informative of all pairs of `options` (m, 1 + features), and its gain [nat].
 
     Args:
-        worth: Scales each pair's gain, shape (options, options).
+        weights, beta: Equally likely hypotheses, shapes (n, features) and (n,).
+        worth: Scales each pair's gain, shape (m, m).
+        clear: As in `evidence.hesitant`.
     """
-    first, second = np.triu_indices(len(costs), 1)
-    scaled = (costs * beta).astype(np.float32)
-    gap = np.clip(scaled[second] - scaled[first], -30, 30)
-    odds_against = np.exp(-gap)
-    chance = 1 / (1 + odds_against)
-    noise = (np.log(1 + odds_against) + (1 - chance) * gap).mean(axis=1)
-    overall = chance.mean(axis=1)
-    gains = entr(overall) + entr(1 - overall) - noise
-    gains *= 1 if worth is None else worth[first, second]
-    best = int(np.argmax(gains))
-    return int(first[best]), int(second[best]), float(gains[best])
+
+    def gains(first: Indices, second: Indices, every: int) -> Array:
+        differences = single(options[second] - options[first])
+        some, sure = single(weights[::every]), single(beta[::every])
+        if clear is not None:
+            sure = hesitant(sure, differences[:, 1:], some, clear)
+        gap = np.clip(total_costs(differences, some) * sure, -30, 30)
+        odds_against = np.exp(-gap)
+        chance = 1 / (1 + odds_against)
+        noise = (np.log(1 + odds_against) + (1 - chance) * gap).mean(axis=1)
+        overall = chance.mean(axis=1)
+        gain = entr(overall) + entr(1 - overall) - noise
+        return np.asarray(gain if worth is None else gain * worth[first, second])
+
+    first, second = np.triu_indices(len(options), 1)
+    if len(first) > _FINALISTS:
+        kept = np.sort(np.argsort(-gains(first, second, _THINNED))[:_FINALISTS])
+        first, second = first[kept], second[kept]
+    best = int(np.argmax(found := gains(first, second, 1)))
+    return int(first[best]), int(second[best]), float(found[best])
 
 
 def best_question(
@@ -115,10 +133,14 @@ def _questions(
     likeliest = np.argsort(-np.exp(log_boltzmann(costs, beta)).mean(axis=1), kind="stable")
     if kind == "comparison":
         rows = likeliest[:100]
-        first, second, gain = best_pair(costs[rows], beta, worth[np.ix_(rows, rows)])
+        left = worth[np.ix_(rows, rows)]
+        first, second, gain = best_pair(options[rows], weights, beta, left, asked.clear)
         yield Question(kind, prompt, gain, effort, paths=(paths[rows[first]], paths[rows[second]]))
         return
     for row in likeliest[: asked.contents]:
         menu = asked.menu(Feedback(kind, plan=paths[row]), world)
-        gain = worth[row, row] * information(total_costs(menu, weights), beta)
+        sure = beta
+        if asked.clear is not None:
+            sure = hesitant(beta, np.diff(menu[:, 1:], axis=0), weights, asked.clear)
+        gain = worth[row, row] * information(total_costs(menu, weights), sure)
         yield Question(kind, prompt, gain, effort, plan=paths[row])

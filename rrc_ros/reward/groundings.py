@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,18 +12,20 @@ import numpy as np
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.choice.catalogue import Catalogue
-from rrc_ros.choice.evidence import Evidence, total_costs
+from rrc_ros.choice.evidence import Choice, Evidence, total_costs
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.feedback_type import FeedbackType, plan_of
+from rrc_ros.choice.types.comparison import Comparison
 from rrc_ros.choice.types.correction import Correction
 from rrc_ros.choice.types.demonstration import Demonstration
 from rrc_ros.choice.types.improvement import Improvement
 from rrc_ros.choice.types.off import Off
+from rrc_ros.choice.types.reward import RewardOrPunishment
 from rrc_ros.errors import InputError
 from rrc_ros.plugins import load_class
 from rrc_ros.reward.deformation import whole
 from rrc_ros.reward.felt import PACE, as_push
-from rrc_ros.reward.guided import carried, retimed
+from rrc_ros.reward.guided import carried, rebounded, retimed
 from rrc_ros.reward.language.evidence import ArmLanguage
 from rrc_ros.reward.past.feedback import ArmInitialState
 from rrc_ros.reward.push import HABITS, RATIONALITY, PushModel
@@ -33,7 +34,9 @@ from rrc_ros.reward.task import Task
 MAX_WAYPOINTS = 200_000
 _SHORTEST = 1 / 3  # A person's trajectory must lead this share of the task's distance, at least.
 _ELSEWHERE = 0.25  # A tool that is farther from the task's start or goal [m] has another task.
-_ABOVE = 0.03  # A tool that is nearer the table [m] all but touches it.
+_ABOVE = 0.2  # A tool that is nearer the table [m] may be as low as it and its load can go.
+_UNSTEADY = 2.0  # A hand that wastes this much cost halves the rationality of its demonstration.
+_UNPLANNED = 8.0  # Alternatives that were not planned for their ends count as wasting this much.
 _SLACK = 0.2  # How far [rad] a measured angle may be outside its limits.
 
 _retimed = lru_cache(256)(retimed)
@@ -61,35 +64,53 @@ class ArmOff(Off):
         return [frozen if option == "off" else continued]
 
 
+class ArmComparison(Comparison):
+    """People weigh one feature against another only roughly, however plain each is to see."""
+
+    rationality = 6.0
+    clear = 1.2
+
+
+class ArmVerdict(RewardOrPunishment):
+    """It is a comparison with what they expected, and as rough."""
+
+    clear = ArmComparison.clear
+
+
 class ArmDemonstration(Demonstration):
-    """A person chooses the way, not the pace, and their hand is as unsteady on any way."""
+    """A person chooses the way, not the pace. The more their hand wanders, the less it tells."""
+
+    rationality = 12.0  # Of a steady hand.
 
     def options(self, feedback: Feedback[Any], world: Any) -> Sequence[Any]:
-        options, task = super().options(feedback, world), world.task
-        if not feedback.paths or task.layout.table is None:
-            return options
-        # Between other ends, a way that bends down may pass through the table, and is no option.
-        ways = (self.ground(option, feedback, world)[0].positions for option in options)
-        lowest = np.array([task.arm.poses(way).tool_position[:, 2].min() for way in ways])
-        return list(compress(options, lowest >= min(lowest[0], task.layout.floor + _ABOVE)))
-
-    def ground(self, option: Any, feedback: Feedback[Any], world: Any) -> Sequence[Any]:
         task = world.task
-        if feedback.paths:
-            ends = np.vstack([feedback.paths[0].positions[[0, -1]], task.start, task.goal])
-            shown, planned = task.arm.poses(ends).tool_position.reshape(2, 2, 3)
-            if np.linalg.norm(shown - planned, axis=1).max() > _ELSEWHERE:
-                return [_rival_way(task, option, feedback)]
-        # However the joints end up, the task's own plans are then the best ways for the tool.
-        return [_retimed(task, option)]
+        shown, plans = (
+            [_retimed(task, path) for path in paths]
+            for paths in (feedback.paths, world.alternatives())
+        )
+        if not shown:
+            return plans
+        if _elsewhere(task, shown[0]):
+            return [*shown, *_any_ways(task, plans, shown[0])]
+        # However the joints end up, the task's own plans are the best ways for the tool.
+        return [*shown, *(plan for plan in plans if plan not in shown)]
 
     def menu(self, feedback: Feedback[Any], world: Any) -> Array:
-        menu = super().menu(feedback, world)
+        return self._excused(feedback, world)[0]
+
+    def evidence(self, feedback: Feedback[Any], world: Any) -> Evidence:
+        chosen = self.chosen(feedback, ())
+        menu, wasted = self._excused(feedback, world)
+        wasted += _UNPLANNED * _elsewhere(world.task, feedback.paths[0])
+        return Choice(self.kind, menu / (1 + wasted / _UNSTEADY), chosen)
+
+    def _excused(self, feedback: Feedback[Any], world: Any) -> tuple[Array, float]:
+        """What it loses under the weights that suit it best is put down to the hand."""
+        menu, wasted = super().menu(feedback, world), 0.0
         if feedback.paths:
             costs = total_costs(menu, world.proxies())
-            # What it loses under the weights that suit it best is put down to the hand.
-            menu[0, 0] -= (costs[0] - costs.min(axis=0)).min()
-        return menu
+            menu[0, 0] -= (wasted := float((costs[0] - costs.min(axis=0)).min()))
+        return menu, wasted
 
 
 class ArmImprovement(Improvement):
@@ -97,6 +118,21 @@ class ArmImprovement(Improvement):
 
     def ground(self, option: Any, feedback: Feedback[Any], world: Any) -> Sequence[Any]:
         return [_rival_way(world.task, option, feedback)]
+
+
+def _elsewhere(task: Task, shown: Trajectory) -> bool:
+    ends = np.vstack([shown.positions[[0, -1]], task.start, task.goal])
+    theirs, ours = task.arm.poses(ends).tool_position.reshape(2, 2, 3)
+    return bool(np.linalg.norm(theirs - ours, axis=1).max() > _ELSEWHERE)
+
+
+def _any_ways(task: Task, plans: Sequence[Trajectory], shown: Trajectory) -> list[Trajectory]:
+    """Between the ends of `shown`. A plan's bends suit other ends, so either sign is as apt."""
+    ways = [carried(plan, shown, sign) for plan in plans for sign in (1, -1)]
+    if task.layout.table is None:
+        return ways
+    lowest = task.arm.poses(shown.positions).tool_position[:, 2].min()
+    return rebounded(task.arm, ways, min(lowest, task.layout.floor + _ABOVE))
 
 
 def _rival_way(task: Task, option: Trajectory, feedback: Feedback[Trajectory]) -> Trajectory:
@@ -111,6 +147,8 @@ def arm_catalogue(task: Task, push: PushModel | None = None) -> Catalogue:
     grounded = (
         ArmCorrection(push or PushModel()),
         ArmOff(),
+        ArmVerdict(),
+        ArmComparison(),
         ArmDemonstration(),
         ArmImprovement(),
         ArmLanguage(),

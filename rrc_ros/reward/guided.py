@@ -1,14 +1,18 @@
 """Trajectories that a person has made, by hand or in a file."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.interpolate import make_lsq_spline
 
+from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.errors import InputError
 from rrc_ros.reward.task import Task
 
 _SAMPLES = 81
 _STRIDE = 0.03  # Motion smaller than this [rad] is tremor.
+_LEVER = 0.1  # Joints that raise the tool by less [m/rad] are hardly asked to.
 _KNOTS = np.concatenate([[0.0] * 3, np.linspace(0, 1, 7), [1.0] * 3])
 
 # A steady pace that eases out of rest and back into it, over the share s of the task.
@@ -40,10 +44,25 @@ def retimed(task: Task, path: Trajectory) -> Trajectory:
     )
 
 
-def carried(path: Trajectory, other: Trajectory) -> Trajectory:
-    """A `retimed` path with the same bends, between the ends of another."""
-    first, last = other.positions[[0, -1]] - path.positions[[0, -1]]
-    velocities = path.velocity(path.times) + _RATE / path.end_time * (last - first)
-    return Trajectory(
-        path.times, path.positions + first + np.outer(_COVERED, last - first), velocities
-    )
+def carried(path: Trajectory, other: Trajectory, sign: int = 1) -> Trajectory:
+    """A `retimed` path with the same bends, or the opposite ones, between the ends of another."""
+    first, last = other.positions[[0, -1]] - sign * path.positions[[0, -1]]
+    positions = sign * path.positions + first + np.outer(_COVERED, last - first)
+    velocities = sign * path.velocity(path.times) + _RATE / path.end_time * (last - first)
+    return Trajectory(path.times, positions, velocities)
+
+
+def rebounded(arm: Arm, paths: Sequence[Trajectory], floor: float) -> list[Trajectory]:
+    """`retimed` paths whose tool is as far above the height `floor` [m] as it was below it."""
+    given = np.vstack([path.positions for path in paths])
+    q, wanted = given, floor + np.abs(arm.poses(given).tool_position[:, 2] - floor)
+    for _ in range(3):
+        poses = arm.poses(q)
+        up, short = poses.tool_jacobian[:, 2], wanted - poses.tool_position[:, 2]
+        q = q + up * (short / ((up**2).sum(axis=1) + _LEVER**2))[:, None]
+    return [
+        Trajectory(
+            p.times, p.positions + lift, p.velocity(p.times) + np.gradient(lift, p.times, axis=0)
+        )
+        for p, lift in zip(paths, np.split(q - given, len(paths)), strict=True)
+    ]

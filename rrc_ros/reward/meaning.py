@@ -40,6 +40,7 @@ class Meaning(Settings):
 
     wishes: tuple[Preference, ...] = Field(default=(), max_length=MAX_WISHES)
     of_push: bool = Field(default=False, description="They say what the push before was about.")
+    outright: bool = Field(default=False, description="They say so without help from that push.")
     features: dict[str, FeatureEntry | None] = Field(
         default_factory=dict, description="Learned features to add or replace; null rejects one."
     )

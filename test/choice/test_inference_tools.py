@@ -61,5 +61,5 @@ def test_information_is_equation_7_and_the_best_pair_has_most(seed):
     assert information(costs, beta) == pytest.approx(expected)
 
     most = max(information(costs[list(pair)], beta) for pair in combinations(range(6), 2))
-    first, second, gain = best_pair(costs, beta)
+    first, second, gain = best_pair(np.pad(costs, ((0, 0), (1, 0))), np.eye(40), beta)
     assert [gain, information(costs[[first, second]], beta)] == pytest.approx([most] * 2, abs=1e-4)

@@ -10,7 +10,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from harness.advisor import Advisor
+from rrc_ros.arm.reach import reach
 from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.choice.evidence import Choice
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import InputError
 from rrc_ros.planning.guard import Guard
@@ -182,6 +184,53 @@ def test_a_demonstration_may_end_elsewhere(learner, world):
     turned = shown.positions + np.outer(shown.times / 10, [0, 0, 0, 0, 0, 0, 1.5])
     update = learner.learn(Feedback.demonstration(Trajectory(shown.times, turned)))
     assert (update.estimate.mean - world.task.prior_weights).argmax() == 0
+
+
+def test_an_unsteady_hand_tells_less_than_a_steady_one(learner, world):
+    shown = world.best(WANTS)
+    wobble = np.outer(np.sin(np.pi * shown.times / 2.5), [0, 0, 0, 0, 0, 0, 0.5])
+    steady, unsteady = (
+        learner.preview(Feedback.demonstration(Trajectory(shown.times, shown.positions + off)))
+        for off in (0, wobble)
+    )
+    assert steady.mean.argmax() == unsteady.mean.argmax() == 2
+    assert steady.sd.sum() < 0.85 * unsteady.sd.sum()
+
+
+def test_a_demonstration_that_keeps_down_at_the_table_speaks_for_it(learner, panda):
+    def taught(height):
+        hands = np.linspace([0.45, -0.27, height], [0.45, 0.27, height], 6)
+        way = np.array([reach(panda, hand, np.array([0, 0, 1.0])) for hand in hands])
+        return learner.preview(Feedback.demonstration(Trajectory(np.arange(6.0), way)))["table"]
+
+    # Level ways at two heights. Only the low one could hardly be lower.
+    low, high = taught(0.12), taught(0.4)
+    assert low > max(high, 0) + 1
+
+
+def test_a_comparison_is_less_sure_the_more_it_trades():
+    def chance(traded, clear):
+        choice = Choice("comparison", np.array([[0, traded, 0], [0.5, 0, traded]]), 0, clear)
+        return np.exp(choice.log_likelihood(np.full((1, 2), 6.0), {"comparison": np.array([4.0])}))
+
+    assert chance(0, 1.0) == chance(0.5, None) == pytest.approx(1 / (1 + np.exp(-2)))
+    assert chance(0.5, 1.0) == pytest.approx(1 / (1 + np.exp(-2 / np.sqrt(19))))
+
+
+def test_words_with_a_push_speak_against_the_features_that_they_leave_out(learner, world, plan):
+    push = Advisor(world, WANTS).give("correction", plan)
+    learner.learn(push)
+    said = learner.learn(Feedback.language("not over the laptop", during=push)).feedback
+    words = learner.catalogue.evidence(said, world)
+    people = np.array([[2.0, 3, 10, 3], [-14.0, 3, 10, 3]])
+    silent, wronged = words.log_likelihood(people, {"language": np.full(2, 3.0)})
+    assert silent > wronged + 1.5
+    # Which feature "too close" means is only the push's guess.
+    learner.reset()
+    learner.learn(push)
+    said = learner.learn(Feedback.language("too close", during=push)).feedback
+    vague = learner.catalogue.evidence(said, world)
+    assert np.ptp(vague.log_likelihood(people, {"language": np.full(2, 3.0)})) == 0
 
 
 def test_many_features_are_each_less_likely_to_matter(tabletop):

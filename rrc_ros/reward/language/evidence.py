@@ -3,7 +3,8 @@
 Of each thing that it speaks of, the person could have asked for less, asked for more, or said
 nothing. Each option is grounded as the arm's way with only that feature's cost changed, and the
 person picks one by equation 1. So the weights that a sentence does not name stay as they were,
-however much their features go with the named one in this layout.
+however much their features go with the named one in this layout. Only words with a push say more;
+see `naming`.
 """
 
 from __future__ import annotations
@@ -18,6 +19,8 @@ from rrc_ros.arrays import Array
 from rrc_ros.choice.evidence import Choice, Evidence, Rationality, log_boltzmann
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.choice.types.language import Language
+from rrc_ros.reward.felt import as_push
+from rrc_ros.reward.language.naming import Naming
 from rrc_ros.reward.language.understanding import understood
 from rrc_ros.reward.meaning import Preference, meaning_of
 from rrc_ros.reward.task import Task
@@ -52,19 +55,25 @@ class ArmLanguage(Language):
             feedback = understood(feedback, task, grows=False)
         wishes = tuple(w for w in meaning_of(feedback).wishes if w.feature in task.names)
         answers = feedback.plan is not None and not (feedback.vector or feedback.available)
-        if answers and len(wishes) == 1 and wishes[0].wants == "less":
-            return Choice(
-                self.kind, self.menu(feedback, world), 2 * task.names.index(wishes[0].feature)
-            )
+        if answers and len(wishes) == 1 and (wants := wishes[0].wants) != "any":
+            index, more = task.names.index(wishes[0].feature), wants == "more"
+            if task.priors[index].sign != ("positive" if more else "negative"):
+                return Choice(self.kind, self.menu(feedback, world), 2 * index + more)
+        # A feature that only the push picked out may be the wrong one, and so speaks of no other.
+        of_way = wishes and all(wish.wants != "any" and wish.than is None for wish in wishes)
+        if of_way and meaning_of(feedback).outright and feedback.vector:
+            said = [task.names.index(wish.feature) for wish in wishes]
+            return Wording(task, wishes, Naming(as_push(feedback, world), said))
         return Wording(task, wishes)
 
 
 @dataclass(frozen=True, eq=False)
 class Wording:
-    """The likelihood of saying `wishes` about the features of a `task`."""
+    """The likelihood of saying `wishes` about the features of a `task`, and of `naming` those."""
 
     task: Task
     wishes: tuple[Preference, ...]
+    naming: Naming | None = None
     kinds = ("language",)
 
     @property
@@ -72,7 +81,7 @@ class Wording:
         return len(self.wishes) * float(np.log(MISHEARD))
 
     def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
-        total = np.zeros(len(weights))
+        total = np.log(self.naming.odds(weights)) if self.naming else np.zeros(len(weights))
         for wish in self.wishes:
             index, offset, slope = self._gain(wish)
             weight = np.abs(weights[:, index]) if wish.wants == "any" else weights[:, index]

@@ -51,7 +51,8 @@ def understood(
     features = dict(zip(task.names, task.features, strict=True))
     features |= {name: entry.feature(name) for name, entry in candidates.items()}
     gains = _gains(task, features, said)
-    senses = Reader(features, task.layout).read(said.text, gains)
+    reader = Reader(features, task.layout)
+    senses = reader.read(said.text, gains)
     heeded = [s for s in senses if not (s.lenient and s.feature in candidates)]
     if not heeded:
         raise InputError(f"I pay no heed to the {senses[0].feature} as it is.")
@@ -64,8 +65,21 @@ def understood(
         if isinstance(features[name], Bell):  # As if the scene had listed it.
             entries[name] = entries[name].model_copy(update={"prior": WeightPrior()})
     added = {s.feature: entries[s.feature] for s in heeded if entries[s.feature].learned}
-    meaning = Meaning(wishes=tuple(wishes), of_push=any(helped), features=dict(added))
+    meaning = Meaning(
+        wishes=tuple(wishes),
+        of_push=any(helped),
+        outright=any(helped) and _is_plain(reader, said.text, senses),
+        features=dict(added),
+    )
     return replace(said, meaning=meaning.to_json())
+
+
+def _is_plain(reader: Reader, text: str, senses: Sequence[Sense]) -> bool:
+    """Whether `text` has these `senses` with no push to settle a doubt."""
+    try:
+        return reader.read(text) == senses
+    except InputError:
+        return False
 
 
 def _wish(
