@@ -28,6 +28,8 @@ LOAD_DOUBT = 1.2
 """A touch that looks like a weight, and is not yet steady, is taken for one this long [s]."""
 LEFT_OVER = 1.5
 """What an emptied hand feels below this level is the offsets' share of the weight that has gone."""
+FIRM, SLACK, DROP_TIME = 1.5, 0.5, 0.07
+"""A push whose level falls from the first to the second within this time [s] has been let go."""
 
 
 class Detector:
@@ -50,6 +52,7 @@ class Detector:
         self._steady: SteadyForce | None = None
         self._last_touch, self._precedent = -np.inf, Precedent()
         self._last_id = ""
+        self._last_firm, self._dropped = -np.inf, False
 
     @property
     def touching(self) -> bool:
@@ -169,7 +172,7 @@ class Detector:
     def _read(self, reading: Observation) -> list[Event]:
         trigger, steady = self._trigger, self._steady
         self._position = reading.position
-        if self._loads.parameters[0] or self._load.any():
+        if self._loads.parameters[0] or any(self._load.tolist()):
             self._load = self._loads.torque(reading.position, self._loads.parameters)
             reading = reading._replace(residual=reading.residual - self._load)
         touched = trigger.touching or trigger.loud or bool(steady and steady.fading)
@@ -202,8 +205,13 @@ class Detector:
 
     def _feel(self, reading: Observation, level: float) -> list[Event]:
         """Events that come from the torque. A hit is one, whatever else is going on."""
-        time, fresh = reading.time, not self.touching
+        time, before = reading.time, self._trigger.level
+        fresh = not self.touching or (self._dropped and level > 1)
         hit = self._trigger_on(reading, level)
+        self._dropped &= not (fresh or hit)
+        if self._dropped:  # The hand's tail counts from when the trigger lets go.
+            self._precedent = Precedent(push_ended=time)
+        self._last_firm = time if level > FIRM else self._last_firm
         if self._trigger.loud or self.touching:
             self._last_touch = time
         elif not (self._touch and self._touch.announced):
@@ -218,7 +226,26 @@ class Detector:
             events += self._follow_touch(touch, reading, hit)
         if weight := self._weight(reading):
             return events + self._absorb(weight)
+        if touch and self._trigger.level < min(before, SLACK) and self._is_let_go(touch, time):
+            touch.over = self._dropped = True
         return events + self._end_touch(touch, time) if touch and touch.over else events
+
+    def _is_let_go(self, touch: Touch, time: float) -> bool:
+        """Whether a sure push has dropped away, and paused for as long as the profile asks.
+
+        The trigger waits twice as long, through the tail of the observer's lag. The arm and the
+        offsets still wait with it: only the release comes sooner.
+        """
+        episode, left = touch.episode, self.residual
+        if time - self._last_firm > DROP_TIME or episode.kind != "correction" or touch.undecided:
+            return False
+        return bool(
+            time - episode.end > 0.98 * self._arm.profile.detection.release  # Stamps jitter.
+            and episode.end - episode.start > SAME_CAUSE
+            and not self._steady
+            # The level also falls when the thresholds rise.
+            and np.linalg.norm(left) < SLACK / FIRM * np.linalg.norm(episode.peak_torque)
+        )
 
     def _trigger_on(self, reading: Observation, level: float) -> bool:
         """Feed both triggers. Returns whether a hit begins."""
@@ -236,7 +263,10 @@ class Detector:
     def _follow_touch(self, touch: Touch, reading: Observation, hit: bool) -> list[Event]:
         trigger, torque, episode = self._trigger, self.residual, touch.episode
         if episode.kind == "correction":
-            doubtful = self._may_be_load or (self._steady and self._steady.easing)
+            dropping = not trigger.loud and reading.time - self._last_firm <= DROP_TIME
+            doubtful = (self._may_be_load and not dropping) or (
+                self._steady and self._steady.easing
+            )
             episode.reason = STEADY if doubtful else "a push"
         if trigger.loud:
             episode.add(reading.time, reading.step, reading.position, torque)

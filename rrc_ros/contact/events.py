@@ -9,7 +9,7 @@ from rrc_ros.arrays import Array
 
 Kind = Literal["correction", "off", "contact", "fault"]
 Cause = Literal["person", "object", "load"]
-Phase = Literal["onset", "ongoing", "release"]
+Phase = Literal["onset", "ongoing", "fading", "release"]
 Handling = Literal["empty", "gripping", "carrying", "lowering", "releasing"]
 """What the gripper is doing with a thing. It is lowering on the last approach to a surface."""
 
@@ -19,8 +19,6 @@ GLANCING = "a glancing touch"
 """How the reason of a contact begins that is over, and that did not stand in the arm's way."""
 DRIVER = "the driver reports"
 """How the reason of a stop begins that comes from one of the profile's `stops`."""
-FADING = "a push that seems to be over"
-"""The reason of `ongoing` news that the release will repeat, unless the push is felt again."""
 STEADY = "a steady push, or a load"
 """The reason of a correction that looks like a weight. Only its end shows it to be a push."""
 STEADY_PUSH = "a steady push"
@@ -51,6 +49,8 @@ class Event:
     sends `ongoing` news, and has another `onset` if it turns into a reason to halt: an off, a
     contact or a fault. The release has the final kind, and only a correction or an off teaches.
     A contact is an object or a load. Other ids may come and go while one is `STEADY`.
+    A correction that is no longer felt is `fading`: its release will say the same, unless it is
+    felt again.
 
     Attributes:
         id: Made from the data, so that a replay gives the same ids.

@@ -10,7 +10,7 @@ from rrc_ros.arm.contact_point import locate
 from rrc_ros.arm.model import Arm
 from rrc_ros.arrays import Array
 from rrc_ros.contact.episode import Episode
-from rrc_ros.contact.events import FADING, GLANCING, GRAB, HIT, STEADY, Event
+from rrc_ros.contact.events import GLANCING, GRAB, HIT, STEADY, Event
 from rrc_ros.contact.trigger import Trigger
 from rrc_ros.contact.work import DRAG_DEPTH, WorkMeter
 
@@ -139,7 +139,7 @@ class Touch:
         unsaid = touching and episode.end > self._faded + NEWS_PERIOD - 1e-6
         if unsaid and time - episode.end > FADE_TIME and episode.reason != STEADY:
             self._faded = episode.end
-            return [replace(episode.event("ongoing"), reason=FADING)]
+            return [episode.event("fading")]
         if episode.end - self._last_news < NEWS_PERIOD - 1e-6:  # A bag rounds the stamps.
             return []
         self._last_news = episode.end

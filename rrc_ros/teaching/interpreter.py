@@ -16,7 +16,7 @@ import numpy as np
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.choice.feedback import Feedback
-from rrc_ros.contact.events import FADING, GRAB, STEADY, STEADY_PUSH, Event
+from rrc_ros.contact.events import GRAB, STEADY, STEADY_PUSH, Event
 from rrc_ros.execution.progress import Progress
 from rrc_ros.reward.felt import PACE
 from rrc_ros.reward.scene import Scene
@@ -205,7 +205,7 @@ class Interpreter:
             time=event.start,
             values=self._slowed(event.start),
         )
-        fading = event.reason == FADING
+        fading = event.phase == "fading"
         return Interpretation(event.id, "final" if final else "provisional", feedback, "", fading)
 
     def _watch(self, report: Progress) -> list[Interpretation]:

@@ -14,6 +14,7 @@ from rrc_ros.contact.observer import Observer
 from rrc_ros.errors import InputError
 
 DOWN = np.array([0.0, 0.0, -15.0])
+ASIDE = np.array([0.0, 20.0, 0.0])  # No weight pulls that way.
 
 
 def sway(t):
@@ -45,6 +46,27 @@ def test_a_push_in_motion_is_one_correction(panda, record, press, rate, has_velo
     assert release.end == pytest.approx(2.0, abs=0.1 + 1 / rate)
     applied = DOWN @ panda.poses(release.peak_position).tool_jacobian[0]
     assert_allclose(release.peak_torque, applied, atol=1 + 5 / rate)
+
+
+def test_a_push_that_is_let_go_is_released_after_the_profiles_pause(panda, record, press):
+    detector, news = Detector(panda), {}
+    for sample in record(panda, 2.4, 1000, sway, press(ASIDE, 1.0, 2.0, ramp=0.05)):
+        news |= {e.phase: (e, sample.time, detector.touching) for e in detector.update(sample)}
+    (fading, *_), (release, told, touching) = news["fading"], news["release"]
+    assert told - release.end == pytest.approx(panda.profile.detection.release, abs=0.003)
+    assert touching  # The arm waits for longer than the learner.
+    assert (fading.end, fading.reason) == (release.end, release.reason)
+
+
+@pytest.mark.parametrize("gap", np.arange(0, 0.13, 0.01))
+def test_a_push_that_goes_on_after_a_gap_is_followed_to_its_end(
+    panda, record, press, released, gap
+):
+    first, second = press(ASIDE, 0.5, 1.2, ramp=0.02), press(ASIDE, 1.2 + gap, 2.0, ramp=0.02)
+    events = released(panda, record(panda, 2.4, 1000, sway, lambda t: first(t) + second(t)))
+    assert {event.kind for event in events} == {"correction"}
+    assert len(events) == 1 or gap > 0.04
+    assert events[-1].end == pytest.approx(2.0, abs=0.1)
 
 
 @settings(max_examples=12)
