@@ -87,6 +87,11 @@ class Belief(Particles):
         """Whether too few particles count for its summaries to be trusted, even `roughly`."""
         return _effective(self.mass) < (_HOPELESS if roughly else _URGENT)
 
+    @property
+    def wear(self) -> float:
+        """Over 1 if `prepared` would renew the particles; at 2, half as many count."""
+        return self._enough / _effective(self.mass)
+
     def updated(self, evidence: Evidence) -> Belief:
         """The belief after one more piece of evidence.
 
@@ -95,26 +100,30 @@ class Belief(Particles):
         """
         return self.prepared()._after(evidence, _MAX_STAGES)
 
-    def reweighted(self, evidence: Evidence) -> Belief:
-        """The same with no renewal: quick, but it may be `exhausted`."""
-        return self._after(evidence, 0)
+    def reweighted(self, evidence: Evidence, explained: Array | None = None) -> Belief:
+        """The same with no renewal: quick, but it may be `exhausted`.
+
+        Args:
+            explained: Its `log_likelihood` of the particles, if that is at hand.
+        """
+        return self._after(evidence, 0, explained)
 
     def prepared(self) -> Belief:
         """The same posterior, with its particles renewed if they are worn.
 
         The next update begins with this. It is kept, so asking in an idle moment saves time then.
         """
-        if self._prepared is None and _effective(self.mass) < self._enough:
+        if self._prepared is None and self.wear > 1:
             new, rng = copy(self), np.random.default_rng([self._seed, len(self.evidence), 1])
             latest = new._renew(0 * self.mass, 1.0, min(self._sweeps, _MAX_SWEEPS), rng)
             new._log_likelihood += latest
             self._prepared = new
         return self._prepared or self
 
-    def _after(self, evidence: Evidence, stages: int) -> Belief:
+    def _after(self, evidence: Evidence, stages: int, explained: Array | None = None) -> Belief:
         new = copy(self)
         new.evidence, new._prepared = (*self.evidence, evidence), None
-        latest = self._score(evidence, new.weights, new.rationality)
+        latest = self._score(evidence, new.weights, new.rationality, explained)
         if not np.isfinite(latest).all():
             raise InputError(f"The {evidence.kinds[0]} feedback is too extreme to be scored.")
         rng = np.random.default_rng([self._seed, len(new.evidence)])
@@ -160,8 +169,15 @@ class Belief(Particles):
         wanted = {k: prior.from_normal(z) for (k, prior), z in traits if not kinds or k in kinds}
         return np.reshape(weights, (count, points.shape[1])).T, wanted
 
-    def _score(self, evidence: Evidence, weights: Array, rationality: Rationality) -> Array:
-        explained = evidence.log_likelihood(weights, rationality)
+    def _score(
+        self,
+        evidence: Evidence,
+        weights: Array,
+        rationality: Rationality,
+        explained: Array | None = None,
+    ) -> Array:
+        if explained is None:
+            explained = evidence.log_likelihood(weights, rationality)
         return doubted(explained, evidence.log_unexplained, self._doubt(evidence, rationality))
 
     def _doubt(self, evidence: Evidence, rationality: Rationality) -> Array | float:

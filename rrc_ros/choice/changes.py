@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, cast
@@ -36,6 +36,7 @@ _KEPT, _NEGLIGIBLE = 3, 0.005  # How many hypotheses are followed, and the least
 _WORTH_STAGES = 0.05  # A less likely hypothesis is only reweighted.
 _BUDGET = 36  # Likelihood evaluations for one update of one hypothesis.
 _LATER_BUDGET = 6  # The same once the memory has been full, when each piece tells less.
+_BADLY_WORN = 2.5  # From then on, hypotheses with less wear take turns to be renewed.
 _CONTRADICTS = 0.35  # The chance of a change just now, from which the person is told.
 _NOTABLE = 0.8  # Nor are they told of a smaller change, in prior standard deviations.
 _SUMMARY, _PROBES = 1024, 24
@@ -92,7 +93,9 @@ class ChangingBelief(Particles):
             by_click: Whether the same twice in a row may be a slip of the finger.
             roughly: Whether time counts for more than exact intervals.
         """
-        gist = evidence.log_likelihood(*self._probes)
+        before = self._before_next()
+        particles = [(each.belief.weights, each.belief.rationality) for each in before]
+        gist, *scores = _scored_together(evidence, [self._probes, *particles])
         alike = [
             kind == evidence.kinds[0] and np.abs(gist - other).max() <= _ALIKE * np.ptp(gist)
             for kind, other in self._gists
@@ -101,10 +104,12 @@ class ChangingBelief(Particles):
             new = copy(self)
             new.repeated, new.contradicted, new.changed = True, False, False
             return new
-        before = self._before_next()
         repeats = [sum(alike[::-1][: self._count - each.since]) for each in before]
         pieces = [_Repeat(evidence, count) if count else evidence for count in repeats]
-        beliefs = [h.belief.reweighted(piece) for h, piece in zip(before, pieces, strict=True)]
+        beliefs = [
+            each.belief.reweighted(piece, piece.of(score) if isinstance(piece, _Repeat) else score)
+            for each, piece, score in zip(before, pieces, scores, strict=True)
+        ]
         log_chances = np.log([each.chance for each in before]) - [
             each.belief.log_evidence for each in before
         ]
@@ -118,7 +123,7 @@ class ChangingBelief(Particles):
         new, best = copy(self), int(np.argmax(chances))
         new._count = self._count + 1
         new._read = tuple(k for k in self._rationality if k in (*self._read, *evidence.kinds))
-        new._gists = (*self._gists, (evidence.kinds[0], gist))[-RECALL:]
+        new._gists = (*self._gists, (evidence.kinds[0], gist.copy()))[-RECALL:]
         new.log_evidence += float(np.logaddexp.reduce(log_chances))
         new.confidence = float(chances @ [belief.confidence for belief in beliefs])
         new.repeated = repeats[best] > 0
@@ -177,14 +182,18 @@ class ChangingBelief(Particles):
         if not self._next:
             stay = 1 - CHANGE * bool(self._count)
             self._next = [
-                _Hypothesis(each.since, stay * each.chance, self._renewed(each))
-                for each in self._hypotheses
+                _Hypothesis(each.since, stay * each.chance, belief)
+                for each, belief in zip(self._hypotheses, self._renewed(), strict=True)
             ] + ([_Hypothesis(self._count, CHANGE, self._changed())] if self._count else [])
         return self._next
 
-    def _renewed(self, hypothesis: _Hypothesis) -> Belief:
-        belief = hypothesis.belief
-        return belief.prepared() if hypothesis.chance > _WORTH_STAGES else belief
+    def _renewed(self) -> Iterator[Belief]:
+        """They wear alike, and to renew them all at once would make one update in twenty slow."""
+        most = 1.0
+        for each in self._hypotheses:
+            due = each.chance > _WORTH_STAGES and each.belief.wear > most
+            yield each.belief.prepared() if due else each.belief
+            most = _BADLY_WORN if due and self._count >= MEMORY else most
 
     def _summarised(self, hypotheses: list[_Hypothesis]) -> dict[str, Any]:
         """With each belief's marginals, and the correlations of its normal scores."""
@@ -235,6 +244,14 @@ class ChangingBelief(Particles):
         return Belief(priors, habits, seed, count, correlation=correlation, budget=budget)
 
 
+def _scored_together(evidence: Evidence, sets: Sequence[tuple[Array, Rationality]]) -> list[Array]:
+    """The log-likelihood of each set of particles. A call costs as much as thousands of them."""
+    weights = np.hstack([each.T for each, _ in sets]).T
+    rationality = {kind: np.concatenate([r[kind] for _, r in sets]) for kind in evidence.kinds}
+    ends = np.cumsum([len(each) for each, _ in sets])
+    return np.split(evidence.log_likelihood(weights, rationality), ends[:-1])
+
+
 @dataclass(frozen=True, eq=False)
 class _Repeat:
     """Evidence that was given `earlier` times already.
@@ -252,10 +269,11 @@ class _Repeat:
         return tuple(kind for kind in self.inner.kinds if kind != DOUBT)
 
     def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
-        explained, floor = (
-            self.inner.log_likelihood(weights, rationality),
-            self.inner.log_unexplained,
-        )
+        return self.of(self.inner.log_likelihood(weights, rationality))
+
+    def of(self, explained: Array) -> Array:
+        """Its log-likelihood, from that of the first copy."""
+        floor = self.inner.log_unexplained
         before, after = (
             doubted(explained, floor, UNEXPLAINED**n) for n in (self.earlier, self.earlier + 1)
         )
