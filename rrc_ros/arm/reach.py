@@ -28,6 +28,7 @@ SHORT_STEP = 0.15
 _DIRECT, _SLACK = 1.2, 0.005  # A direct way is at most this many times the step, and so much [m].
 _LEVER = 0.3  # Weighs a turn against a move [m].
 _STRIDE = 0.4  # The longest step of a joint [rad].
+_PULL = 0.01  # Toward home, which picks one of a redundant arm's many solutions [m/rad].
 
 
 def reach(arm: Arm, position: Array, cup_axis: Array) -> Array:
@@ -109,9 +110,7 @@ def projected(
         miss, slope = _miss(arm, q, positions, axes, directions, _LEVER)
         if (met := np.abs(miss).max(axis=1) < EXACT * _LEVER).all():
             break
-        # A joint that presses on its limit is left out, so that the others make up for it.
-        downhill = -(miss[:, None] @ slope)[:, 0]
-        slope *= ~(((q <= lower) & (downhill < 0)) | ((q >= upper) & (downhill > 0)))[:, None]
+        slope *= ~_pressing(q, -(miss[:, None] @ slope)[:, 0], lower, upper)[:, None]
         damping = (0.1 * (miss**2).sum(axis=1) + 1e-9)[:, None, None] * np.eye(arm.dof)
         across = slope.transpose(0, 2, 1)
         step = -np.linalg.solve(across @ slope + damping, across @ miss[..., None])[..., 0]
@@ -133,21 +132,23 @@ def _miss(
 
 
 def _near_home(arm: Arm, position: Array, axes: Array, directions: Array) -> Array | None:
-    from scipy.optimize import least_squares  # It is slow to load.
-
-    home = np.array(arm.profile.home)
-    pull = 0.01  # Picks one of a redundant arm's many solutions.
-
-    def residual(q: Array) -> Array:
-        return np.append(_miss(arm, q, position, axes, directions, 1)[0], pull * (q - home))
-
-    def jacobian(q: Array) -> Array:
-        slope = _miss(arm, q, position, axes, directions, 1)[1][0]
-        return np.vstack([slope, pull * np.eye(len(q))])
-
-    bounds = (arm.lower + ROOM, arm.upper - ROOM)
-    solution = least_squares(residual, np.clip(home, *bounds), jacobian, bounds)
-    if np.abs(solution.fun[: -arm.dof]).max() > TOLERANCE:
-        return None
+    """Least squares, by Gauss and Newton. SciPy's would cost every node and command its import."""
+    home, lower, upper = np.array(arm.profile.home), arm.lower + ROOM, arm.upper - ROOM
+    q = np.clip(home, lower, upper)
+    for _ in range(200):
+        (miss,), (slope,) = _miss(arm, q, position, axes, directions, 1)
+        downhill = -(miss @ slope + _PULL**2 * (q - home))
+        free = ~_pressing(q, downhill, lower, upper)
+        curvature = slope.T @ slope * np.outer(free, free)
+        damping = (_PULL**2 + 0.1 * miss @ miss) * np.eye(arm.dof)
+        step = np.linalg.solve(curvature + damping, downhill * free)
+        if (size := np.abs(step).max()) < 1e-8:
+            break
+        q = np.clip(q + step / max(size / _STRIDE, 1), lower, upper)
     # Rounding makes the task the same on every machine.
-    return np.round(np.array(solution.x, dtype=float), 4)
+    return None if np.abs(miss).max() > TOLERANCE else q.round(4)
+
+
+def _pressing(q: Array, downhill: Array, lower: Array, upper: Array) -> NDArray[np.bool_]:
+    """The joints that press on a limit. They are left out, so that the others make up for them."""
+    return ((q <= lower) & (downhill < 0)) | ((q >= upper) & (downhill > 0))

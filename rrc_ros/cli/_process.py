@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module, util
 
 INTERRUPTED = 128 + signal.SIGINT
 """The exit status after Ctrl-C, as shells give it."""
@@ -40,6 +41,21 @@ def loading() -> Iterator[None]:
         if len(sys.modules) > known:
             gc.freeze()
         gc.enable()
+
+
+def postpone_numpy_tools() -> None:
+    """Have NumPy's Fortran and testing tools load when they are used, which is never.
+
+    SciPy copies every name in NumPy as it loads, and so would load them all.
+    """
+    numpy = import_module("numpy")
+    for name in ("f2py", "testing"):
+        spec = None if f"numpy.{name}" in sys.modules else util.find_spec(f"numpy.{name}")
+        if spec and spec.loader:
+            spec.loader = util.LazyLoader(spec.loader)
+            sys.modules[spec.name] = module = util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            setattr(numpy, name, module)
 
 
 def interrupt(*_: object) -> None:

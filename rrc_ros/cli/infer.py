@@ -12,7 +12,7 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
-from rrc_ros.cli._process import loading
+from rrc_ros.cli._process import loading, postpone_numpy_tools
 from rrc_ros.cli._progress import progress_bar
 from rrc_ros.cli.options import JsonOption, print_json, printable, terminal
 from rrc_ros.errors import InputError, RrcError
@@ -75,6 +75,7 @@ def infer(
 ) -> None:
     """Learn from recordings, and plan with what they teach."""
     with loading():
+        postpone_numpy_tools()
         from rrc_ros.arm.model import load_arm
         from rrc_ros.records import inference
         from rrc_ros.records.parallel import usable_cores

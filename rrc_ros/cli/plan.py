@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rrc_ros.cli._process import loading
+from rrc_ros.cli._process import loading, postpone_numpy_tools
 from rrc_ros.cli.options import (
     JsonOption,
     RobotOption,
@@ -50,6 +50,7 @@ def plan(
 ) -> None:
     """Plan one motion from the start to the goal."""
     with loading():
+        postpone_numpy_tools()
         from rrc_ros.arm.model import load_arm
         from rrc_ros.planning.export import plan_as_json
         from rrc_ros.planning.planner import Planner
@@ -62,10 +63,11 @@ def plan(
     }
     if ends or duration is not None:  # The scene's duration is that of its own move.
         ends |= {"duration": duration} | ({"proportional": True} if ends else {})
-    task = Task(load_arm(robot), validate(Scene, load_scene(scene).model_dump() | ends, scene))
-    named = None if weights is None else parse_weights(weights)
-    vector = _untaught(task) if named is None else task.weights(named)
-    planner = Planner(task)
+    with loading():  # These too are needed to the end.
+        task = Task(load_arm(robot), validate(Scene, load_scene(scene).model_dump() | ends, scene))
+        named = None if weights is None else parse_weights(weights)
+        vector = _untaught(task) if named is None else task.weights(named)
+        planner = Planner(task)
     trajectory = planner.plan(vector)
     paced = planner.paced(trajectory)
     if as_json:

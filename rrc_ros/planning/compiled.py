@@ -42,7 +42,8 @@ class CompiledProgram:
             data = problem.get_problem_data(cp.PIQP, ignore_dpp=True)[0]
             return sparse.csr_matrix(data["P"]), data["q"], sparse.csr_matrix(data["F"]), data["G"]
 
-        hessian, _, rows, _ = numbered = compiled(np.arange(1.0, edges[-1] + 1))
+        # Multiples of pi, which no sum with a constant can pass for.
+        hessian, _, rows, _ = numbered = compiled(np.pi * np.arange(1.0, edges[-1] + 1))
         rows.eliminate_zeros()
         self._kept, *sides = _two_sided(rows)
         self._hessian = sparse.triu(hessian, format="csc")
@@ -62,15 +63,17 @@ class CompiledProgram:
                 bounds[sides[2]],
             ]
 
-        zeros, ones = (arguments(*compiled(np.full(edges[-1], value))) for value in (0.0, 1.0))
-        self._entries, one, number = map(np.concatenate, (zeros, ones, arguments(*numbered)))
-        varying = np.flatnonzero(one != self._entries)
-        if self._entries[varying].any():
+        ones = arguments(*compiled(np.ones(edges[-1])))
+        self._entries, number = np.concatenate(ones), np.concatenate(arguments(*numbered))
+        varying = np.flatnonzero(number != self._entries)
+        factors = self._entries[varying]
+        sources = np.rint(number[varying] / (np.pi * factors)).astype(np.intp) - 1
+        if not np.allclose(number[varying], np.pi * factors * (sources + 1), rtol=1e-12, atol=0):
             raise ValueError("The problem adds a constant to a parameter.")
-        sources = np.rint(number[varying] / one[varying]).astype(np.intp) - 1
-        self._recipe, self._size = (sources, one[varying], varying), edges[-1]
+        self._entries[varying] = 0
+        self._recipe, self._size = (sources, factors, varying), edges[-1]
         # Views, so that the solver's arguments are filled in where they lie.
-        stops = np.cumsum([len(argument) for argument in zeros])[:-1]
+        stops = np.cumsum([len(argument) for argument in ones])[:-1]
         self._hessian.data, self._cost, self._rows.data, *self._bounds = np.split(
             self._entries, stops
         )

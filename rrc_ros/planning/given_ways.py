@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import pinocchio as pin
-from scipy.interpolate import CubicSpline
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.reach import projected
@@ -46,6 +45,8 @@ def line(arm: Arm, ends: Ends) -> Trajectory | None:
 
 
 def _line(arm: Arm, ends: Ends) -> Trajectory | None:
+    from scipy.interpolate import CubicSpline  # It is slow to load, and most tasks have no line.
+
     s, way = np.linspace(0, 1, KNOTS)[:, None], ends.goal - ends.position
     # What it already has of the right velocity is kept, and the rest dies away.
     setting_off = np.clip(ends.velocity @ way * ends.seconds / (way @ way + 1e-12), 0, 3)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy.optimize import brentq
 
 from rrc_ros.arm.shapes import BASE
 from rrc_ros.arm.trajectory import EASING, Trajectory
@@ -123,7 +122,10 @@ class SpeedLimit:
 
         top = float(np.clip(0.7 * spare, 1, 2))
         if in_time := clock(top)[-1] < plan.end_time:
-            top = brentq(lambda top: clock(top)[-1] - plan.end_time, 1, top)
+            late = 1.0  # By halving: SciPy's root finders take longer to load than a plan to make.
+            while top - late > 1e-12:
+                half = (late + top) / 2
+                late, top = (late, half) if clock(half)[-1] < plan.end_time else (half, top)
         ends = np.append(clock(top)[:-1], plan.end_time if in_time else clock(top)[-1])
         return Trajectory(ends, q, v * rates(top)[:, None])
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
-from scipy.interpolate import BSpline
 
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import Array
@@ -36,7 +35,7 @@ class Spline:
         self.pieces, size = waypoints - 1, waypoints + 2
         self.times = np.linspace(0, 1, waypoints)
         knots = np.pad(self.times, 3, mode="edge")
-        curve = BSpline(knots, np.eye(size), 3)
+        curve = partial(_basis, knots)
         self._positions, self._velocities = curve(self.times), curve(self.times, 1)
 
         cells = self.pieces * density
@@ -92,6 +91,24 @@ class Spline:
             self._positions @ control,
             self._velocities @ control / (end - start),
         )
+
+
+def _basis(knots: Array, times: Array, order: int = 0) -> Array:
+    """That derivative of each cubic B-spline, by Cox and de Boor; shape (times, control points).
+
+    SciPy's `BSpline` takes longer to load than a plan takes to make.
+    """
+    pieces = np.minimum(np.searchsorted(knots, times, side="right") - 1, len(knots) - SPAN - 1)
+    values: Array = (pieces[:, None] == np.arange(len(knots) - 1)).astype(float)
+    for degree in range(1, SPAN):
+        starts, ends = knots[:-degree], knots[degree:]
+        values /= np.where(ends > starts, ends - starts, np.inf)
+        if degree >= SPAN - order:
+            values = -degree * np.diff(values)
+        else:
+            rising, falling = (times[:, None] - starts) * values, (ends - times[:, None]) * values
+            values = rising[:, :-1] + falling[:, 1:]
+    return values
 
 
 @lru_cache(maxsize=8)
