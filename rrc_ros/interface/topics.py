@@ -4,6 +4,9 @@ from typing import Literal, NamedTuple
 
 from rrc_ros.arm.profile import DriverSettings
 
+REPLAY_NAMESPACE = "rrc_replay"
+"""The namespace of a replay always ends in this."""
+
 
 class Topic(NamedTuple):
     """A topic.

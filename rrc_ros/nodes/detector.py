@@ -14,13 +14,14 @@ from rclpy.executors import SingleThreadedExecutor
 from rrc_ros.arm.shapes import outline
 from rrc_ros.contact.detector import Detector
 from rrc_ros.contact.events import Event, Handling, Sample
+from rrc_ros.errors import InputError
 from rrc_ros.execution.executor import TICK
 from rrc_ros.execution.heartbeat import Pulse
 from rrc_ros.interface import topics
 from rrc_ros.interface.messages import flat_fields, heartbeat_fields, read_time
 from rrc_ros.nodes.support.base import Health, RrcNode, run
 from rrc_ros.nodes.support.driver_clock import DriverClock
-from rrc_ros.nodes.support.driver_feed import DriverFeed
+from rrc_ros.nodes.support.driver_feed import BATCH, DriverFeed
 
 _NAP = 0.002  # Between looks at the joint states [s].
 _LAGS = 60_000  # How many samples the reported lag covers.
@@ -31,6 +32,11 @@ class DetectorNode(RrcNode):
 
     def __init__(self) -> None:
         super().__init__("contact_detector")
+        self._replayed = self.parameter(
+            "replayed", False, "The joint states are a bag's, so only their stamps show a silence."
+        )
+        if self._replayed and not self.get_namespace().endswith(f"/{topics.REPLAY_NAMESPACE}"):
+            raise InputError("`replayed` is for a replay alone: an arm's silence must be noticed.")
         self._detector = Detector(self.arm)
         outline(self.arm)  # Or the first contact would wait for it, to say where it was.
         self._pulse = Pulse(self.arm, self._detector)
@@ -50,11 +56,13 @@ class DetectorNode(RrcNode):
         housekeeping = threading.Thread(target=super().spin, args=[executor])
         housekeeping.start()
         try:
-            beaten = -np.inf
+            # A bag's player stops its clock until a heartbeat says that all has been read.
+            beaten, clock = -np.inf, time.monotonic if self._replayed else self.steady
             while self.running:
-                idle = not self._take_samples()
-                if not 0 <= self.steady() - beaten < TICK - _NAP / 2:
-                    beaten = self.steady()
+                taken = self._take_samples()
+                idle, drained = not taken, taken < BATCH
+                if (drained or not self._replayed) and not 0 <= clock() - beaten < TICK - _NAP / 2:
+                    beaten = clock()
                     self._beat()
                 elif idle or self._lags[-1] < 2 * _NAP:
                     time.sleep(_NAP)
@@ -73,8 +81,8 @@ class DetectorNode(RrcNode):
             return Health("ERROR", trouble, values)
         return Health("WARN" if self._feed.unheard else "OK", " ".join(self._feed.unheard), values)
 
-    def _take_samples(self) -> bool:
-        """Whether there were any."""
+    def _take_samples(self) -> int:
+        """How many there were."""
         before = self._samples
         for sample in self._feed.samples():
             self._sample, self._samples = sample, self._samples + 1
@@ -84,10 +92,10 @@ class DetectorNode(RrcNode):
                 self._announce(events)
         if self._sample and self._samples > before:
             self._driver_clock.observe(self._sample.time)
-        return self._samples > before
+        return self._samples - before
 
     def _beat(self) -> None:
-        events = self._detector.tick(self.steady())
+        events = [] if self._replayed else self._detector.tick(self.steady())
         for signal, value in self._feed.signals():
             events += self._detector.status(signal, value)
         for status in self._statuses:

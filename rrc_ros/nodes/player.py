@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import shutil
 import subprocess
 import time
@@ -24,6 +25,7 @@ from rrc_ros.records.schedule import Planned, schedule
 
 _CLOCK_PERIOD = 10_000_000  # [ns]
 _LONGEST_WAIT = 2.0  # A longer gap in the bag is cut to this [s].
+_LEAD = 0.05  # How long it plays on without a heartbeat, which comes every 0.02 [s].
 _PATIENCE = 15.0  # For the learner to catch up with the detector [s].
 _SERVICES = {
     "give": (topics.GIVE_FEEDBACK, "feedback"),
@@ -54,6 +56,7 @@ class PlayerNode(RrcNode):
         self._learner = {service: self.client(service) for service, _ in _SERVICES.values()}
         self._felt: set[str] = set()
         self._answered: set[str] = set()
+        self._beaten = -math.inf  # When the detector was last heard [s].
         self.listen(topics.CONTACT, self._on_event)
         self.listen(topics.UPDATES, self._on_update)
 
@@ -63,6 +66,7 @@ class PlayerNode(RrcNode):
         else:
             self._play()
         self._pause(1.0)
+        self._await_detector(time.monotonic())
         self._await_learner()
         self._pause(0.5)  # For a recorder to hear the last lesson before the launch ends.
         if self.running:
@@ -101,6 +105,7 @@ class PlayerNode(RrcNode):
                 return
             if abs(arrival - ticked) >= _CLOCK_PERIOD:
                 gap = min(max(arrival - ticked, 0) * 1e-9 / self._rate, _LONGEST_WAIT)
+                self._await_detector(time.monotonic() - _LEAD)
                 # After a stall it goes on from there, since a burst would overflow the queues.
                 due, ticked = max(due + gap, time.monotonic() - 0.05), arrival
                 self._pause(due - time.monotonic())
@@ -157,6 +162,14 @@ class PlayerNode(RrcNode):
         if update.status != "provisional":
             self._answered.add(update.feedback.id)
 
+    def _on_heartbeat(self, _: object) -> None:
+        self._beaten = time.monotonic()
+
+    def _await_detector(self, since: float) -> None:
+        """Until it is heard after `since` [s]. While it is too busy, samples would be lost."""
+        while self.running and self._beaten < since:
+            self.executor.spin_once(timeout_sec=0.1)
+
     def _await_learner(self) -> None:
         """Until it has dealt with every push and stop so far, which on a busy machine is later."""
         deadline = time.monotonic() + _PATIENCE
@@ -166,10 +179,10 @@ class PlayerNode(RrcNode):
 
     def _await_listeners(self) -> None:
         self.get_logger().info("Waiting for the detector and the learner.")
-        while self.running and not (
-            self.count_publishers(topics.HEARTBEAT.name)
-            and all(client.service_is_ready() for client in self._learner.values())
-        ):
+        # Only now, so that a detector which answers has also been told of our topics.
+        self.listen(topics.HEARTBEAT._replace(qos="stream"), self._on_heartbeat)
+        self._await_detector(time.monotonic())
+        while self.running and not all(each.service_is_ready() for each in self._learner.values()):
             self._pause(0.1)
         self._pause(1.0)  # For their subscriptions, and a recorder's, to find our topics.
 

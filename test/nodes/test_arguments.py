@@ -18,7 +18,7 @@ def test_every_documented_parameter_is_a_launch_argument():
     manual = (Path(__file__).parents[2] / "docs" / "ros.md").read_text()
     table = manual.partition("## Parameters")[2].partition("\n## ")[0]
     documented = set(re.findall(r"^\| `(\w+)` \|", table, re.MULTILINE))
-    chosen_by_the_file = {"simulated"}
+    chosen_by_the_file = {"simulated", "replayed"}
     renamed = {"directory": "record", "file": "study"}
     wanted = {renamed.get(name, name) for name in documented - chosen_by_the_file}
     assert "speed" in wanted

@@ -1,5 +1,6 @@
 """A bag through the live detector and learner, which can never command an arm."""
 
+import signal
 import time
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from rrc_ros.bags.recorder import BagRecorder
 from rrc_ros.errors import InputError
 from rrc_ros.interface.messages import trajectory_fields
 from rrc_ros.interface.topics import TRAJECTORY
+from rrc_ros.nodes.bringup.graph import NodeSpec
 from rrc_ros.nodes.bringup.network import private_network
 from rrc_ros.nodes.bringup.replay import ReplayGraph
 from rrc_ros.nodes.bringup.supervisor import Supervisor
@@ -28,9 +30,12 @@ def commanded(lesson, panda, foreign_bag, joint_states):
     return foreign_bag([command, *joint_states(lesson.samples[:3900:2])])
 
 
-@pytest.mark.parametrize("whose", ["ours", "theirs"])
-def test_a_replay_learns_as_the_run_did(lesson, commanded, tmp_path, monkeypatch, whose):
+@pytest.mark.parametrize(("whose", "stall"), [("ours", 0), ("theirs", 0), ("theirs", 4)])
+def test_a_replay_learns_as_the_run_did(lesson, commanded, tmp_path, monkeypatch, whose, stall):
     rclpy = pytest.importorskip("rclpy")
+    from rrc_ros.nodes.support.inbox import Inbox
+    from rrc_ros.nodes.support.interfaces import CLOCK
+
     monkeypatch.setenv("ROS_HOME", str(tmp_path))
     bag = lesson.path if whose == "ours" else commanded
     options, published = ReplayGraph(bag=str(bag), record=str(tmp_path / "again"), rate=2), set()
@@ -39,6 +44,12 @@ def test_a_replay_learns_as_the_run_did(lesson, commanded, tmp_path, monkeypatch
     with private_network(), Supervisor(specs, tmp_path, f"/{options.namespace}") as nodes:
         (context := rclpy.Context()).init(args=[], initialize_logging=False)
         watcher, deadline = rclpy.create_node("watcher", context=context), time.monotonic() + 120
+        playing = Inbox.of(watcher, CLOCK)
+        if stall:  # For longer than the whole bag takes.
+            assert playing.wait(120)
+            nodes.processes["detector"].send_signal(signal.SIGSTOP)
+            time.sleep(stall)
+            nodes.processes["detector"].send_signal(signal.SIGCONT)
         while nodes.processes["player"].poll() is None and time.monotonic() < deadline:
             published |= {name for name, _ in watcher.get_topic_names_and_types()}
             time.sleep(0.2)
@@ -51,6 +62,16 @@ def test_a_replay_learns_as_the_run_did(lesson, commanded, tmp_path, monkeypatch
     again, offline = (read_run(path, Setup()).feedback for path in (tmp_path / "again", bag))
     assert [each.kind for each in again] == [each.kind for each in offline] != []
     assert again[0].vector == pytest.approx(offline[0].vector, abs=0.01)
+
+
+def test_a_live_detector_cannot_be_told_that_it_is_replayed(tmp_path):
+    pytest.importorskip("rclpy")
+    with (
+        private_network(),
+        Supervisor([NodeSpec("detector", {"replayed": True})], tmp_path) as nodes,
+    ):
+        assert nodes.processes["detector"].wait(120) == 1
+        assert "for a replay alone" in nodes.log("detector")
 
 
 def test_no_option_and_no_bag_brings_a_replay_near_a_live_graph(commanded, panda):

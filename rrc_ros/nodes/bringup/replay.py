@@ -20,12 +20,11 @@ from rrc_ros.bags.recorded import first_message, recorded_arm, recorded_scene
 from rrc_ros.bags.wire import is_current
 from rrc_ros.errors import InputError
 from rrc_ros.interface import topics
+from rrc_ros.interface.topics import REPLAY_NAMESPACE
 from rrc_ros.nodes.bringup.graph import GraphOptions, NodeSpec
 from rrc_ros.reward.task import Task
 from rrc_ros.teaching.rule_names import is_own
 from rrc_ros.units import STORED
-
-NAMESPACE = "rrc_replay"
 
 
 class ReplayGraph(GraphOptions):
@@ -40,7 +39,7 @@ class ReplayGraph(GraphOptions):
     topic: str = Field("", description="Of the joint states in the bag.")
     rate: float = Field(1.0, gt=0, le=10, description="Times as fast as it was recorded.")
     player: Literal["rrc", "ros2"] = Field("rrc", description="ros2 plays with `ros2 bag play`.")
-    namespace: str = Field(NAMESPACE, description=f"It always ends in {NAMESPACE}.")
+    namespace: str = Field(REPLAY_NAMESPACE, description=f"It always ends in {REPLAY_NAMESPACE}.")
     rejoin: bool = Field(False, description="A replay has no session to carry on.")
     use_sim_time: bool = Field(True, description="Follow the player's /clock.")
 
@@ -49,7 +48,9 @@ class ReplayGraph(GraphOptions):
     def _apart_from_live_graphs(cls, namespace: str) -> str:
         """A live detector must never take replayed joint states for its arm's."""
         inner = namespace.rpartition("/")[2]
-        return namespace if inner == NAMESPACE else f"{namespace}/{NAMESPACE}".lstrip("/")
+        if inner == REPLAY_NAMESPACE:
+            return namespace
+        return f"{namespace}/{REPLAY_NAMESPACE}".lstrip("/")
 
     def verify(self) -> Task | None:
         """Refuse now what a node would refuse later."""
@@ -72,7 +73,9 @@ class ReplayGraph(GraphOptions):
         original = str(Path(options.robot).with_name(f"recorded{STORED}"))
         # It makes the clock, so it cannot follow it.
         player.parameters.update(robot=original, use_sim_time=False)
-        return [*options.learning_nodes(), player]
+        nodes = options.learning_nodes()
+        next(node for node in nodes if node.module == "detector").parameters["replayed"] = True
+        return [*nodes, player]
 
 
 @cache

@@ -16,7 +16,9 @@ from rrc_ros.nodes.support.base import RrcNode
 from rrc_ros.nodes.support.inbox import Inbox
 from rrc_ros.nodes.support.interfaces import QOS, SAMPLES
 
-_BATCH = 50  # The most samples to take before looking at anything else.
+BATCH = 50
+"""The most samples to take before looking at anything else."""
+
 _PAIRED = 2.0  # An effort further ahead of the joint states is on another clock [s].
 
 
@@ -51,7 +53,7 @@ class DriverFeed:
 
     def samples(self) -> Iterator[Sample]:
         """Those that have come, oldest first."""
-        for state in islice(self._states, _BATCH):
+        for state in islice(self._states, BATCH):
             stamp = read_time(state.header.stamp) or self._now()  # Some drivers leave it at zero.
             if self._efforts:
                 self._take_efforts(self._efforts, stamp)
