@@ -22,7 +22,7 @@ class JointStateDecoder:
     """Spares the library the joints' names, which take most of its time and seldom change.
 
     A message with three full arrays ends in positions, velocities and efforts, with a padded
-    count before the last two. If all else but its stamp is as before, those are read in place.
+    count before the last two. If all else but its stamp is as before, those are read directly.
     """
 
     def __init__(self) -> None:
@@ -33,7 +33,9 @@ class JointStateDecoder:
         n = len(self._names)
         if self._layout == _layout(data, n):
             _, sec, nanosec = _START.unpack_from(data)
-            values = np.frombuffer(data, "<f8", 3 * n + 2, len(data) - 24 * n - 16)
+            values = np.frombuffer(
+                data[-24 * n - 16 :], "<f8"
+            )  # A copy, which NumPy finds aligned.
             return sec + nanosec / 1e9, self._names, values[:n], values[n + 1 : -n - 1], values[-n:]
         state = deserialize(topic, data)
         arrays = state.position, state.velocity, state.effort

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import EffortSource
-from rrc_ros.arrays import Array
+from rrc_ros.arrays import Array, Indices
 from rrc_ros.contact.events import Sample
 from rrc_ros.contact.wrench import WrenchFrames
 
@@ -30,7 +30,7 @@ class Intake:
         self._arm, self._source = arm, source or arm.profile.effort
         self._missing = np.full(arm.dof, np.nan)
         self._names: list[str] = []
-        self._order: list[int] | None = None
+        self._order: Indices | None = None
         self._latest: Array | None = None
         self._age = 0
         profile = arm.profile
@@ -112,15 +112,15 @@ class Intake:
             return self._wrenches.joint_torque(q, self._latest, self._frame)
         return self._latest
 
-    def _find(self, names: Sequence[str]) -> list[int] | None:
+    def _find(self, names: Sequence[str]) -> Indices | None:
         if names != self._names:
             self._names = list(names)
             ours = self._arm.joint_names
             whole = set(ours) <= set(names)
-            self._order = [self._names.index(name) for name in ours] if whole else None
+            self._order = np.array([self._names.index(name) for name in ours]) if whole else None
         return self._order
 
 
-def _pick(values: ArrayLike, order: list[int], count: int) -> Array | None:
+def _pick(values: ArrayLike, order: Indices, count: int) -> Array | None:
     array = np.asarray(values, dtype=float)
-    return array.take(order) if array.shape == (count,) else None
+    return array[order] if array.shape == (count,) else None

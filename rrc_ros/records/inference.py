@@ -175,6 +175,7 @@ def learn(runs: list[Run]) -> Lesson:
     last = runs[-1]
     task, (feedback, withdrawn) = Task(last.arm, last.scene), _pooled(runs)
     notes: list[str] = []
+    student = None
     if any(run.lacks_code for run in runs):
         untaught, estimate, updates = _as_recorded(runs, task)
         notes.append(f"These are the recorded weights of {last.whole.rule}, which was not run.")
@@ -182,12 +183,16 @@ def learn(runs: list[Run]) -> Lesson:
         student = _Student(last)
         untaught = student.taught(last.whole.rule, []).estimate
         learner = student.taught(last.whole.rule, feedback)
-        estimate, updates, then = learner.estimate, learner.updates, last.whole.learned
+        estimate, updates, then = learner.estimate, [*learner.updates], last.whole.learned
         task, notes = learner.task, list(dict.fromkeys(student.refusals))
         if then and len(runs) == 1 and not _alike(then, estimate):
             ended = ", ".join(f"{name} {round(weight, 2) + 0.0}" for name, weight in then.items())
             notes.append(f"Its feedback is learned anew here. The run itself ended with {ended}.")
-    trials = [(run, trial, weights) for run in runs for trial, weights in _at_ends(run)]
+    trials = [
+        (run, trial, weights)
+        for run in runs
+        for trial, weights in _at_ends(run, student if run is last else None)
+    ]
     plans: tuple[Trajectory, ...] = ()
     try:
         planner = Planner(task)
@@ -216,9 +221,12 @@ def _pooled(runs: list[Run]) -> tuple[list[Feedback[Trajectory]], list[Feedback[
     return [ever[name] for name in keepers], [f for f in ever.values() if f.id not in keepers]
 
 
-def _at_ends(run: Run) -> Iterator[tuple[Trial, Estimate]]:
-    """Each trial, and the weights that this run, and no other, had at its end."""
-    student = None
+def _at_ends(run: Run, student: _Student | None) -> Iterator[tuple[Trial, Estimate]]:
+    """Each trial, and the weights that this run, and no other, had at its end.
+
+    Args:
+        student: The run's own, if it has one, which may have learned the very same already.
+    """
     for trial in run.trials:
         if trial.learned is None:
             student = student or _Student(run)
