@@ -149,11 +149,15 @@ class FeedbackLog:
         return self._counted.get(feedback.id) or self._counted.get(self._key(feedback))
 
     def _key(self, feedback: Feedback[Trajectory]) -> str:
-        return past_id(replace(feedback, scene=feedback.scene or self._scene))
+        return past_id(self._with_scene(feedback))
+
+    def _with_scene(self, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
+        """Feedback that names no scene was given in the present one."""
+        return feedback if feedback.scene else replace(feedback, scene=self._scene)
 
     def _understood(self, feedback: Feedback[Trajectory]) -> Feedback[Trajectory]:
         """With its scene, and with the meaning of its words or traces."""
-        feedback = replace(feedback, scene=feedback.scene or self._scene)
+        feedback = self._with_scene(feedback)
         if feedback.meaning or not self._scores:
             return feedback
         if feedback.kind == "language":
@@ -190,7 +194,7 @@ class FeedbackLog:
     def _followed_by(self, feedback: Sequence[Feedback[Trajectory]]) -> FeedbackLog:
         for each, scored in zip(feedback, in_hindsight(feedback), strict=True):
             if not self._known(each):
-                self._append(replace(each, scene=each.scene or self._scene), scored.meaning)
+                self._append(self._with_scene(each), scored.meaning)
         return self
 
     def _append(self, feedback: Feedback[Trajectory], meaning: str | None = None) -> None:

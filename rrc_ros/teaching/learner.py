@@ -119,18 +119,13 @@ class Learner(FeedbackLog):
         return scored[1]
 
     def resume(self, updates: Sequence[Update], summary: Mapping[str, Any]) -> None:
-        """Become one that has made these `updates`, and whose belief has that `summary`.
-
-        Their estimates need no names. A long profile opens so.
-        """
+        """Become one that has made these `updates`, and whose belief has that `summary`."""
         task = with_features(self.task, self.rule, [each.feedback for each in updates])
         fresh = self._untaught(task, self.rule)
         fresh._state = Bayes(cast(ChangingBelief, fresh.belief).restored(summary))
         fresh.updates, fresh._recent = [], ()
         for each in updates:
-            feedback = replace(each.feedback, scene=each.feedback.scene or self._scene)
-            estimate = replace(each.estimate, names=task.names)
-            fresh._keep(replace(each, feedback=feedback, estimate=estimate))
+            fresh._keep(replace(each, feedback=self._with_scene(each.feedback)))
         vars(self).update(vars(fresh))
 
     def discover(self) -> Feedback[Trajectory] | None:
@@ -272,8 +267,9 @@ class Learner(FeedbackLog):
         return Update(feedback, estimate, state.confidence, sentence)
 
     def _scored(self, feedback: Feedback[Trajectory]) -> _Scored:
-        if self._anticipated:
-            state, world, guess, scored = self._anticipated
+        anticipated, self._anticipated = self._anticipated, None
+        if anticipated:
+            state, world, guess, scored = anticipated
             alike = state is self._state and world is self.world and guess.id == feedback.id
             if alike and vars(guess) == vars(feedback):
                 return scored

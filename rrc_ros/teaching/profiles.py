@@ -11,13 +11,11 @@ import os
 import re
 import sqlite3
 import unicodedata
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -133,14 +131,14 @@ class Profile:
 
     def add(self, feedback: Feedback[Trajectory]) -> None:
         """Keep `feedback`, unless its id is in force already."""
-        digest = sha256(feedback.scene.encode(errors="replace")).hexdigest()
-        text = _to_json(feedback, scene="", scene_digest=digest, build=self._build)
+        scene = digest(feedback.scene)
+        text = _to_json(feedback, scene="", scene_digest=scene, build=self._build)
         with self._transaction() as db:
             [(count,)] = db.execute("SELECT count(*) FROM feedback WHERE undone IS NULL")
             if count >= MAX_FEEDBACK:
                 raise InputError(f"{self.name} is full at {MAX_FEEDBACK} entries; start another.")
             db.execute(_SCENES)
-            db.execute("INSERT OR IGNORE INTO scenes VALUES (?, ?)", (digest, feedback.scene))
+            db.execute("INSERT OR IGNORE INTO scenes VALUES (?, ?)", (scene, feedback.scene))
             db.execute(
                 "INSERT OR IGNORE INTO feedback (id, json) VALUES (?, ?)", (feedback.id, text)
             )
@@ -168,22 +166,26 @@ class Profile:
         Args:
             entries: Its own, if they have been read already.
         """
-        from rrc_ros.teaching.checkpoint import Checkpoints
+        from rrc_ros.teaching.checkpoint import teach_from_checkpoint
 
-        entries = self.entries() if entries is None else entries
-        checkpoints = Checkpoints(learner, [each.digest for each in entries])
-        done, refusals, keys = 0, [], checkpoints.keys
-        # With none yet, or a damaged one, everything is scored.
-        with suppress(ValueError, EOFError, BadZipFile, zlib.error), self._transaction() as db:
-            stored = dict(db.execute("SELECT key, arrays FROM checkpoints")) if keys else {}
-            if count := max((k for k, key in enumerate(keys) if key in stored), default=0):
-                feedback = (each.feedback for each in entries[:count])
-                done, refusals = count, checkpoints.resume(stored[keys[count]], feedback)
-        for count, entry in enumerate(entries[done:], done + 1):
-            refusals += teach(learner, [entry])
-            if checkpoint := checkpoints.made(count, refusals):
-                self._keep(keys[count], checkpoint)
-        return refusals
+        return teach_from_checkpoint(self, learner, self.entries() if entries is None else entries)
+
+    def checkpoint(self, keys: Sequence[str]) -> tuple[int, bytes] | None:
+        """The index of the last of `keys` under which a checkpoint is kept, and that checkpoint."""
+        with suppress(InputError), self._transaction() as db:  # There may be no such table yet.
+            stored = {key for (key,) in db.execute("SELECT key FROM checkpoints")}
+            for index in reversed(range(len(keys))):
+                if keys[index] in stored:
+                    query = "SELECT arrays FROM checkpoints WHERE key = ?"
+                    return next(((index, row[0]) for row in db.execute(query, [keys[index]])), None)
+        return None
+
+    def keep_checkpoint(self, key: str, checkpoint: bytes) -> None:
+        """Keep it in place of the oldest, unless the file is read-only."""
+        with suppress(InputError), self._transaction() as db:
+            db.execute(_CHECKPOINTS)
+            row = db.execute("REPLACE INTO checkpoints VALUES (?, ?)", (key, checkpoint)).lastrowid
+            db.execute("DELETE FROM checkpoints WHERE rowid <= ? - ?", (row, _KEPT))
 
     def undo(self, feedback_id: str) -> None:
         """Withdraw one piece of feedback. Its row stays in the file, marked."""
@@ -193,12 +195,6 @@ class Profile:
     def reset(self) -> int:
         """Withdraw all feedback, and return how much that was."""
         return self._withdraw("1")
-
-    def _keep(self, key: str, checkpoint: bytes) -> None:
-        with suppress(InputError), self._transaction() as db:  # The file may be read-only.
-            db.execute(_CHECKPOINTS)
-            row = db.execute("REPLACE INTO checkpoints VALUES (?, ?)", (key, checkpoint)).lastrowid
-            db.execute("DELETE FROM checkpoints WHERE rowid <= ? - ?", (row, _KEPT))
 
     def _withdraw(self, condition: str, *values: str) -> int:
         with self._transaction() as db:
@@ -247,8 +243,7 @@ class Profile:
             ) from error
         fields: dict[str, Any] = dict(stored, id=feedback_id, plan=plan, paths=paths, scene=scene)
         build, _ = fields.pop("build"), fields.pop("scene_digest")
-        digest = sha256(f"{feedback_id} {text}".encode(errors="replace")).hexdigest()
-        return Entry(Feedback(**fields), given, build, digest)
+        return Entry(Feedback(**fields), given, build, digest(feedback_id, text))
 
 
 def teach(learner: FeedbackLog, entries: Sequence[Entry], as_meant: bool = True) -> list[str]:
@@ -257,17 +252,29 @@ def teach(learner: FeedbackLog, entries: Sequence[Entry], as_meant: bool = True)
     Args:
         as_meant: Leave out too what was given on another arm, or about a feature that is gone.
     """
+    return list(filter(None, teach_each(learner, entries, as_meant)))
+
+
+def teach_each(
+    learner: FeedbackLog, entries: Sequence[Entry], as_meant: bool = True
+) -> Iterator[str]:
+    """`teach`, which after each piece gives the reason why it is left out, or an empty one."""
     from rrc_ros.teaching.fit import check_fit
 
-    refusals = []
     for feedback, _, build, _ in entries:
         try:
             if as_meant:
                 check_fit(learner.task, feedback, build)
             learner.take(feedback)
         except InputError as error:
-            refusals.append(f"The {feedback.kind} {feedback.id} is left out: {error}")
-    return refusals
+            yield f"The {feedback.kind} {feedback.id} is left out: {error}"
+        else:
+            yield ""
+
+
+def digest(*parts: str) -> str:
+    """The name of these texts, and of no others."""
+    return sha256("\0".join(parts).encode(errors="replace")).hexdigest()
 
 
 def _is_empty(db: sqlite3.Connection) -> bool:
