@@ -163,7 +163,7 @@ def update_fields(update: Update, status: str, joints: Joints, stamp: float) -> 
         "header": header_fields(stamp),
         "status": status,
         "feedback": feedback_fields(update.feedback, joints),
-        "estimate": flat_fields(update.estimate),
+        "estimate": estimate_fields(update.estimate),
         "confidence": float(update.confidence),
         "sentence": update.sentence,
         "choices": list(update.choices),
@@ -272,9 +272,14 @@ def read_event(message: Any) -> Event:
     return read_flat(Event, message)
 
 
+def estimate_fields(estimate: Estimate) -> Fields:
+    """An `Estimate`. Its learned features travel with the scene."""
+    return {key: value for key, value in flat_fields(estimate).items() if key != "learned"}
+
+
 def read_estimate(message: Any) -> Estimate:
     """An `Estimate`."""
-    return Estimate(**_flat(Estimate, message, names=tuple(message.names)))
+    return Estimate(**_flat(Estimate, message, names=tuple(message.names), learned={}))
 
 
 def read_sightings(message: Any) -> tuple[Sighting, ...]:

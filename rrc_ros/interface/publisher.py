@@ -40,7 +40,7 @@ class BeliefPublisher(Listener):
     def on_belief(self, pipeline: Pipeline) -> None:
         learner, cause, priors = self._learner, pipeline.cause, self._learner.task.priors
         belief = {
-            "estimate": messages.flat_fields(pipeline.estimate),
+            "estimate": messages.estimate_fields(pipeline.estimate),
             "prior": {
                 "names": learner.task.names,
                 "mean": [prior.mean for prior in priors],

@@ -114,9 +114,8 @@ class ExecutorNode(RrcNode):
         if self._core.state != "idle":
             self._act(lambda now: self._core.hold(now, "fault", "The executor has ended."))
         self._lease.extend(0.0)
-        for publisher in self.publishers:  # A hold that got lost can be sent again only until then.
-            if publisher.topic_name == self.resolve_topic_name(self._command.name):
-                publisher.wait_for_all_acked(Duration(seconds=_LAST_WORD))
+        # A hold that got lost can be sent again only until we have ended.
+        self._send_command.publisher.wait_for_all_acked(Duration(seconds=_LAST_WORD))
 
     def _offer_actions(self) -> list[GoalServer]:
         lent = self._act, self._driver_clock.now, self._settled

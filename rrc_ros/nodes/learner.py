@@ -36,6 +36,10 @@ T = TypeVar("T")
 
 _DISCOVERY = 5.0  # How long an executor that is already running may take to be heard [s].
 _WARM_UP = 5.0  # The start-up of the graph is over by then [s].
+_REHEARSALS = 3  # Of a new feature, as long as other feedback keeps overtaking it.
+_HEAD_START = (
+    0.03  # After a push, the planner and the executor have the processor to themselves [s].
+)
 
 
 class LearnerNode(RrcNode, Listener):
@@ -93,7 +97,9 @@ class LearnerNode(RrcNode, Listener):
             self._health = Health(
                 "OK" if update.confidence >= 0.5 else "WARN", update.sentence, took
             )
-            self.executor.create_task(self._learner.prepare)  # Once the answer is out.
+            if update.feedback.source == "detector":
+                self._worker.submit(time.sleep, _HEAD_START)
+            self._worker.submit(self._learner.prepare)
 
     def health(self) -> Health:
         count = {"feedback": len(self._learner.updates)}
@@ -150,6 +156,10 @@ class LearnerNode(RrcNode, Listener):
 
         try:
             before, found = taught(), await self._aside(work)
+            known = before
+            for _ in range(_REHEARSALS):  # Or all pushes would be scored again in this thread.
+                if found and found.kind == "feature" and known != (known := taught()):
+                    found = await self._aside(partial(self._pipeline.rehearsed, found))
             # An undo, a reset or another person's profile may have come meanwhile.
             if found and taught()[: len(before)] == before:
                 self._began = time.perf_counter()

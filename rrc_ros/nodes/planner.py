@@ -20,7 +20,10 @@ from rrc_ros.interface.messages import (
 from rrc_ros.nodes.support.base import Answer, Health, RrcNode, run
 from rrc_ros.planning.replanner import Replanner
 from rrc_ros.reward.score import score
+from rrc_ros.reward.task import Task
 from rrc_ros.tracks import placed
+
+_FRESH = 0.05  # A plan for weights that turn out final this soon is not made again [s].
 
 
 class PlannerNode(RrcNode):
@@ -32,9 +35,10 @@ class PlannerNode(RrcNode):
         self._status: Any = None
         self._belief: Any = None
         self._outdated = False
+        self._planned: tuple[float, object] = -np.inf, None  # When [s], and for which weights.
         self._health = Health()
         self._send_plan = self.sender(topics.PLAN)
-        self.follow_scene(self._replanner.set_task)
+        self.follow_scene(self._on_task)
         self.listen(topics.BELIEF, self._on_belief)
         self.listen(topics.STATUS._replace(qos="stream"), self._on_status)
         self.serve(topics.SCORE, self._score)
@@ -56,6 +60,10 @@ class PlannerNode(RrcNode):
             "features": list(found.features.values()),
             "weights": belief.estimate.mean,
         }
+
+    def _on_task(self, task: Task) -> None:
+        self._replanner.set_task(task)
+        self._planned = -np.inf, None
 
     def _on_belief(self, belief: Any) -> None:
         old, self._belief = self._belief, belief
@@ -80,12 +88,16 @@ class PlannerNode(RrcNode):
             return
         self._outdated, began = False, time.perf_counter()
         weights, detour = np.array(belief.estimate.mean), read_trajectory(belief.path, self.joints)
-        if (plan := self._replanner.answer(request, weights, detour)) is None:
-            return
-        solve_time = {"solve_ms": f"{1000 * (time.perf_counter() - began):.1f}"}
-        self._health = Health("ERROR" if plan.error else "OK", plan.error, solve_time)
+        stamp, (then, planned_for) = read_time(status.header.stamp), self._planned
+        alike = 0 <= stamp - then < _FRESH and planned_for == weights.tolist() and not detour
+        if not (plan := self._replanner.repeat(request) if alike else None):
+            if (plan := self._replanner.answer(request, weights, detour)) is None:
+                return
+            solve_time = {"solve_ms": f"{1000 * (time.perf_counter() - began):.1f}"}
+            self._health = Health("ERROR" if plan.error else "OK", plan.error, solve_time)
+            self._planned = stamp, None if detour else weights.tolist()
         self._send_plan(
-            plan_fields(plan, self.joints, read_time(status.header.stamp))
+            plan_fields(plan, self.joints, stamp)
             | {
                 "weights": belief.estimate.mean,
                 "feedback_id": belief.feedback_id,

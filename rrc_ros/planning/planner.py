@@ -22,7 +22,7 @@ from rrc_ros.planning.spline import shared_spline
 from rrc_ros.planning.subproblem import shared_subproblem
 from rrc_ros.reward.features import slowdown
 from rrc_ros.reward.pace import SLOWEST, planned_pace
-from rrc_ros.reward.task import Task, Weights, check_task
+from rrc_ros.reward.task import LearnedWeights, Task, Weights, check_task
 
 WAYPOINTS = range(5, 501)
 
@@ -201,7 +201,7 @@ class Planner:
     def _grown(self, weights: Weights) -> Planner | None:
         """One that also has the features which feedback has added to an estimate, if any."""
         scene = self.task.scene
-        learned = getattr(weights, "learned", {})
+        learned = weights.learned if isinstance(weights, LearnedWeights) else {}
         if not (added := {name: learned[name] for name in learned if name not in scene.features}):
             return None
         scene = scene.model_copy(update={"features": scene.features | added})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -77,6 +78,13 @@ class Replanner:
             if previous and something_moved and isinstance(error, NoSafePlan):
                 return None  # The plan in force is as good as ever, once the way is clear.
             self._last = Plan(next(self._ids), request.id, None, str(error) or repr(error))
+        return self._last
+
+    def repeat(self, request: PlanRequest) -> Plan | None:
+        """The last plan under a new id, if that is a safe one and has `answered` this request."""
+        if self._last is None or self._last.error or not self.answered(request):
+            return None
+        self._last = replace(self._last, id=next(self._ids))
         return self._last
 
     def _has_served(self, request: PlanRequest) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -47,13 +48,12 @@ class Push:
             if `given_way` is known, and otherwise all of it.
         given_way: How far new plans had moved the arm meanwhile, on average [rad].
         moments: If its course is known: its onset; and the mean of its hold, if it lasted.
-        walls: For such a push, the limits that its plan comes near, if any.
         seconds: How long it lasted, or 0 if that is not known.
         eased: From -1 if they pressed their hardest to the last, to 1 if they had eased off wholly.
         felt: Whether the arm felt it. If not, it was written down.
         lagged: Whether a hand may have held the moving arm back without meaning to.
         rate: Of the task's clock, as it began.
-        wall: The limit that is near, if one is.
+        limits: Gives those near some configurations, as `ArmWorld.wall` does.
         about: The features that the person said it was about, by index.
     """
 
@@ -63,14 +63,29 @@ class Push:
     deflection: Array
     given_way: Array | None = None
     moments: tuple[Moment, ...] = ()
-    walls: Walls | None = None
     seconds: float = 0.0
     eased: float = 0.0
     felt: bool = False
     lagged: bool = False
     rate: float = 1.0
-    wall: Wall | None = None
+    limits: Callable[[Array], Walls | None] | None = None
     about: tuple[int, ...] = ()
+
+    @property
+    def wall(self) -> Wall | None:
+        """The limit that is near where it took the arm, if one is."""
+        bent, moved = self.deformation, self.displacement
+        if not (near := self._near((bent.plan.position(bent.at) + moved)[None])):
+            return None
+        return near.normals[0], float(near.normals[0] @ moved - near.room[0])
+
+    @property
+    def walls(self) -> Walls | None:
+        """The limits that its plan comes near, if any."""
+        return self._near(self.deformation.plan.position(SHARES * self.task.duration))
+
+    def _near(self, q: Array) -> Walls | None:
+        return self.limits(q) if self.limits else None
 
 
 def as_push(feedback: Feedback[Trajectory], world: ArmWorld) -> Push:
@@ -82,9 +97,6 @@ def as_push(feedback: Feedback[Trajectory], world: ArmWorld) -> Push:
     plan = replace(plan_of(feedback), times=plan_of(feedback).times.round(9))
     deformation = Deformation(task, plan, feedback.at)
     plan, compliance, felt = deformation.plan, task.arm.profile.compliance, any(feedback.torque)
-    wall = None
-    if near := world.wall((plan.position(feedback.at) + moved)[None]):
-        wall = near.normals[0], float(near.normals[0] @ moved - near.room[0])
     course = np.reshape(feedback.course, (-1, 1 + 2 * task.arm.dof))
     shifted, torques = np.split(course[:, 1:], 2, axis=1)
     pressed = torques / task.arm.profile.per_joint(compliance.stiffness)
@@ -102,13 +114,12 @@ def as_push(feedback: Feedback[Trajectory], world: ArmWorld) -> Push:
         felt=felt,
         lagged=felt and (compliance.yields or resisted),
         rate=feedback.values.get(PACE, 1.0),
-        wall=wall,
+        limits=world.wall,
         about=tuple(index for index, name in enumerate(task.names) if name in said),
     )
     if not (pressed.sum(axis=0).any() and shifted.any()):
         return push
-    walls = world.wall(plan.position(SHARES * task.duration))
-    push = replace(push, moments=_moments(plan, course), walls=walls)
+    push = replace(push, moments=_moments(plan, course))
     if not compliance.yields:
         return push
     # Plans follow the belief during a push. To count their motion would confirm any guess.

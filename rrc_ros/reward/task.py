@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from numbers import Real
 
 import numpy as np
@@ -17,6 +17,7 @@ from rrc_ros.arm.trajectory import EASING, Trajectory
 from rrc_ros.arrays import Array
 from rrc_ros.errors import InputError, UnknownFeature
 from rrc_ros.geometry.layout import Layout
+from rrc_ros.reward.model import FeatureEntry
 from rrc_ros.reward.move import move_keys, stated_move
 from rrc_ros.reward.scene import Scene
 
@@ -26,6 +27,17 @@ Weights = Array | Mapping[str, float]
 USUAL, SHORT, SHORTEST = 1.0, 0.5, 0.02
 """Of the tool's way [m]. A weight bends a move of the usual length as it does a scene's own with a
 stated duration. Detours are in proportion to the length, and to its cube on short moves."""
+
+
+@dataclass(frozen=True, eq=False)
+class LearnedWeights(Mapping[str, float]):
+    """Weights by name, with the features among them that feedback has `learned`.
+
+    So any `Planner` of the scene can take them, whether or not its task has those features.
+    """
+
+    learned: Mapping[str, FeatureEntry] = field(default_factory=dict, kw_only=True)
+
 
 MAX_WEIGHT = 1000.0
 _HOW = 'Make a task as Task(load_arm("panda"), load_scene("tabletop")).'

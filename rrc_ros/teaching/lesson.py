@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from copy import copy
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +14,7 @@ from rrc_ros.choice.feedback import Feedback
 from rrc_ros.errors import UnknownFeature
 from rrc_ros.reward.features import Region
 from rrc_ros.reward.meaning import meaning_of
-from rrc_ros.reward.model import FeatureEntry
-from rrc_ros.reward.task import Task
+from rrc_ros.reward.task import LearnedWeights, Task
 
 RESHAPED = "reshaped"
 """The text of a feature's feedback, if it takes the place of an earlier fit."""
@@ -25,7 +23,7 @@ _NOTABLE = 0.15  # A change of a weight worth telling, in prior standard deviati
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate(Mapping[str, float]):
+class Estimate(LearnedWeights):
     """Each weight's mean, standard deviation and 90% interval; shapes (features,).
 
     It is also a mapping from each feature's name to its mean. `learned` holds the features
@@ -37,13 +35,11 @@ class Estimate(Mapping[str, float]):
     sd: Array
     low: Array
     high: Array
-    learned: ClassVar[Mapping[str, FeatureEntry]] = {}
 
     def knowing(self, task: Task) -> Estimate:
         """The same, with the `learned` features of `task`."""
-        new, entries = copy(self), task.scene.features
-        vars(new)["learned"] = {name: entry for name, entry in entries.items() if entry.learned}
-        return new
+        entries = task.scene.features.items()
+        return replace(self, learned={name: entry for name, entry in entries if entry.learned})
 
     def __getitem__(self, name: str) -> float:
         if name not in self.names:

@@ -6,6 +6,7 @@ clock, so the same inputs give the same updates in all four.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -40,6 +41,8 @@ Work = Callable[[], Feedback[Trajectory] | None]
 
 PREVIEW_PERIOD = 0.14
 """A push that still lasts changes the weights, and so the plan, at most this often [s]."""
+
+_LETTING_GO = 0.5  # Of its torque, a push that is ending keeps less from one news to the next.
 
 _PLANLESS = (
     "comparison",
@@ -90,7 +93,8 @@ class Pipeline:
         self.estimate, self.provisional, self.frozen = learner.estimate, False, False
         self.cause: Feedback[Trajectory] | None = None
         self._guiding, self._now = Guiding(), 0.0
-        self._previewed = dict.fromkeys((False, True), -float("inf"))  # By whether it was fading.
+        self._previewed = self._anticipated = -float("inf")  # When a push last was [s].
+        self._effort, self._letting_go = 0.0, False
         self._dialogue, self._told = Dialogue(), learner.task
         self._sightings: tuple[Sighting, ...] = ()
         self._refusals: dict[str, RrcError] = {}
@@ -102,6 +106,8 @@ class Pipeline:
         """Take the detector's next event."""
         if event.kind == "correction":
             self._dialogue.feel(event.end, event.phase == "onset")
+            before, self._effort = self._effort, math.hypot(*event.torque)
+            self._letting_go = event.phase == "ongoing" and self._effort < _LETTING_GO * before
         self._take(self.interpreter.add_event(event))
 
     def add_plan(self, plan: Plan) -> None:
@@ -312,19 +318,30 @@ class Pipeline:
             elif each.status == "final":
                 self.give(each.feedback)
             elif each is interpretations[-1] and not self.frozen:
-                self._preview(each.feedback, each.fading)
+                (self._anticipate if each.fading else self._preview)(each.feedback)
         for words in self._dialogue.released(self._now):
             self.aside(partial(self.rehearsed, self._dialogue.placed(words, self._now)))
 
-    def _preview(self, feedback: Feedback[Trajectory], fading: bool) -> None:
+    def _preview(self, feedback: Feedback[Trajectory]) -> None:
+        """Not while the hand is letting go, when it would only hold up the final weights."""
+        if self._is_due(self._previewed) and not (self._letting_go and self.provisional):
+            self._previewed = self._now
+            self._try_out(feedback, self.learner.preview)
+
+    def _anticipate(self, feedback: Feedback[Trajectory]) -> None:
         """A push that fades is scored in full while the detector makes sure that it is over."""
-        if self.provisional and 0 <= self._now - self._previewed[fading] < PREVIEW_PERIOD:
-            return
-        learner = self.learner
+        if self._is_due(self._anticipated):
+            self._anticipated = self._now
+            self._try_out(feedback, self.learner.anticipate)
+
+    def _is_due(self, last: float) -> bool:
+        return not (self.provisional and 0 <= self._now - last < PREVIEW_PERIOD)
+
+    def _try_out(
+        self, feedback: Feedback[Trajectory], score: Callable[[Feedback[Trajectory]], Estimate]
+    ) -> None:
         with suppress(RrcError):  # The release will be refused too, and says why.
-            score = learner.anticipate if fading else learner.preview
             self._believe(feedback, score(self.completed(feedback)))
-            self._previewed[fading] = self._now
             self._tell("provisional", Update(feedback, self.estimate, 0.0, ""))
 
     def _withdraw_preview(self) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -23,8 +23,23 @@ _PAIRS = 24  # So many of the narrowest gaps are looked at.
 def arm_world(task: Task) -> ArmWorld:
     """The task's world. Its planner is built only if some feedback needs alternatives."""
     planner = cache(lambda: _planner(task))
-    clearance = cache(lambda: Clearance(task.arm, task.layout))
-    return ArmWorld(task, lambda w: planner().plan(w), lambda q: _nearest_walls(clearance(), q))
+    return ArmWorld(task, lambda w: planner().plan(w), _Limits(task))
+
+
+class _Limits:
+    """Finds walls, and keeps the latest: each preview of a push asks for those along its plan."""
+
+    def __init__(self, task: Task) -> None:
+        self._task, clearance = task, cache(lambda: Clearance(task.arm, task.layout))
+        self._near = lru_cache(8)(
+            lambda rows: _nearest_walls(clearance(), np.array(rows, dtype=float))
+        )
+
+    def __call__(self, q: Array) -> Walls | None:
+        return self._near(tuple(map(tuple, q.tolist())))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Limits, (self._task,)
 
 
 def _planner(task: Task) -> Planner:

@@ -16,6 +16,7 @@ from rrc_ros.arm.model import Arm
 from rrc_ros.arm.profile import RobotProfile
 from rrc_ros.arm.trajectory import Trajectory
 from rrc_ros.arrays import single
+from rrc_ros.reward.best_paths import Walls
 from rrc_ros.reward.deformation import Deformation
 from rrc_ros.reward.felt import Push
 from rrc_ros.reward.hand_contact import HandContact
@@ -139,13 +140,12 @@ def test_a_push_that_ends_at_a_limit_sets_no_upper_bound(task, deformation, push
     vector, model = best(task, deformation, (4, 0)), replace(STEERING, completes=1 - 1e-9, share=1)
     size = np.linalg.norm(vector)
 
-    def odds_of_much_more(wall):
-        return odds(push(vector, wall=wall), (24, 0), model) / odds(
-            push(vector, wall=wall), (4, 0), model
-        )
+    def odds_of_much_more(limits):
+        given = push(vector, limits=limits)
+        return odds(given, (24, 0), model) / odds(given, (4, 0), model)
 
     assert odds_of_much_more(None) < 0.01
-    assert odds_of_much_more((-vector / size, -size)) > 0.05
+    assert odds_of_much_more(lambda q: Walls(q, -vector[None] / size, np.zeros(1))) > 0.05
 
 
 def test_leaving_a_feature_alone_is_weak_evidence_against_it(task, deformation, push):

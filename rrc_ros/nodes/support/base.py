@@ -10,6 +10,7 @@ import sys
 import time
 import traceback
 from collections.abc import Awaitable, Callable, Container, Mapping
+from dataclasses import dataclass
 from itertools import filterfalse
 from typing import Any, NamedTuple, TypeVar
 
@@ -55,6 +56,17 @@ class Health(NamedTuple):
     values: Mapping[str, object] = {}
 
 
+@dataclass(frozen=True)
+class Sender:
+    """Call it to publish a message, or a dictionary of its fields."""
+
+    publisher: Any
+
+    def __call__(self, item: Any) -> None:
+        publisher = self.publisher
+        publisher.publish(fill(publisher.msg_type(), item) if isinstance(item, dict) else item)
+
+
 class RrcNode(Node):  # type: ignore[misc]
     """A node with the parameters `robot` and `scene`.
 
@@ -98,11 +110,9 @@ class RrcNode(Node):  # type: ignore[misc]
         }
         return validate(type(defaults), values, f"The parameters of {self.get_name()}")
 
-    def sender(self, topic: Topic) -> Callable[[Any], None]:
-        """A function that publishes a message, or a dictionary of its fields."""
-        cls = interface(topic.type)
-        publish = self.create_publisher(cls, topic.name, QOS[topic.qos]).publish
-        return lambda item: publish(fill(cls(), item) if isinstance(item, dict) else item)
+    def sender(self, topic: Topic) -> Sender:
+        """Advertise `topic`."""
+        return Sender(self.create_publisher(interface(topic.type), topic.name, QOS[topic.qos]))
 
     def listen(self, topic: Topic, callback: Callable[[Any], object]) -> Any:
         """Subscribe. A message on which `callback` fails is logged, and never ends the node."""
