@@ -38,6 +38,21 @@ def pushed(trial, at):
     return feedback
 
 
+def test_a_push_that_is_let_go_is_scored_in_full_once_and_before_its_release(task, monkeypatch):
+    trial, calls = Trial(task, 1.0), []
+    for name in ("anticipate", "take", "_evidence"):
+        monkeypatch.setattr(Learner, name, noted(name, calls))
+    trial.run_to(0.1)
+    pushed(trial, 0.4 * task.duration)
+    assert calls[-3:] == ["anticipate", "_evidence", "take"]
+    assert trial.learner._anticipated is None
+
+
+def noted(name, calls):
+    method = getattr(Learner, name)
+    return lambda *given: calls.append(name) or method(*given)
+
+
 def test_a_stop_is_blamed_on_where_the_arm_was_a_real_reaction_time_before(task):
     trial = Trial(task, 0.25)
     trial.run_to(0.3)
