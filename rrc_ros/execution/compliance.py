@@ -101,7 +101,8 @@ class Spring(ComplianceLaw):
 
     def __init__(self, arm: Arm, max_torque: float) -> None:
         super().__init__(arm)
-        self._max_torque, self._touching, self._led = max_torque, False, False
+        self._max_torque = max_torque
+        self._touching = self._led = self._doubted = False
         self._rest, self._loaded_at = np.zeros(arm.dof), -math.inf
         self._arm, self._data, self._recoil = arm, arm.model.createData(), np.zeros((1, 3, arm.dof))
 
@@ -110,12 +111,12 @@ class Spring(ComplianceLaw):
             return chase
         stretch, share = planned - self._position, self._share(planned)
         if share == 1:
-            return velocity + self._returning(planned - self.sag - set_point)
+            return velocity + self._unless_pressing(self._returning(planned - self.sag - set_point))
         # Leave out the part of the plan's velocity that would stretch the spring further.
         torque = self._stiffness * stretch
         growth = max(float(torque @ (self._stiffness * velocity) / (torque @ torque)), 0.0)
-        error = self.origin(planned) - self.sag - set_point
-        return share * (velocity - growth * stretch) + closing(error, self._hardest)
+        back = closing(self.origin(planned) - self.sag - set_point, self._hardest)
+        return share * (velocity - growth * stretch) + self._unless_pressing(back)
 
     def guided(self, set_point: Array) -> Array:
         if self._led:
@@ -144,9 +145,14 @@ class Spring(ComplianceLaw):
         unsure = 0 <= beat.stamp - self._loaded_at < LOAD_TIME
         self.strain = unsure * float(np.linalg.norm(self._stiffness * sag)) / self._max_torque
         self._position, self._torque, self._touching = beat.position, beat.torque, beat.touching
+        self._doubted = beat.touching and beat.cause == "object"
         self._led, self.sag = beat.touching and beat.cause != "load", sag
         if beat.touching:
             self._recoil = self._thrown(beat.position)
+
+    def _unless_pressing(self, back: Array) -> Array:
+        """The way `back` to the plan waits, as the plan does, for the verdict on what is in it."""
+        return 0 * back if self._doubted and back @ self._torque < 0 else back
 
     def _thrown(self, position: Array) -> Array:
         """The hand's velocity at each step after a release, for each radian of stretch.

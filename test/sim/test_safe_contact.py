@@ -155,6 +155,19 @@ def test_an_object_just_after_such_a_hand_holds_the_arm_and_teaches_nothing(robo
     assert (trial.executor.cause, kinds(trial), trial.forces[-1]) == ("object", taught, 0)
 
 
+def test_a_spring_on_its_way_back_to_the_plan_does_not_press_on_what_it_meets():
+    trial = trial_of("panda", 0.25)
+    trial.run_to(0.3)
+    trial.simulation.loop.pipeline.add_event = lambda event: None  # So the plan stays where it is.
+    press(trial, np.array([0, -25.0, 10]), 2.5)
+    trial.wait(0.3)
+    trial.grips = [trial.grip(0 * UP, max_force=300, stiffness=1000)]
+    trial.wait(2, lambda: trial.simulation.loop.detector.touching)
+    trial.wait(0.12)
+    assert (trial.simulation.loop.detector.cause, trial.held_at) == ("object", None)
+    assert np.linalg.norm(trial.robot.set_point[1]) < 0.02
+
+
 @pytest.mark.parametrize(("x", "state"), [(1.2, "moving"), (2.5, "stopped")])
 def test_a_glancing_touch_halts_the_arm_unless_someone_is_within_reach(x, state):
     trial = beside("iiwa", x)
