@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from operator import itemgetter
 
 import numpy as np
 
@@ -15,6 +16,7 @@ JointState = tuple[float, list[str], Array, Array, Array]
 """The stamp [s], names, positions, velocities and efforts."""
 
 _START = struct.Struct("<4siI")  # The kind of CDR, and the stamp.
+_FLOAT = np.dtype("<f8")
 _LITTLE_ENDIAN = b"\0\1\0\0"
 
 
@@ -27,26 +29,31 @@ class JointStateDecoder:
 
     def __init__(self) -> None:
         self._names: list[str] = []
-        self._layout: object = None
+        self._layout: tuple[bytes, ...] | None = None
+        self._arrange(0)
 
     def __call__(self, topic: BagTopic, data: bytes) -> JointState:
-        n = len(self._names)
-        if self._layout == _layout(data, n):
+        if self._layout == self._layout_of(data):
             _, sec, nanosec = _START.unpack_from(data)
-            values = np.frombuffer(
-                data[-24 * n - 16 :], "<f8"
-            )  # A copy, which NumPy finds aligned.
-            return sec + nanosec / 1e9, self._names, values[:n], values[n + 1 : -n - 1], values[-n:]
+            values = np.frombuffer(data[self._first :], _FLOAT)  # A copy, and so aligned.
+            position, velocity, effort = self._arrays_of(values)
+            return sec + nanosec / 1e9, self._names, position, velocity, effort
         state = deserialize(topic, data)
         arrays = state.position, state.velocity, state.effort
         if topic.encoding == "cdr" and data.startswith(_LITTLE_ENDIAN):
             full = all(len(array) == len(state.name) > 0 for array in arrays)
             if full and data.endswith(state.effort.tobytes()):
-                self._names, self._layout = state.name, _layout(data, len(state.name))
+                self._arrange(len(state.name))
+                self._names, self._layout = state.name, self._layout_of(data)
         return read_time(state.header.stamp), state.name, *arrays
 
-
-def _layout(data: bytes, joints: int) -> tuple[bytes, bytes, bytes]:
-    """The bytes that decide where the numbers lie: the kind, the names and two of the counts."""
-    velocities = -16 * joints - 16
-    return data[:4], data[_START.size : velocities - 8 * joints], data[velocities : velocities + 4]
+    def _arrange(self, joints: int) -> None:
+        """What decides where the numbers lie is the kind, the names and two of the counts."""
+        velocities = -16 * joints - 16
+        self._first = velocities - 8 * joints
+        self._layout_of = itemgetter(
+            slice(4), slice(_START.size, self._first), slice(velocities, velocities + 4)
+        )
+        self._arrays_of = itemgetter(
+            slice(joints), slice(joints + 1, -joints - 1), slice(-joints, None)
+        )

@@ -30,6 +30,7 @@ from rrc_ros.errors import InputError
 _RECORD = struct.Struct("<BQ")  # Opcode, length.
 _CHUNK = struct.Struct("<16xQII")  # Unpacked size, CRC, length of the compression's name.
 _MESSAGE = struct.Struct("<H4xQ8x")  # Channel, arrival time.
+_IS_MESSAGE = int(Opcode.MESSAGE)  # Looking up a member of an enum is slow.
 
 
 class Mcap(Storage):
@@ -56,7 +57,7 @@ class Mcap(Storage):
             if not MCAP0_MAGIC.startswith(file.read(len(MCAP0_MAGIC))):
                 raise InputError("it does not begin as an MCAP file does")
             for opcode, body in _mcap_records(file):
-                if opcode == Opcode.MESSAGE:
+                if opcode == _IS_MESSAGE:
                     key, time = _MESSAGE.unpack_from(body)
                     if key in wanted:
                         yield wanted[key], time, body[_MESSAGE.size :]
