@@ -311,6 +311,7 @@ def test_manual_lists_every_name_and_parameter(rig):
         for parameter in rig.call(describing, names=sorted(names)).descriptors:
             assert parameter.description
             assert f"| `{parameter.name}` |" in manual
+    rig.sleep(1.2)  # Each reports once a second, and the graph may be younger.
     assert {d.status[0].name for d in rig.since(0, topics.DIAGNOSTICS)} == {
         f"/rrc_sim/{n}" for n in NODES
     }
