@@ -10,12 +10,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import NamedTuple
+from itertools import pairwise
+from typing import NamedTuple, cast
 
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from rrc_ros.arrays import Array, single
+from rrc_ros.arrays import Array, Indices, Singles, single
 from rrc_ros.choice.particles import spread_evenly
 from rrc_ros.reward.deformation import norm_matrix, widths
 from rrc_ros.reward.features import Feature
@@ -27,8 +28,9 @@ SHARES = np.linspace(0, 1, _PIECES + 1)
 """Of the task: where paths are measured."""
 
 _WIDTHS = widths(SHARES)
-_ANCHORS, _STEPS = 32, 5
+_ANCHORS, _STEPS = 64, 5
 _STRIDE, _DAMPING = 0.35, 0.65  # The longest step [rad rms], and the share of one that is taken.
+_ON_TIME = 0.1  # Where a path passes twice, the whole task's time counts as this distance [m].
 _WALL = 500.0  # The cost of going through a limit [1/rad^2].
 
 
@@ -38,6 +40,40 @@ class Walls(NamedTuple):
     positions: Array
     normals: Array
     room: Array
+
+
+class Bends(NamedTuple):
+    """The best paths of n particles, sorted by their anchors.
+
+    Attributes:
+        columns: Shape (bends, n).
+        order: The particle of each column.
+        ends: Of each anchor's columns.
+    """
+
+    columns: Array
+    order: Indices
+    ends: Indices
+
+
+class Series(NamedTuple):
+    """The first three terms of paths' Taylor series in time, as `constant + matrix @ bends`.
+
+    There is one of each for a run of anchors, which ends with one of `lasts`.
+    """
+
+    lasts: Indices
+    constants: Array
+    matrices: Array
+
+    def __call__(self, bends: Bends) -> Array:
+        """Shape (3, axes, n), in the order of `bends`."""
+        terms = np.empty((self.matrices.shape[1], len(bends.order)), np.float32)
+        for run, (first, last) in enumerate(pairwise([0, *bends.ends[self.lasts].tolist()])):
+            if first < last:
+                moved = self.matrices[run] @ bends.columns[:, first:last]
+                np.add(moved, self.constants[run], out=terms[:, first:last])
+        return cast(Array, terms.reshape(3, -1, len(bends.order)))
 
 
 class BestPaths:
@@ -59,12 +95,18 @@ class BestPaths:
         # In units in which smoothness costs |bends|^2 / 2.
         stiffness = np.sqrt(task.smoothness * np.einsum("nk,nm,mk->k", modes, norm, modes))
         self._modes = modes / stiffness
-        self._curve = CubicSpline(SHARES, np.hstack([self._smoothest, self._modes]))
+        curve = CubicSpline(SHARES, np.hstack([self._smoothest, self._modes]))
+        units = 1, task.duration, 2 * task.duration**2
+        self._taylor = np.stack([curve(SHARES, k) / unit for k, unit in enumerate(units)], axis=1)
 
         weights = _anchors(task)
         begin = 0 * self._smoothest if walls is None else walls.positions - self._smoothest
         fit = (modes * stiffness).T * _WIDTHS
         bends = self._searched(np.tile((fit @ begin).ravel(), (len(weights), 1)), weights)
+        # In the order of how far they are ahead of time, so that neighbours share a series.
+        order = np.argsort(self.positions(bends).sum(axis=1) @ (ends[1] - ends[0]))
+        bends, weights = bends[order], weights[order]
+        self._anchors = self.positions(bends)
         values, slopes, curves = self._along(bends, task.features)
         # An anchor's H is kept diagonal in one basis, so that no particle needs a factorisation.
         usual = np.abs(weights) + 0.5 * (np.arange(weights.shape[1]) < _listed(task))
@@ -80,55 +122,51 @@ class BestPaths:
         self._slopes[..., 0] += (bends[:, None] @ basis)[:, 0]
         self._curves[..., 0] += 1
         self._basis, self._about = single(basis), single(bends[..., None])
-        self._last: tuple[Array | None, Array] = None, bends
+        self._last: tuple[Array, Bends] | None = None
 
-    def series(self, time: float, origin: Array, axes: Array) -> tuple[Array, Array]:
-        """The first three terms of the path's Taylor series at the task's `time` [s].
+    def positions(self, bends: Array) -> Array:
+        """The paths [rad] for `bends` (m, bends), at `SHARES`; shape (m, points, joints)."""
+        return np.asarray(self._smoothest + self._modes @ bends.reshape(len(bends), _MODES, -1))
 
-        They are measured from `origin` [rad], on `axes` of shape (count, joints).
+    def series(self, time: float, origin: Array, axes: Array) -> Series:
+        """Of each path, near where it passes an arm at `origin` [rad] at the task's `time` [s].
 
-        Returns:
-            The terms one above the other, as `constant + matrix @ bends`; shapes (3 count, 1)
-            and (3 count, bends).
+        A path may pass there seconds sooner or later than the arm does, as when it hurries by
+        something. Distances are measured on `axes` [m/rad], of shape (count, joints).
         """
-        duration = self._task.duration
-        terms = np.array([self._curve(time / duration, order) for order in range(3)])
-        terms /= np.array([[1], [duration], [2 * duration**2]])
-        terms[0, :-_MODES] -= origin
-        matrix = terms[:, None, -_MODES:, None] * axes[:, None]
-        constant = terms[:, :-_MODES] @ axes.T
-        return single(constant.reshape(-1, 1)), single(matrix.reshape(constant.size, -1))
+        apart = (((self._anchors - origin) @ axes.T) ** 2).sum(axis=2)
+        nearest = (apart + (_ON_TIME * (SHARES - time / self._task.duration)) ** 2).argmin(axis=1)
+        lasts = np.flatnonzero(np.diff(nearest, append=-1))
+        terms = self._taylor[nearest[lasts]]
+        terms[:, 0, :-_MODES] -= origin
+        matrices = terms[:, :, None, -_MODES:, None] * axes[:, None]
+        constants = (terms[..., :-_MODES] @ axes.T).reshape(len(lasts), -1, 1)
+        return Series(lasts, single(constants), single(matrices.reshape(*constants.shape[:2], -1)))
 
-    def __call__(self, weights: Array) -> Array:
-        """The best bends for `weights` (n, features), shape (bends, n).
+    def __call__(self, weights: Array) -> Bends:
+        """The best bends for `weights` (n, features).
 
         Every push of a task asks about the same particles in turn, so the last answer is kept.
         """
-        asked, bends = self._last
-        if asked is not weights:
-            bends = self._solved(weights)
-            self._last = weights, bends
-        return bends
+        if (last := self._last) is None or last[0] is not weights:
+            self._last = last = weights, self._solved(weights)
+        return last[1]
 
-    def _solved(self, weights: Array) -> Array:
+    def _solved(self, weights: Array) -> Bends:
         columns = as_columns(self._task, weights)
         nearest = (self._costs[:, :1] + self._costs[:, 1:] @ columns).argmin(axis=0)
-        order, ends = (
-            np.argsort(nearest.astype(np.int16), kind="stable"),
-            np.cumsum(np.bincount(nearest)),
-        )
+        order = np.argsort(nearest.astype(np.int16), kind="stable")
+        ends = np.cumsum(np.bincount(nearest, minlength=len(self._costs)))
         columns = as_columns(self._task, weights[order])
         sizes = abs(columns)  # So that H is positive definite for negative weights too.
         bends = np.empty((self._basis.shape[1], len(order)), np.float32)
-        for index, (first, last) in enumerate(zip([0, *ends], ends, strict=False)):
+        for index, (first, last) in enumerate(pairwise([0, *ends.tolist()])):
             if first < last:
                 slopes, curves = self._slopes[index], self._curves[index]
                 step = slopes[:, :1] + slopes[:, 1:] @ columns[:, first:last]
                 step /= curves[:, :1] + curves[:, 1:] @ sizes[:, first:last]
                 bends[:, first:last] = self._about[index] - self._basis[index] @ step
-        back = np.empty_like(order)
-        back[order] = np.arange(len(order))
-        return single(bends.take(back, axis=1))
+        return Bends(cast(Array, bends), order, ends)
 
     def _searched(self, bends: Array, weights: Array) -> Array:
         """By Gauss-Newton from `bends` (m, bends), for each row of `weights` (m, features)."""
@@ -150,7 +188,7 @@ class BestPaths:
         The shapes are (m, points, terms), with one and with two axes of joints before the last.
         """
         task = self._task
-        paths = self._smoothest + self._modes @ bends.reshape(len(bends), _MODES, -1)
+        paths = self.positions(bends)
         poses = task.arm.poses(paths.reshape(-1, task.arm.dof))
         values, slopes, curves = (
             np.zeros((1 + len(features), len(poses.q), *[task.arm.dof] * order), np.float32)
@@ -166,11 +204,13 @@ class BestPaths:
             values[term] = feature.value(poses, task.layout)
             slopes[term] = feature.gradient(poses, task.layout)
             curves[term] = feature.curvature(poses, task.layout)
-        values, slopes, curves = (
-            np.moveaxis(each.reshape(len(each), *paths.shape[:2], *each.shape[2:]), 0, -1)
-            for each in (values, slopes, curves)
-        )
-        return values, slopes, curves
+
+        def by_path(each: Singles) -> Array:
+            return cast(
+                Array, np.moveaxis(each, 0, -1).reshape(*paths.shape[:2], *each.shape[2:], -1)
+            )
+
+        return by_path(values), by_path(slopes), by_path(curves)
 
     def _curvature(self, curves: Array, rows: Array) -> Array:
         """In the bends, shape (m, bends, bends), of `curves` that `rows` (m, terms) weigh."""

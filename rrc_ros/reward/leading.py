@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import softmax
 
 from rrc_ros.arrays import Array, single
-from rrc_ros.reward.best_paths import BestPaths, best_paths
+from rrc_ros.reward.best_paths import Bends, BestPaths, best_paths
 from rrc_ros.reward.felt import Moment, Push
 from rrc_ros.reward.rays import aimless, along_ray, axes_along, dot, tilted, unit
 
@@ -28,10 +28,10 @@ class LeadingModel:
     """How much a hand on the elbow counts, beside that grip."""
     tremor: float = 0.01
     """The lever of the torques that no hand at those places explains [m]."""
-    window: float = 1.8
-    """They aim at the nearest point of their path that is within this time of the arm's [s]."""
+    window: float = 1.0
+    """They aim at the nearest point of their path, which is sought this far from a guess [s]."""
 
-    aim: float = 0.4
+    aim: float = 0.35
     """The error of their first force in each direction, over its size."""
     lag: float = 0.15
     """The further error along the arm's way."""
@@ -48,23 +48,23 @@ class LeadingModel:
     """What easing off adds to the log odds of that."""
     left: float = 0.05
     """The share of the first gap that they leave."""
-    left_spread: float = 0.3
+    left_spread: float = 0.27
     """Its standard deviation from push to push."""
-    left_habit: float = 0.1
+    left_habit: float = 0.18
     """The same from person to person."""
     firm: float = 1800.0
     """Their force over the gap that they are still closing [N/m]."""
     unsure_firm: float = 3000.0
     """The same over that gap's error [N/m]."""
-    steadiness: float = 0.01
+    steadiness: float = 0.007
     """The error of where they keep the arm [m]."""
-    straying: float = 0.15
+    straying: float = 0.25
     """Its further error, over how far they took the arm from its plan."""
     held_freedom: float = 5.0
     """Of that error's Student t."""
     anywhere: float = 0.06
     """How far from the plan a path lies that no feature explains [m]."""
-    trust: float = 0.2
+    trust: float = 0.25
     """How much the hold counts, since it shares its errors with the first force."""
     sureness: float = 1.2
     """The precision of both grows as their rationality to this power."""
@@ -98,11 +98,14 @@ class Leading:
             wits: The log of their rationality over the usual.
         """
         model, bends = self._model, self._paths(weights)
+        wits, care, firmness = (each.take(bends.order) for each in (wits, care, firmness))
         arrives = tilted(model.arrives, self._eased + care)
         left = model.left - model.left_habit * firmness
         sloppiness = (1 + (model.surest - 1) * np.exp(-model.sureness * wits)) / model.surest
         given = bends, 1 / sloppiness, arrives, left
-        return np.asarray(sum(chance * hands.odds(*given) for chance, hands in self._holds))
+        odds = np.empty_like(wits)
+        odds[bends.order] = sum(chance * hands.odds(*given) for chance, hands in self._holds)
+        return odds
 
 
 def _holds(push: Push, model: LeadingModel) -> list[Array]:
@@ -146,11 +149,11 @@ class _Gap:
         self.axes: Array = turn * sizes @ ways
         self.force: Array = turn * (sizes / (sizes**2 + model.tremor**2)) @ ways @ moment.torque
         self._window = model.window
-        self._constant, self._matrix = paths.series(moment.at, moment.position, self.axes)
+        self._series = paths.series(moment.at, moment.position, self.axes)
 
-    def __call__(self, bends: Array) -> Array:
+    def __call__(self, bends: Bends) -> Array:
         """By two steps of Newton's method in the time along the path; shape (count, n)."""
-        gap, speed, turn = (self._matrix @ bends + self._constant).reshape(3, len(self.axes), -1)
+        gap, speed, turn = self._series(bends)
         late = self._late(gap, speed)
         turn *= late
         speed -= turn
@@ -185,7 +188,7 @@ class _Hands:
         self._seen_seen = float(seen**2 @ scale**2)
         self._log_odds = float(np.log(scale).sum() - aimless(seen, np.eye(count)))
 
-    def odds(self, bends: Array, sureness: Array, arrives: Array, left: Array) -> Array:
+    def odds(self, bends: Bends, sureness: Array, arrives: Array, left: Array) -> Array:
         model, gap, count = self._model, self._first(bends), len(self._seen)
         squared = gap * gap
         precision = sureness / (squared.sum(axis=0) + model.small**2)
@@ -225,7 +228,7 @@ class _Held:
             + self._power * np.log1p(((broad @ to_plan) ** 2).sum() / model.held_freedom)
         )
 
-    def log_odds(self, bends: Array, first: Array, sureness: Array, left: Array) -> Array:
+    def log_odds(self, bends: Bends, first: Array, sureness: Array, left: Array) -> Array:
         """A Student t about their path, against a far broader one about the plan."""
         model, began = self._model, self._carried @ first
         miss = self._whiten @ self._gap(bends) - self._pressed - left * began

@@ -13,7 +13,6 @@ reasons.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from math import log, sqrt
 
 import numpy as np
@@ -39,6 +38,8 @@ often for something unknown."""
 RATIONALITY = 30.0
 """The median of a person's, for pushes [1/cost]."""
 
+_Ways = tuple[Wish, Steering, Mending, Leading | None, HoldingBack]
+
 
 @dataclass(frozen=True)
 class PushModel:
@@ -53,9 +54,9 @@ class PushModel:
     least_rationality: float = 10.0
     """Below this, a push is taken to be about something else."""
 
-    leads: float = 0.8
+    leads: float = 0.9
     """The chance that any other push on a yielding arm leads it, and does not steer it."""
-    leads_stiff: float = 0.005
+    leads_stiff: float = 0.003
     """The same on a stiff arm. The recorded people did not, so it takes some pushes to believe."""
     leading: LeadingModel = field(default_factory=LeadingModel)
     """How it does that."""
@@ -144,6 +145,7 @@ class PushLikelihood:
 
     def __init__(self, push: Push, model: PushModel) -> None:
         self._model, self._push = model, push
+        self._made: _Ways | None = None
         self._grasp = grasp = HandContact(push, model)
         self.accident = self.log_unexplained = 0.0
         if push.seconds and not push.about:  # Nobody explains an accident.
@@ -153,9 +155,7 @@ class PushLikelihood:
             self.log_unexplained = float(np.logaddexp(meant, slip))
             self.accident = float(1 - np.exp(meant - self.log_unexplained))
 
-    @cached_property
-    def _ways(self) -> tuple[Wish, Steering, Mending, Leading | None, HoldingBack]:
-        """Made when first needed, since the published learners never score a push."""
+    def _ways(self) -> _Ways:
         push, model, grasp, bent = self._push, self._model, self._grasp, self._push.deformation
         wish, torque = (
             Wish(push.task, bent, push.displacement, push.wall),
@@ -170,7 +170,9 @@ class PushLikelihood:
         )
 
     def log_likelihood(self, weights: Array, rationality: Rationality) -> Array:
-        wish_for, steering, mending, leading, holding = self._ways
+        # Made late, since the published learners never score a push. Before Python 3.12,
+        # `cached_property` would make this thread wait for a search in another.
+        wish_for, steering, mending, leading, holding = self._made = self._made or self._ways()
         model, push, columns = self._model, self._push, as_columns(self._push.task, weights)
         scores = np.log(single(np.array([rationality[habit] for habit in HABITS])))
         firmness, care, focus, foresight, tempo, _ = scores

@@ -74,6 +74,6 @@ def as_columns(task: Task, weights: Array) -> Array:
     """Rows of `weights` as the columns of a matrix (features, n), in single precision."""
     if not isinstance(task, Widened):
         return single(weights.T)
-    values, index = np.array(weights.T[:-1], np.float32, order="C"), weights[:, -1].astype(np.intp)
+    values, index = single(weights.T[:-1].copy()), weights[:, -1].astype(np.intp)
     values[-1] *= task.signs[index]
     return cast(Array, OneOf(values, task.listed + index))

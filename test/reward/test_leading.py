@@ -1,9 +1,11 @@
 """Best paths against the planner, and pushes that lead an arm onto one."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
+from scipy.interpolate import CubicSpline
 
 from rrc_ros.arm.model import load_arm
 from rrc_ros.choice.feedback import Feedback
@@ -16,14 +18,12 @@ from rrc_ros.sim.person import Person
 from rrc_ros.teaching.learner import Learner
 from rrc_ros.teaching.worlds import arm_world
 
-TIMES = np.linspace(2, 8, 7)
+TIMES = 10 * SHARES[3:-3]
 
 
 def tool_error(task, paths, weights, plan):
-    bends, joints = paths(weights[None]), np.eye(task.arm.dof)
-    terms = (paths.series(time, 0 * task.start, joints) for time in TIMES)
-    found = np.array([(constant + matrix @ bends)[: len(joints), 0] for constant, matrix in terms])
-    ours, exact = (task.arm.poses(q).tool_position for q in (found, plan.position(TIMES)))
+    found, planned = paths.positions(paths(weights[None]).columns.T)[0], plan.position(TIMES)
+    ours, exact = (task.arm.poses(q).tool_position for q in (found[3:-3], planned))
     return np.linalg.norm(ours - exact, axis=1).mean()
 
 
@@ -51,6 +51,22 @@ def test_best_paths_go_round_what_the_plan_goes_round(tabletop):
     walls = world.wall(plan.position(SHARES * task.duration))
     aware, blind = (tool_error(task, best_paths(task, w), weights, plan) for w in (walls, None))
     assert aware < blind / 2
+
+
+def test_the_nearest_point_of_a_path_is_found_however_late_the_arm_is_there(tabletop):
+    """Against a search along the whole path."""
+    paths, weights = best_paths(tabletop, None), np.array([[0, 0, 12.0, 8], [9, 4, 0, 0]])
+    bends, fine = paths(weights), np.linspace(0, 1, 2000)
+    for way, column in zip(paths.positions(bends.columns.T), range(2), strict=True):
+        dense = CubicSpline(SHARES, way)(fine)
+        for time, share in product((1.0, 5.0, 9.0), (0.25, 0.75)):
+            arm = dense[int(share * len(fine))] + [0, 0.05, 0, 0.05, 0, 0, 0]
+            axes = tabletop.arm.poses(arm).tool_jacobian[0]
+            gap, speed, turn = paths.series(time, arm, axes)(bends)[..., column]
+            near = np.linspace(-1, 1, 400)[:, None]
+            ours = np.linalg.norm(gap + near * speed + near**2 * turn, axis=1).min()
+            exact = np.linalg.norm((dense - arm) @ axes.T, axis=1).min()
+            assert ours == pytest.approx(exact, abs=0.003)
 
 
 def led(task, plan, way, at, seconds=1.5):

@@ -33,13 +33,9 @@ class Naming:
         self._said = np.isin(range(len(task.names)), list(said))[:, None]
         z = spread_evenly(_PEOPLE, len(task.priors), 0)
         people = np.column_stack([p.from_normal(z[:, k]) for k, p in enumerate(task.priors)])
-        bends, joints = self._paths(people), task.arm.dof
-        series = (
-            self._paths.series(s * task.duration, 0 * task.start, np.eye(joints)) for s in SHARES
-        )
-        ways = np.array([(fixed + matrix @ bends)[:joints].T for fixed, matrix in series], float)
-        values = task.values(task.arm.poses(ways.reshape(-1, joints)))
-        costs = (widths(SHARES) @ values.reshape(len(SHARES), -1)).reshape(_PEOPLE, -1)
+        bends = self._paths(people).columns
+        ways = self._paths.positions(bends.T).reshape(-1, task.arm.dof)
+        costs = widths(SHARES) @ task.values(task.arm.poses(ways)).reshape(_PEOPLE, len(SHARES), -1)
         gains = task.costs(push.deformation.plan)[1:] - costs
         # Best paths differ in few ways, so among them the features are about linear in the bends.
         terms = np.vstack([np.ones(_PEOPLE), bends]).T
@@ -51,7 +47,8 @@ class Naming:
         return _WHIM + (1 - _WHIM) * self._chance(weights) / self._usual
 
     def _chance(self, weights: Array) -> Array:
-        gains = self._gains[:, :1] + self._gains[:, 1:] @ self._paths(weights)
+        bends, gains = self._paths(weights), np.empty(weights.T.shape)
+        gains[:, bends.order] = self._gains[:, :1] + self._gains[:, 1:] @ bends.columns
         savings = np.maximum(weights.T * gains, _LEAST)
         odds = (savings / (_SHARE * savings.max(axis=0))) ** _SHARPNESS
         silent = (1 - _ANYWAY) / (1 + odds)
