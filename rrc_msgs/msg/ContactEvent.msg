@@ -3,7 +3,7 @@
 
 string id
 string kind    # correction, off, contact (an object or a load) or fault
-string phase   # onset, ongoing or release
+string phase   # onset, ongoing, fading (no longer felt) or release
 string reason
 
 float64 start      # When the touch or stop began.
