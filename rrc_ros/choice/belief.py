@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextvars import ContextVar
 from copy import copy
 
 import numpy as np
@@ -24,11 +25,14 @@ UNEXPLAINED = 0.1
 DOUBT = "doubt"
 """A trait that evidence may read. It makes that chance a habit: what is missing stays missing."""
 
+GIVE_WAY: ContextVar[Callable[[], None]] = ContextVar("GIVE_WAY", default=lambda: None)
+"""Is called before any evidence is scored. A background thread sets it, to wait for urgent work."""
+
 _DOUBT_ODDS, _DOUBT_SPREAD = 0.06, 2.0  # The median, and the deviation of the log.
 
 # The effective share of particles below which they are renewed: lower as renewal grows costly.
 _ENOUGH = {10: 0.4, 60: 0.1}
-_URGENT = 0.04  # Below this share, renewal cannot wait until the estimate has been given.
+_URGENT = 0.015  # Below this share, renewal cannot wait until the estimate has been given.
 _HOPELESS = 0.003  # Below this one, not even a rough mean is left.
 _MAX_SWEEPS, _MAX_STAGES = 4, 5
 _PER_SWEEP = 40  # Of the budget, for each further sweep of a stage.
@@ -176,6 +180,7 @@ class Belief(Particles):
         rationality: Rationality,
         explained: Array | None = None,
     ) -> Array:
+        GIVE_WAY.get()()
         if explained is None:
             explained = evidence.log_likelihood(weights, rationality)
         return doubted(explained, evidence.log_unexplained, self._doubt(evidence, rationality))

@@ -20,6 +20,7 @@ from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.task import Future
 
 from rrc_ros.arm.trajectory import Trajectory
+from rrc_ros.choice.belief import GIVE_WAY
 from rrc_ros.choice.feedback import Feedback
 from rrc_ros.interface import messages, topics
 from rrc_ros.interface.messages import Fields
@@ -37,9 +38,7 @@ T = TypeVar("T")
 _DISCOVERY = 5.0  # How long an executor that is already running may take to be heard [s].
 _WARM_UP = 5.0  # The start-up of the graph is over by then [s].
 _REHEARSALS = 3  # Of a new feature, as long as other feedback keeps overtaking it.
-_HEAD_START = (
-    0.03  # After a push, the planner and the executor have the processor to themselves [s].
-)
+_HEAD_START = 0.08  # For so long after any news of a touch, slow work leaves it the processor [s].
 
 
 class LearnerNode(RrcNode, Listener):
@@ -58,9 +57,13 @@ class LearnerNode(RrcNode, Listener):
         )
         pipeline.listeners += [publisher, self]
         self._health, self._began = Health(), 0.0
-        self._worker = ThreadPoolExecutor(1)  # One, since its jobs share a planner.
+        self._newest_search: Work | None = None
+        self._touched, self._awaited = -np.inf, 0  # When the last news came [s]; jobs not yet done.
+        # One, since its jobs share a planner.
+        self._worker = ThreadPoolExecutor(1, initializer=GIVE_WAY.set, initargs=(self._give_way,))
         self._warming = self.create_timer(_WARM_UP, self._warm_up)
         pipeline.aside = lambda work: self.executor.create_task(self._give_later, work)
+        pipeline.search = self._search
         self._waker = self.create_guard_condition(lambda: None)
         sys.setswitchinterval(2e-4)  # By default a busy thread keeps the main one waiting 5 ms.
 
@@ -97,8 +100,7 @@ class LearnerNode(RrcNode, Listener):
             self._health = Health(
                 "OK" if update.confidence >= 0.5 else "WARN", update.sentence, took
             )
-            if update.feedback.source == "detector":
-                self._worker.submit(time.sleep, _HEAD_START)
+            self._worker.submit(self._give_way)
             self._worker.submit(self._learner.prepare)
 
     def health(self) -> Health:
@@ -133,7 +135,7 @@ class LearnerNode(RrcNode, Listener):
         return Session.begin(folder, self.task, rule, profile, seed)
 
     def _on_event(self, message: Any) -> None:
-        self._began = time.perf_counter()
+        self._began = self._touched = time.perf_counter()
         self._pipeline.add_event(messages.read_event(message))
 
     def _on_plan(self, message: Any) -> None:
@@ -150,16 +152,25 @@ class LearnerNode(RrcNode, Listener):
         said = {"kind": "language", "text": message.data, "source": "speech"}
         await self._give(fill(interface(topics.FEEDBACK.type)(), said))
 
-    async def _give_later(self, work: Work) -> None:
+    def _search(self) -> None:
+        """A search that has not begun when the next is called for would only be done twice."""
+
+        def work() -> Feedback[Trajectory] | None:
+            return self._learner.discover() if self._newest_search is work else None
+
+        self._newest_search = work
+        self.executor.create_task(self._give_later, work, False)
+
+    async def _give_later(self, work: Work, awaited: bool = True) -> None:
         def taught() -> list[object]:
             return [self._pipeline.profile, *(each.id for each in self._learner.feedback)]
 
         try:
-            before, found = taught(), await self._aside(work)
+            before, found = taught(), await self._aside(work, awaited)
             known = before
             for _ in range(_REHEARSALS):  # Or all pushes would be scored again in this thread.
                 if found and found.kind == "feature" and known != (known := taught()):
-                    found = await self._aside(partial(self._pipeline.rehearsed, found))
+                    found = await self._aside(partial(self._pipeline.rehearsed, found), awaited)
             # An undo, a reset or another person's profile may have come meanwhile.
             if found and taught()[: len(before)] == before:
                 self._began = time.perf_counter()
@@ -192,8 +203,14 @@ class LearnerNode(RrcNode, Listener):
             "question": messages.question_fields(question, self.joints),
         }
 
-    async def _aside(self, work: Callable[[], T]) -> T:
-        """Run `work` in a thread while the node goes on."""
+    def _give_way(self) -> None:
+        """Have the worker wait out a touch, unless someone waits for it."""
+        while time.perf_counter() < self._touched + _HEAD_START and not self._awaited:
+            time.sleep(_HEAD_START / 8)
+
+    async def _aside(self, work: Callable[[], T], awaited: bool = True) -> T:
+        """Run `work` in a thread while the node goes on; a person has `awaited` it, or nobody."""
+        self._awaited += awaited
         done, job = Future(executor=self.executor), self._worker.submit(work)
 
         def wake(_: object) -> None:
@@ -203,6 +220,7 @@ class LearnerNode(RrcNode, Listener):
 
         job.add_done_callback(wake)
         await done
+        self._awaited -= awaited
         return job.result()
 
     def _freeze(self, request: Any) -> Answer:

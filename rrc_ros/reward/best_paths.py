@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import NamedTuple, cast
+from typing import ClassVar, NamedTuple, cast
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -83,6 +83,8 @@ class BestPaths:
         walls: What paths cannot cross, at each of `SHARES`. The search then begins at those.
     """
 
+    _last: ClassVar[tuple[BestPaths, Array, Bends] | None] = None  # One for all: it is megabytes.
+
     def __init__(self, task: Task, walls: Walls | None = None) -> None:
         modes, norm = _modes()
         self._task, self._walls = task, walls
@@ -122,7 +124,6 @@ class BestPaths:
         self._slopes[..., 0] += (bends[:, None] @ basis)[:, 0]
         self._curves[..., 0] += 1
         self._basis, self._about = single(basis), single(bends[..., None])
-        self._last: tuple[Array, Bends] | None = None
 
     def positions(self, bends: Array) -> Array:
         """The paths [rad] for `bends` (m, bends), at `SHARES`; shape (m, points, joints)."""
@@ -148,9 +149,9 @@ class BestPaths:
 
         Every push of a task asks about the same particles in turn, so the last answer is kept.
         """
-        if (last := self._last) is None or last[0] is not weights:
-            self._last = last = weights, self._solved(weights)
-        return last[1]
+        if (last := self._last) is None or last[0] is not self or last[1] is not weights:
+            BestPaths._last = last = self, weights, self._solved(weights)
+        return last[2]
 
     def _solved(self, weights: Array) -> Bends:
         columns = as_columns(self._task, weights)

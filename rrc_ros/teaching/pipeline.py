@@ -83,6 +83,7 @@ class Pipeline:
         left_out: Why some of the feedback does not fit the present arm or scene.
         aside: Takes slow work, and gives the feedback that comes of it, if any. By default it does
             so at once; the live node uses another thread.
+        search: Does that with the search for a new feature, for which nobody waits.
     """
 
     def __init__(self, learner: FeedbackLog, profile: Profile | None = None) -> None:
@@ -99,6 +100,7 @@ class Pipeline:
         self._sightings: tuple[Sighting, ...] = ()
         self._refusals: dict[str, RrcError] = {}
         self.aside: Callable[[Work], object] = lambda work: (found := work()) and self.give(found)
+        self.search: Callable[[], object] = lambda: self.aside(self.learner.discover)
 
     # What the arm does and feels.
 
@@ -193,7 +195,7 @@ class Pipeline:
         told = self._tell("learned", update)
         pushed = feedback.kind == "correction" and not self._dialogue.held
         if pushed or meaning_of(update.feedback).of_push:  # Words may yet say what it was about.
-            self.aside(self.learner.discover)
+            self.search()
         return told
 
     def set_aside(

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from scipy.special import expit
 
-from rrc_ros.choice.belief import RATIONALITY_SPREAD, Belief
+from rrc_ros.choice.belief import GIVE_WAY, RATIONALITY_SPREAD, Belief
 from rrc_ros.choice.evidence import Choice
 from rrc_ros.choice.prior import WeightPrior
 
@@ -88,3 +90,13 @@ def test_a_prior_has_its_stated_moments(sign, scale, zero):
     assert (np.diff(weights) >= 0).all()
     assert np.mean(weights == 0) == pytest.approx(zero, abs=1e-3)
     assert_allclose([weights.mean(), weights.std()], [prior.mean, prior.sd], atol=2e-3 * scale)
+
+
+def test_a_thread_that_gives_way_does_so_before_each_piece_and_no_other_thread_does():
+    pieces, waits = comparisons(5), []
+    with ThreadPoolExecutor(
+        1, initializer=GIVE_WAY.set, initargs=(lambda: waits.append(1),)
+    ) as pool:
+        aside, count = pool.submit(taught, pieces).result(), len(waits)
+        assert_array_equal(taught(pieces).mean, aside.mean)
+    assert len(waits) == count >= len(pieces)
