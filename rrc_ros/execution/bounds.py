@@ -27,9 +27,10 @@ class NearSolids:
     """The solids that are near an arm at `position` [rad], each taken for flat."""
 
     def __init__(self, clearance: Clearance, position: Array) -> None:
-        gaps = clearance.gaps(position[None], clearance.solids, _NEAR)[:, 0]
-        self._position = position
-        self._gaps = (gaps - clearance.slip[clearance.solids])[gaps < _NEAR]
+        slip = clearance.slip[clearance.solids]
+        within = _NEAR + slip.max(initial=0)
+        gaps = clearance.gaps(position[None], clearance.solids, within)[:, 0] - slip
+        self._position, self._gaps = position, gaps[gaps < _NEAR]
         self._slopes = clearance.slopes(position[None], clearance.solids[gaps < _NEAR])[:, 0]
 
     def along(self, position: Array, velocity: Array) -> Array:

@@ -14,8 +14,9 @@ from rrc_ros.geometry.shape_table import shape_table
 MARGINS = {"table": 0.015, "obstacle": 0.02, "person": 0.08, "itself": 0.01}
 """The room that plans leave [m]."""
 
-SLIP = 0.025
-"""How far a held thing may have moved in the fingers, as it does when the hand is pushed [m]."""
+SLIP, SWING = (0.025, 0.05), 0.4
+"""The least and the most that a held thing is taken to move in the fingers [m]. Between them it is
+what its far end does in a swing of this angle [rad], as when the hand is pushed or tilted."""
 
 HORIZON, OWN_HORIZON = 0.05, 0.005
 """A gap with more room than this [m] does not shape a plan. Some of the arm's own never open."""
@@ -37,8 +38,10 @@ class Clearance(Pairs):
     """
 
     def __init__(self, arm: Arm, layout: Layout) -> None:
-        body, held = shared_body(arm, layout.fingers), layout.held
+        body, held, slip = shared_body(arm, layout.fingers), layout.held, 0.0
         if held:
+            length = np.linalg.norm(held.position) + layout.objects[held.name].half.max()
+            slip = float(np.clip(SWING * length, *SLIP))
             body = loaded_body(arm, layout.fingers, held, layout.objects[held.name])
         self.body = body
         things = list(layout.obstacles.items())
@@ -76,7 +79,7 @@ class Clearance(Pairs):
         self._itself = other < own
         # A held thing keeps its margin from the real surface, though it may rest on that.
         self._usual += allowance[order] * (part < body.held)
-        self.slip: Array = SLIP * ((part < body.held) & ~self._itself & ~is_person[other])
+        self.slip: Array = slip * ((part < body.held) & ~self._itself & ~is_person[other])
         self._usual += self.slip
         self.solids: Indices = np.flatnonzero(~self._itself)
         self.people: Indices = np.flatnonzero(is_person[other])

@@ -62,8 +62,8 @@ def test_plans_and_pushes_leave_room_for_a_held_thing_to_slip(loaded):
     goal = move(arm, above(loaded, 0.45, -0.3, 0.25), above(loaded, 0.45, 0.3, 0.25))
     plan = Planner(loaded.toward(goal)).plan({})
     way = plan.position(np.linspace(0, plan.end_time, 200))
-    assert clearance.gaps(way, np.array(pairs)).min() > SLIP + 0.01
-    over = above(loaded, 0.45, 0, 0.38 + SLIP)
+    assert clearance.gaps(way, np.array(pairs)).min() > SLIP[1] + 0.01  # It is 20 cm long.
+    over = above(loaded, 0.45, 0, 0.38 + SLIP[1])
     jacobian = arm.poses(over).tool_jacobian[0]
     down = np.linalg.pinv(jacobian) @ [0, 0, -0.05]
     slope = clearance.slopes(over[None], np.array(pairs))[0, 0]
