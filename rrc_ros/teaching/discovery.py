@@ -20,15 +20,12 @@ from rrc_ros.reward.meaning import ONLY_FEATURES, Meaning, in_hindsight, meaning
 from rrc_ros.reward.model import MAX_FEATURES, FeatureEntry
 from rrc_ros.reward.push import accident_chance
 from rrc_ros.reward.task import Task
-from rrc_ros.teaching.lesson import RESHAPED
-from rrc_ros.teaching.scout import Scout
+from rrc_ros.teaching.lesson import RESHAPED, SOURCE
+from rrc_ros.teaching.scout import FittedFeature, Scout
 from rrc_ros.teaching.worlds import arm_world
 
 if TYPE_CHECKING:
     from rrc_ros.teaching.learner import Learner
-
-SOURCE = "learner"
-"""Of the feedback by which a feature is added."""
 
 RECENT = 8
 """How many pushes the candidates are fitted to."""
@@ -43,10 +40,11 @@ _ASTRAY = 0.015  # How much farther from the pushes a new plan may be than the o
 
 
 def discovered(learner: Learner) -> Feedback[Trajectory] | None:
-    """What the latest push leads to, rehearsed: a new feature, a better fit, or a call for traces.
+    """What the latest push leads to, rehearsed: a change of the features, or a call for traces.
 
     A candidate becomes a feature only if the learner's own belief, which allows for accidents and
     changes of mind, then finds all the feedback more likely by more than the candidate's price.
+    It is withdrawn once that no longer holds.
     """
     updates, task = list(learner.updates), learner.task
     given = [update.feedback for update in updates]
@@ -63,10 +61,10 @@ def discovered(learner: Learner) -> Feedback[Trajectory] | None:
         return None
     scored = in_hindsight(given)
     pushes = [p for k in rows if (p := learner.push(scored[k])).task.names == task.names]
-    own = [
-        name for k in since if given[k].source == SOURCE for name in meaning_of(given[k]).features
-    ]
-    paid = [0.0, *(given[k].values[_PRICE] for k in since if _PRICE in given[k].values)][-1]
+    fits = [given[k] for k in since if given[k].source == SOURCE]
+    own = [name for each in fits for name in meaning_of(each).features if name in task.names]
+    prices = {name: f.values.get(_PRICE, 0.0) for f in fits for name in meaning_of(f).features}
+    spoken_of = {wish.feature for each in scored for wish in meaning_of(each).wishes}
     doubted = [updates[k].confidence < 0.5 for k in rows]
     draft = Feedback[Trajectory]("feature", source=SOURCE, time=given[rows[-1]].time)
     # First fit its own latest feature again; add another only for a push that nothing explains.
@@ -75,18 +73,18 @@ def discovered(learner: Learner) -> Feedback[Trajectory] | None:
         scout = Scout(
             pushes, listed, learner.push_model, learner.catalogue.rationality, learner.seed
         )
-        if (found := scout.best()) is None:
+        if found := scout.best():
+            name, meaning = _in_place_of(old, found, task)
+            new = replace(draft, text=RESHAPED * bool(old), values={_PRICE: found.price})
+            # Either belief's odds are rough, so it is their mean that must be clear.
+            margin = _BETTER - prices[old] if old else max(2 * _CLEAR - found.log_odds, 0)
+            needed = found.price + margin
+        elif old and old not in spoken_of:  # It may no longer be worth its price.
+            name, meaning = f"no-{old}", Meaning(features={old: None})
+            new, needed = draft, _BETTER - prices[old]
+        else:
             continue
-        features = {old: None} if old else {}
-        entry = FeatureEntry.of(found.feature, learned=True, prior=found.prior)
-        if beside := _object_under(found.feature, task, listed):
-            entry = tied(entry, beside, task.layout)
-        name = free_name(beside or found.name, listed)
-        meaning = Meaning(features=features | {name: entry}, renamed={old: name} if old else {})
-        new = replace(draft, text=RESHAPED * bool(old), meaning=meaning.to_json())
-        new = replace(new, id=f"{name}-after-{given[-1].id}", values={_PRICE: found.price})
-        # Either belief's odds are rough, so it is their mean that must be clear.
-        needed = found.price + (_BETTER - paid if old else max(2 * _CLEAR - found.log_odds, 0))
+        new = replace(new, id=f"{name}-after-{given[-1].id}", meaning=meaning.to_json())
         # To score a long history again takes seconds, so its latest pieces must agree first.
         if rows[0] > RECENT and _gain(_lately(learner, given, rows[0]), new)[0] <= needed:
             continue
@@ -96,6 +94,18 @@ def discovered(learner: Learner) -> Feedback[Trajectory] | None:
     accidents = [accident_chance(learner.push_model.likelihood(p)) > 0.5 for p in pushes]
     puzzled = len(rows) >= PUZZLING and all(doubted[-PUZZLING:]) and not any(accidents[-PUZZLING:])
     return replace(draft, kind="trace") if puzzled else None
+
+
+def _in_place_of(old: str, found: FittedFeature, task: Task) -> tuple[str, Meaning]:
+    """The name of what was `found`, and the meaning that adds it and drops any `old` feature."""
+    listed = [name for name in task.names if name != old]
+    entry = FeatureEntry.of(found.feature, learned=True, prior=found.prior)
+    if beside := _object_under(found.feature, task, listed):
+        entry = tied(entry, beside, task.layout)
+    name = free_name(beside or found.name, listed)
+    if not old:
+        return name, Meaning(features={name: entry})
+    return name, Meaning(features={old: None, name: entry}, renamed={old: name})
 
 
 def _lately(learner: Learner, given: Sequence[Feedback[Trajectory]], first: int) -> Learner:

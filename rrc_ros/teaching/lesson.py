@@ -16,6 +16,9 @@ from rrc_ros.reward.features import Region
 from rrc_ros.reward.meaning import meaning_of
 from rrc_ros.reward.task import LearnedWeights, Task
 
+SOURCE = "learner"
+"""Of the feedback by which the learner itself adds, fits or drops a feature."""
+
 RESHAPED = "reshaped"
 """The text of a feature's feedback, if it takes the place of an earlier fit."""
 
@@ -120,6 +123,8 @@ def restate(task: Task, feedback: Feedback[Trajectory]) -> str:
             f"added the feature {name}; say “call it …”, “tie it to …” or “forget that”."
         )
     gone = [name for name, entry in meaning.features.items() if entry is None]
+    if gone and feedback.source == SOURCE:
+        return f"Your pushes no longer call for the feature {gone[0]}, so I have dropped it."
     return f"I have forgotten the feature {gone[0]}." if gone else ""
 
 

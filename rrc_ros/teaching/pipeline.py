@@ -26,10 +26,9 @@ from rrc_ros.reward.meaning import meaning_of
 from rrc_ros.reward.task import Task
 from rrc_ros.reward.traces import ENOUGH, UNNAMED
 from rrc_ros.teaching.dialogue import Dialogue
-from rrc_ros.teaching.discovery import SOURCE
 from rrc_ros.teaching.feedback_log import FeedbackLog
 from rrc_ros.teaching.interpreter import Interpretation, Interpreter, as_it_stood
-from rrc_ros.teaching.lesson import Estimate, Update
+from rrc_ros.teaching.lesson import SOURCE, Estimate, Update
 from rrc_ros.teaching.profiles import Entry, Profile, teach
 from rrc_ros.teaching.run_path import Guiding, RunPath
 from rrc_ros.tracks import Sighting

@@ -41,7 +41,7 @@ _AS_IT_IS = 0.75  # Of a pointing cost's peak. Nobody minds what the task's own 
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class FittedFeature:
     """The fitted member of the likeliest family, and the prior of its weight.
 
     Attributes:
@@ -74,7 +74,7 @@ class Scout:
         self._priors = [last.priors[row] for row in rows]
         self._families = _worth_trying(pushes, [last.features[row] for row in rows])
 
-    def best(self) -> Finding | None:
+    def best(self) -> FittedFeature | None:
         """None if the listed features explain the pushes about as well."""
         odds = ODDS * np.array([each.chance for each in self._families])
         usual = [each.candidate(np.zeros(each.size)) for each in self._families]
@@ -83,7 +83,7 @@ class Scout:
         rough = self._weighed(usual, odds, anchors)
         return self._fitted(rough, odds) if logsumexp(rough.log_odds) > _WORTH_SHAPING else None
 
-    def _fitted(self, rough: _Weighing, odds: Array) -> Finding:
+    def _fitted(self, rough: _Weighing, odds: Array) -> FittedFeature:
         """The best of the likeliest families, which have these prior `odds`, in several shapes."""
         finalists, rng = np.argsort(-rough.log_odds)[:_FINALISTS], np.random.default_rng(self._seed)
         tried, odds = [self._families[k] for k in finalists], odds[finalists] / _SHAPES
@@ -105,7 +105,9 @@ class Scout:
         size = max(round(own @ belief.weights[:, -2] / own.sum(), 1), _SIZE.median)
         feature = tried[best].member(share @ shapes[best])
         prior = WeightPrior(sign="any" if isinstance(feature, Height) else "positive", scale=size)
-        return Finding(tried[best].name, feature, prior, float(logsumexp(log_odds)), float(price))
+        return FittedFeature(
+            tried[best].name, feature, prior, float(logsumexp(log_odds)), float(price)
+        )
 
     def _weighed(self, candidates: Sequence[Candidate], odds: Array, anchors: Array) -> _Weighing:
         """Of `candidates` with these prior `odds`. Best paths are most exact near the `anchors`."""

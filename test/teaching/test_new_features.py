@@ -14,11 +14,14 @@ from rrc_ros.execution.progress import Progress
 from rrc_ros.geometry.layout import Layout, SceneObject
 from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.features import Region, Traced
+from rrc_ros.reward.meaning import Meaning
+from rrc_ros.reward.model import FeatureEntry
 from rrc_ros.reward.scene import load_scene
 from rrc_ros.reward.task import Task
 from rrc_ros.reward.traces import Trace, fit_traces
 from rrc_ros.teaching.discovery import RECENT
 from rrc_ros.teaching.learner import Learner
+from rrc_ros.teaching.lesson import SOURCE
 from rrc_ros.teaching.pipeline import Listener, Pipeline
 from rrc_ros.teaching.profiles import Profile
 
@@ -65,6 +68,19 @@ def test_pushes_away_from_an_object_with_no_feature_add_one_that_a_profile_keeps
     assert dict(Pipeline(Learner(task), profile).estimate) == dict(learner.estimate)
     pipeline.give(say("forget that"))
     assert learner.task.names == task.names and learner.discover() is None
+
+
+@pytest.mark.parametrize("spoken_of", [False, True])
+def test_its_own_feature_is_dropped_once_the_pushes_do_not_call_for_it(tabletop, spoken_of):
+    ideal, learner = Planner(tabletop).plan({"table": 10}), Learner(tabletop)
+    entry = FeatureEntry.of(Region(centre=(0.5, 0, 0.6), height=0.2), learned=True)
+    meaning = Meaning(features={"area": entry}).to_json()
+    learner.take(Feedback("feature", source=SOURCE, meaning=meaning, values={"price": 4.0}))
+    if spoken_of:
+        learner.learn(say("keep away from the area"))
+    said = [learner.learn(push_for(learner, ideal, at)).sentence for at in (4.0, 6.0, 5.0)]
+    assert ("area" in learner.task.names) == spoken_of
+    assert sum("dropped it" in each for each in said) == (not spoken_of)
 
 
 def test_a_long_history_is_scored_again_only_once_its_latest_pushes_agree(tabletop, monkeypatch):
