@@ -6,7 +6,7 @@ from bench.features.lessons import falsely_added, outcome, regret_if_listed
 from bench.features.traces import SETS, correlations
 
 
-def run(cases: int = 20, draws: int = 10, first_seed: int = 2000) -> dict[str, float]:
+def run(cases: int = 30, draws: int = 10, first_seed: int = 2000) -> dict[str, float]:
     """Learn missing features from simulated pushes, and from real traces."""
     figures = {}
     if seeds := range(first_seed, first_seed + cases):

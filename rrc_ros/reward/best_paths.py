@@ -21,7 +21,7 @@ from rrc_ros.choice.particles import spread_evenly
 from rrc_ros.reward.deformation import norm_matrix, widths
 from rrc_ros.reward.features import Feature
 from rrc_ros.reward.task import Task
-from rrc_ros.reward.widened import Widened, as_columns
+from rrc_ros.reward.widened import Widened, as_columns, listed_count
 
 _PIECES, _MODES = 16, 5
 SHARES = np.linspace(0, 1, _PIECES + 1)
@@ -101,17 +101,20 @@ class BestPaths:
         units = 1, task.duration, 2 * task.duration**2
         self._taylor = np.stack([curve(SHARES, k) / unit for k, unit in enumerate(units)], axis=1)
 
-        weights = _anchors(task)
+        weights = _anchor_weights(task)
         begin = 0 * self._smoothest if walls is None else walls.positions - self._smoothest
         fit = (modes * stiffness).T * _WIDTHS
         bends = self._searched(np.tile((fit @ begin).ravel(), (len(weights), 1)), weights)
         # In the order of how far they are ahead of time, so that neighbours share a series.
         order = np.argsort(self.positions(bends).sum(axis=1) @ (ends[1] - ends[0]))
-        bends, weights = bends[order], weights[order]
-        self._anchors = self.positions(bends)
+        self._expand(bends[order], weights[order])
+
+    def _expand(self, bends: Array, weights: Array) -> None:
+        """Keep the fixed cost and that of each feature, to second order about each anchor."""
+        task, self._anchors = self._task, self.positions(bends)
         values, slopes, curves = self._along(bends, task.features)
         # An anchor's H is kept diagonal in one basis, so that no particle needs a factorisation.
-        usual = np.abs(weights) + 0.5 * (np.arange(weights.shape[1]) < _listed(task))
+        usual = np.abs(weights) + 0.5 * (np.arange(weights.shape[1]) < listed_count(task))
         basis = np.linalg.eigh(self._curvature(curves, _with_fixed(usual)))[1]
         moves = single(self._modes @ basis.reshape(len(basis), _MODES, -1))
         moves = moves.reshape(*curves.shape[:3], -1)  # Of each joint at each point.
@@ -245,11 +248,7 @@ def _with_fixed(weights: Array) -> Array:
     return np.hstack([np.ones((len(weights), 1)), weights])
 
 
-def _listed(task: Task) -> int:
-    return task.listed if isinstance(task, Widened) else len(task.features)
-
-
-def _anchors(task: Task) -> Array:
+def _anchor_weights(task: Task) -> Array:
     """Weights over the prior, or else the likely ones; shape (anchors, features)."""
     if isinstance(task, Widened):
         return np.transpose(np.eye(len(task.features)) @ as_columns(task, task.likely))

@@ -14,7 +14,7 @@ from rrc_ros.arrays import Array, Indices, single
 from rrc_ros.reward.felt import Push
 from rrc_ros.reward.hand_contact import HandContact
 from rrc_ros.reward.rays import along_ray, dot, step, unit
-from rrc_ros.reward.widened import OneOf, Widened
+from rrc_ros.reward.widened import OneOf, Widened, listed_count
 
 if TYPE_CHECKING:
     from rrc_ros.reward.push import PushModel
@@ -45,8 +45,7 @@ class Mending:
         least = 0.1 * np.linalg.norm(better, axis=1) * np.linalg.norm(push.displacement) + 1e-6
         self._better = single(better)
         self._done = single(np.maximum(better @ push.displacement, least)[:, None])
-        listed = push.task.listed if isinstance(push.task, Widened) else len(slopes)
-        self._listed = count = int((features < listed).sum())
+        self._listed = count = int((features < listed_count(push.task)).sum())
         rows = np.flatnonzero((self._said | (not push.about))[:count])
         pairs = [(a, b) for a, b in combinations(rows, 2) if features[a] != features[b]]
         first, second = np.array([*zip(rows, rows, strict=True), *pairs], int).reshape(-1, 2).T

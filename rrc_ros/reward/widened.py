@@ -1,4 +1,4 @@
-"""A task with hundreds of candidate features, of which each guess at a person minds only one."""
+"""A task with many candidate features, of which each guess at a person minds only one."""
 
 from __future__ import annotations
 
@@ -68,6 +68,11 @@ class OneOf:
 
     def __getitem__(self, key: tuple[slice, Any]) -> OneOf:
         return OneOf(self.values[key], self.which[key[1]])
+
+
+def listed_count(task: Task) -> int:
+    """How many of its features are no candidates."""
+    return task.listed if isinstance(task, Widened) else len(task.features)
 
 
 def as_columns(task: Task, weights: Array) -> Array:

@@ -125,6 +125,8 @@ def restate(task: Task, feedback: Feedback[Trajectory]) -> str:
     gone = [name for name, entry in meaning.features.items() if entry is None]
     if gone and feedback.source == SOURCE:
         return f"Your pushes no longer call for the feature {gone[0]}, so I have dropped it."
+    if meaning.features and feedback.source == SOURCE:
+        return f"I had added the feature {min(meaning.features)}, which I no longer use."
     return f"I have forgotten the feature {gone[0]}." if gone else ""
 
 

@@ -8,6 +8,7 @@ from scipy.stats import norm
 
 from rrc_ros.choice.annealing import AnnealedBelief
 from rrc_ros.choice.prior import WeightPrior
+from rrc_ros.planning.planner import Planner
 from rrc_ros.reward.features import Elbow, Height, Pointing, Region
 from rrc_ros.reward.model import FeatureEntry
 from rrc_ros.reward.push import HABITS, PushLikelihood, PushModel
@@ -78,6 +79,16 @@ def test_annealing_finds_two_narrow_peaks_and_the_evidence():
     low, high = norm.pdf([-1.5, 1], 0, np.hypot(1, 0.1)) ** 3
     assert belief.log_evidence == pytest.approx(np.log(low + high), abs=0.3)
     assert belief.mass @ (belief.weights[:, 0] < 0) == pytest.approx(low / (low + high), abs=0.07)
+
+
+def test_a_scene_with_no_features_gets_its_first_from_felt_pushes(tabletop):
+    """Which one is open: to go up is also to keep away from the laptop below."""
+    bare = Task(tabletop.arm, tabletop.scene.changed(features={}))
+    learner, true = taught(bare, Height(), -10, 4), with_feature(bare, Height())
+    plans = Planner(bare).plan({}), Planner(bare).plan(learner.estimate), Planner(true).plan([-10])
+    before, after, best = (true.cost(plan, [-10]) for plan in plans)
+    assert len(learner.task.names) == 1 and after - best < (before - best) / 4
+    assert not any("changes nothing" in update.sentence for update in learner.updates)
 
 
 @pytest.mark.parametrize("feature", [Elbow(unit=0.15), Pointing(axis=(0, 0, -1), object="person")])
