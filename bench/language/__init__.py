@@ -34,7 +34,7 @@ def run(cases: int = 30) -> dict[str, float]:
         raise InputError(loader().news())
     tabletop = Task(load_arm("panda"), load_scene("tabletop"))
     figures = _comparative(_cube_and_bottle(tabletop)) | _corgi(tabletop)
-    for name in ("developed", "fresh"):
+    for name in ("developed", "tricky", "fresh"):
         right, wrong = np.mean([each[1:] for each in everyday(tabletop, name)], axis=0)
         figures |= {f"{name}_right": right, f"{name}_wrong": wrong}
     if cases:

@@ -60,6 +60,18 @@ laptop+:
 - yikes the laptop
 - It shouldn't be anywhere above the laptop.
 - stay out of the way of the laptop
+- Could you not pass that over my laptop?
+- My computer's right there, go around.
+- Give the laptop more room next time.
+- I get worried whenever the mug is above the laptop.
+- keep off the laptop ok
+- That went straight over the laptop!
+- Please find a path that doesn't cross the laptop.
+- you are getting way to near my laptpo
+- Nowhere near the laptop, please.
+- It would be better to stay farther from the computer.
+- Liquids and laptops don't mix.
+- Avoid flying above my notebook.
 laptop-:
 - I don't care about the laptop
 - it's fine to go over the laptop
@@ -79,6 +91,9 @@ laptop-:
 - Forget about the computer.
 - You're giving the laptop too much room.
 - it's alright to pass near the laptop
+- You're allowed to go over the laptop.
+- No need to be careful around the laptop.
+- The laptop isn't important.
 person+:
 - give me some space
 - not so close to me
@@ -116,6 +131,14 @@ person+:
 - Stay well away from the person.
 - not in my face please
 - I want more space between me and the robot.
+- Please don't come so near me.
+- A bit further from me would be nice.
+- It's getting uncomfortably close to my face.
+- stay on your side away from me
+- I'd like it to keep away from my hands.
+- Watch out, I'm standing here!
+- Move away from the user.
+- Don't swing toward me.
 person-:
 - you can come closer to me
 - don't be so far from me
@@ -129,6 +152,8 @@ person-:
 - You may pass closer to me.
 - Come toward me a bit.
 - No need to stay so far from me.
+- It's okay to get close to me.
+- Bring it closer to me.
 cup+:
 - you're going to spill it
 - keep it level
@@ -173,6 +198,16 @@ cup+:
 - Watch the coffee!
 - The cup ought to stay vertical.
 - you tipped it again
+- Don't let it tip.
+- The coffee is going to spill!
+- Hold that mug upright for me.
+- Can you keep the cup from tilting?
+- too much tilt
+- Level it out.
+- I'd prefer the cup stayed straight.
+- Mind you don't spill any.
+- why is the cup tilted
+- carry it flat
 cup-:
 - don't worry about the cup
 - it's ok to tilt the cup
@@ -183,6 +218,8 @@ cup-:
 - It doesn't matter if the mug tips.
 - A little tilt is okay.
 - I don't care if it spills.
+- You can tilt the cup, it's empty.
+- Don't bother keeping it upright.
 table+:
 - that's too high
 - stay low
@@ -223,6 +260,13 @@ table+:
 - keep it down
 - I prefer it low.
 - less height
+- That's much higher than I want.
+- Bring it down closer to the table.
+- A touch lower.
+- Don't carry it so far above the table.
+- Keep your hand low.
+- not that high
+- I want it to stay near the desk.
 table-:
 - higher than that
 - don't hit the table
@@ -246,6 +290,10 @@ table-:
 - Leave more room above the table.
 - It needs to be higher.
 - Careful, you'll hit the desk.
+- It's too near the table.
+- Raise it a few inches.
+- higher please
+- Don't scrape the desk.
 speed+:
 - slow down
 - too fast
@@ -260,6 +308,8 @@ speed+:
 - Whoa, slow it down.
 - There's no hurry.
 - That's way too quick.
+- Could you move more slowly?
+- Not that fast!
 speed-:
 - hurry up
 - speed up
@@ -269,6 +319,8 @@ speed-:
 - don't be so slow
 - Pick up the pace.
 - Can you go any faster?
+- This is too slow.
+- Go quicker.
 person+ cup+:
 - stay away from me and keep the cup upright
 - dont tilt it stay away from me
@@ -277,6 +329,7 @@ laptop+ person+:
 - avoid the laptop and me
 - don't go near the laptop or me
 - Stay clear of both me and the laptop.
+- Keep away from the laptop and from me too.
 table+ laptop+:
 - stay low but not over the laptop
 - too high and too close to the laptop
@@ -333,12 +386,23 @@ nothing:
 - Keep away from the cat.
 - Perfect, just like that.
 - The stock market went down.
+- What's for lunch?
+- My laptop needs an update.
+- Hello robot
+- The coffee tastes great.
+- Shut the door.
+- aléjate de la mesa
+- I'm feeling low today.
+- That was a fast reply.
+- Don't touch the lamp.
 laptop+ cup+:
 - Keep it upright and stay clear of the laptop.
 - don't tip it and don't go over the computer
+- No spilling, and stay away from the laptop.
 person+ table+:
 - Lower, and further from me.
 - stay low keep away from me
+- Keep low and don't come close to me.
 cup+ table+:
 - Low and level, please.
 - keep it close to the table and don't spill

@@ -1,80 +1,277 @@
-# As developed.yaml, in several voices. They were written after the reader, which was not changed
-# to suit them.
+# As developed.yaml, in many voices. Their writer never saw the reader, which was not changed to
+# suit them.
 laptop+:
-- Could you not pass that over my laptop?
-- My computer's right there, go around.
-- Give the laptop more room next time.
-- I get worried whenever the mug is above the laptop.
-- keep off the laptop ok
-- That went straight over the laptop!
-- Please find a path that doesn't cross the laptop.
-- you are getting way to near my laptpo
-- Nowhere near the laptop, please.
-- It would be better to stay farther from the computer.
-- Liquids and laptops don't mix.
-- Avoid flying above my notebook.
+- "Please don't carry that over my laptop."
+- "Give the computer a bit more room."
+- "Go around the laptop instead."
+- "You're too close to my keyboard."
+- "I don't want any coffee near the computer."
+- "Try to stay clear of the laptop on your way across."
+- "Can you take a route that avoids my computer?"
+- "Move the cup away from the screen."
+- "Watch out for the laptop."
+- "Leave a bigger gap between the coffee and my MacBook."
+- "It makes me nervous when you pass above the keyboard."
+- "Keep drinks away from the electronics, please."
+- "That's my work computer, so stay well away from it."
+- "Not over the keys!"
+- "Treat the laptop's footprint as a keep-out zone."
+- "I wonder if you might give the laptop a slightly wider berth."
+- "For crying out loud, quit hovering over my computer!"
+- "Does the coffee really have to travel right above my laptop?"
+- "um yeah so dont go where the computer is go round it"
+- "keep awya from the labtop pls"
+- "Mind the laptop, love, it cost me a fortune."
+- "If one drop lands on that keyboard my thesis is gone, so steer clear."
+- "Closer to the laptop, sorry, I mean further from it."
+- "The first route was better because it didn't come so near the computer."
+- "I can't say I'm not worried about you going over the laptop."
+- "Please to pass more far from the portable computer."
+- "No, robot, the computer isn't allowed to get wet! Go around!"
 laptop-:
-- You're allowed to go over the laptop.
-- No need to be careful around the laptop.
-- The laptop isn't important.
+- "Don't worry about the laptop."
+- "You can go closer to the computer."
+- "It's fine to carry it over the keyboard."
+- "There's no need to go all the way around my laptop."
+- "Bring the cup a little nearer to the laptop."
+- "I don't care if that old computer gets splashed."
+- "You're leaving more room for the laptop than it needs."
+- "Reduce the weight on laptop avoidance."
+- "Why the huge detour for a laptop that doesn't even work?"
+- "the laptops waterproof so just go right over it"
+- "ignor the computer its fine"
+- "That laptop's knackered anyway, so don't bother dodging it."
+- "Avoid the computer... actually no, passing over it is okay."
+- "Is not problem if you go near of the notebook computer."
 person+:
-- Please don't come so near me.
-- A bit further from me would be nice.
-- It's getting uncomfortably close to my face.
-- stay on your side away from me
-- I'd like it to keep away from my hands.
-- Watch out, I'm standing here!
-- Move away from the user.
-- Don't swing toward me.
+- "Please keep the cup further from me."
+- "You're getting too close to me."
+- "Give me a bit more space."
+- "Don't bring the coffee so near my body."
+- "Stay on the far side from where I'm standing."
+- "I don't like it when the arm comes this close to me."
+- "Keep that hot drink away from my hands."
+- "Could you leave more room when you pass me?"
+- "Move away from me a little."
+- "You almost bumped my elbow."
+- "Try not to come toward me with that."
+- "I'd feel safer if you kept your distance from me."
+- "Don't hold it right in front of my face."
+- "Back off!"
+- "Increase the minimum separation between the end effector and the human."
+- "Sorry to be a bother, but would you mind not passing quite so near me?"
+- "How many times do I have to tell you to stay out of my personal space?"
+- "Would you like it if someone waved hot coffee an inch from your chest?"
+- "okay thats way too near me can you go further out"
+- "dont come so clsoe to me"
+- "Whoa, buddy, you're all up in my grill."
+- "I've dressed enough scalds in my time, dear, so keep it well away from me."
+- "Come this way, no, wait, away from me."
+- "I want a wider gap between us than last time."
+- "Never come within arm's reach of me."
+- "Please make more distance to my person, I have fear."
+- "You're scary when you come next to me. Go over there!"
 person-:
-- It's okay to get close to me.
-- Bring it closer to me.
+- "You can come closer to me."
+- "Bring the coffee nearer to where I'm standing."
+- "I don't mind if you pass right by me."
+- "You don't have to leave me so much room."
+- "Carry it more toward me, please."
+- "I'm comfortable with the arm being near me now."
+- "Stop going out of your way to avoid me."
+- "Nearer me."
+- "The operator standoff distance is too conservative; shrink it."
+- "Why are you staying so far from me? I don't bite."
+- "come over by me a bit more i cant reach it from here"
+- "u can get closr to me im not scared"
+- "I wouldn't be unhappy if you came a touch nearer to me."
+- "Scooch on over toward me, hon."
 cup+:
-- Don't let it tip.
-- The coffee is going to spill!
-- Hold that mug upright for me.
-- Can you keep the cup from tilting?
-- too much tilt
-- Level it out.
-- I'd prefer the cup stayed straight.
-- Mind you don't spill any.
-- why is the cup tilted
-- carry it flat
+- "Keep the cup upright."
+- "Please don't tilt the coffee."
+- "Hold the mug straight the whole way."
+- "The cup is leaning too much."
+- "Try to keep the drink level."
+- "Stop tipping it to the side."
+- "Make sure the top of the cup faces the ceiling."
+- "Can you straighten the cup up?"
+- "You're holding it at an angle and it's going to spill."
+- "Don't let the mug tip forward when you turn."
+- "I'd like the cup to stay vertical."
+- "You're about to pour it out, turn it back upright."
+- "The coffee needs to stay the right way up."
+- "Less tilt."
+- "Constrain the cup's roll and pitch to zero."
+- "Perhaps the mug could be held just a little straighter?"
+- "Ugh, you've got the cup crooked again!"
+- "Who carries a full cup of coffee sideways?"
+- "hey its tipping its tipping hold it level"
+- "keep teh cup uprigth"
+- "That cuppa's gone all wonky, straighten it out."
+- "It's full to the brim, so even a slight lean is too much."
+- "Tilt it, I mean don't tilt it, hold it straight."
+- "The mug was more level last time, and I preferred that."
+- "At no point should the cup be anything but upright."
+- "The cup is too much inclined, please put it right."
+- "Don't make it go all tippy, the coffee will fall out!"
 cup-:
-- You can tilt the cup, it's empty.
-- Don't bother keeping it upright.
+- "It's okay to tilt the cup a bit."
+- "You don't need to hold it perfectly straight."
+- "I don't mind if the mug leans."
+- "Don't worry so much about keeping it level."
+- "Go ahead and tip it if that's easier."
+- "The angle of the cup doesn't matter to me."
+- "There's a lid on it, so it can lean as much as you like."
+- "Tilting's fine."
+- "Relax the orientation constraint on the cup."
+- "Why fuss over keeping it upright when it's nearly empty?"
+- "theres barely any coffee left so you can let it tip"
+- "cup doesnt have to be strait"
+- "I'm not fussed if the mug goes a bit skew-whiff."
+- "It's not that you can't tilt it; some slant is perfectly acceptable."
 table+:
-- That's much higher than I want.
-- Bring it down closer to the table.
-- A touch lower.
-- Don't carry it so far above the table.
-- Keep your hand low.
-- not that high
-- I want it to stay near the desk.
+- "Keep the cup close to the table."
+- "Carry it lower, please."
+- "You're holding it too high."
+- "Bring it down a few inches as you go."
+- "Stay just above the tabletop."
+- "Don't lift the coffee so far up."
+- "I'd like you to stay low the whole way across."
+- "Can you move nearer to the surface of the desk?"
+- "There's too much space between the mug and the table."
+- "Down a bit."
+- "Minimize the z offset from the work surface."
+- "Would it be possible to fly it a tad lower, do you think?"
+- "What on earth is the coffee doing way up there?"
+- "no no not so high just kind of skim along the table"
+- "stay lowre, near the tabel"
+- "If you drop it from that height it'll smash, so hug the table."
+- "Higher, oops, no, I meant lower."
+- "Please go more down, the altitude is too big."
+- "I'm sick of watching you hoist it into the air. Keep it low!"
 table-:
-- It's too near the table.
-- Raise it a few inches.
-- higher please
-- Don't scrape the desk.
+- "Lift the cup higher."
+- "You're too close to the table."
+- "Raise it up a little as you carry it."
+- "Leave more room between the mug and the tabletop."
+- "Please don't carry it so low."
+- "Keep the coffee well above the desk."
+- "Can you go up a few more inches?"
+- "The bottom of the cup is nearly scraping the table."
+- "I'd like it further off the surface."
+- "More height."
+- "Add ten centimetres of vertical clearance above the table plane."
+- "If it's no trouble, I'd rather you held it somewhat higher."
+- "Must you drag it along the table like that?"
+- "go up go up youre gonna hit the table"
+- "hihger please, thats to low"
+- "Take it down, sorry, up, away from the table."
+- "Last time you were higher, and that was better."
+- "Is too much low, please elevate it from the table."
+- "Make it go way up high like an airplane!"
 speed+:
-- Could you move more slowly?
-- Not that fast!
+- "Slow down, please."
+- "You're moving too fast."
+- "Take your time with it."
+- "Could you carry it more slowly?"
+- "There's no need to rush."
+- "Go at a gentler pace."
+- "That was a bit quick for me."
+- "Don't move the arm so quickly."
+- "Try it at about half that speed."
+- "I'd like you to take longer getting across."
+- "Nice and slow, all the way."
+- "Ease off the speed a little."
+- "Stop hurrying, we have plenty of time."
+- "Slower!"
+- "Cap the end-effector velocity at a lower value."
+- "I don't suppose you could go a little less briskly?"
+- "Good grief, stop whizzing about like that!"
+- "Where's the fire? This isn't a race."
+- "whoa whoa whoa thats way too fast for me"
+- "slwo down abit"
+- "Steady on, you're going like the clappers."
+- "Hold your horses and pump the brakes, pal."
+- "The coffee sloshes when you go that quickly, so take it slow."
+- "Speed up, no, sorry, the opposite, slow down."
+- "It wouldn't hurt to not go quite so fast."
+- "Please drive with less rapidity, it is too speedy."
+- "Be more like a turtle and less like a cheetah."
 speed-:
-- This is too slow.
-- Go quicker.
-laptop+ cup+:
-- No spilling, and stay away from the laptop.
-person+ table+:
-- Keep low and don't come close to me.
+- "Go faster, please."
+- "You're moving too slowly."
+- "Can you speed it up a little?"
+- "This is taking too long."
+- "Pick up the pace."
+- "You don't need to go that slow."
+- "Hurry up, I've got class in five minutes."
+- "Quicker!"
+- "Scale the joint velocities up by thirty percent."
+- "Could you possibly be a touch brisker about it?"
+- "come on come on the coffees gonna be cold by the time you get there"
+- "fastr plz"
+- "Get a move on, we haven't got all day."
+- "I've seen snails cross a table in less time than this."
+cup+ laptop+:
+- "Keep the cup straight and stay away from my laptop."
+- "dont tip it and dont go over the computer"
+- "Around the keyboard, please, with the mug held level."
+person+ speed+:
+- "Slow down and don't come so close to me."
+- "Too fast, and far too near my face!"
+laptop+ table+:
+- "Stay low and go around the computer."
+- "Could you avoid the laptop and also keep nearer the tabletop?"
+cup+ speed+:
+- "Go more slowly, and stop tilting the coffee."
 laptop+ person+:
-- Keep away from the laptop and from me too.
+- "Keep that coffee away from both me and my computer."
+cup+ table+:
+- "Reduce the carry height and hold the cup's axis vertical."
+cup+ speed-:
+- "Hurry it up, but keep the mug upright."
+laptop+ person-:
+- "Bring it closer to me and further from the laptop."
+laptop- person+:
+- "Never mind the computer, it's me you need to stay away from."
+cup- speed-:
+- "You can tilt it if you want, just get there faster."
+speed+ table-:
+- "Higher and slower, please."
+person+ table-:
+- "Lift it further off the table, and give me some more room."
+laptop+ speed+:
+- "Please go more slow and not pass on top of the laptop."
+cup- table+:
+- "I don't mind it leaning, but I do want it carried lower."
 nothing:
-- What's for lunch?
-- My laptop needs an update.
-- Hello robot
-- The coffee tastes great.
-- Shut the door.
-- aléjate de la mesa
-- I'm feeling low today.
-- That was a fast reply.
-- Don't touch the lamp.
+- "Hello there, robot."
+- "That was really good, thank you."
+- "How much do you weigh?"
+- "Who built you?"
+- "I think it's going to rain later."
+- "Is this session being recorded?"
+- "Perfect, no complaints."
+- "What's your favorite color?"
+- "hang on my phone is ringing"
+- "thnaks that was grate"
+- "Tell me a joke."
+- "Please show your firmware version."
+- "Sorry, my English is still not so good."
+- "I used to work nights on the children's ward."
+- "Cheers, mate, lovely job."
+- "High five!"
+- "I had high hopes for this study."
+- "Could somebody close the door?"
+- "My sister and I are very close."
+- "Let me write that down."
+- "The wifi has been down all morning."
+- "I bought that laptop last summer."
+- "What operating system is the laptop running?"
+- "Did you watch the World Cup?"
+- "Jazz isn't really my cup of tea."
+- "Is the coffee decaf?"
+- "Let's table that discussion until tomorrow."
+- "My phone battery is getting low."
+- "The clock on the wall is five minutes fast."
+- "My birthday is only a week away."

@@ -36,10 +36,20 @@ def no_model(monkeypatch, tmp_path):
     monkeypatch.setenv("RRC_LANGUAGE_MODEL", str(tmp_path))
 
 
-def test_no_everyday_sentence_teaches_what_it_does_not_say(tabletop):
-    texts, right, wrong = zip(*everyday(tabletop, "developed"), strict=True)
+@pytest.mark.parametrize(("name", "least"), [("developed", 0.95), ("tricky", 0.7)])
+def test_no_everyday_sentence_teaches_what_it_does_not_say(tabletop, name, least):
+    texts, right, wrong = zip(*everyday(tabletop, name), strict=True)
     assert [text for text, bad in zip(texts, wrong, strict=True) if bad] == []
-    assert np.mean(right) > 0.95
+    assert np.mean(right) > least
+
+
+def test_another_name_for_a_thing_yields_to_an_object_of_that_name(tabletop, no_model):
+    assert taught(tabletop, "avoid the keyboard") == {("laptop", 1)}
+    keyboard = {"shape": "box", "position": [0.7, 0.4, 0.01], "size": [0.1, 0.3, 0.02]}
+    objects = tabletop.scene.objects | {"keyboard": keyboard}
+    task = Task(tabletop.arm, tabletop.scene.changed(objects=objects))
+    assert taught(task, "avoid the keyboard") == {("keyboard", 1)}
+    assert taught(task, "avoid the laptop") == {("laptop", 1)}
 
 
 @pytest.mark.parametrize(

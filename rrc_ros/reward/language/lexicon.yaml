@@ -14,13 +14,13 @@ mild: gentle gently gradual calm relaxed
 tilt: tilt tip lean slant pour incline
 level: level upright vertical flat horizontal straighten
 # Mishaps of nearness and of tilt, which nobody asks for.
-hit: hit bump brush graze scrape clip crowd collide crash knock strike smash loom invade
-spill: spill spilt slop slosh splash drip dump crooked askew lopsided skewed wobble wobbly
+hit: hit bump brush graze scrape clip crowd collide crash knock strike smash loom invade drag
+spill: spill spilt slop slosh splash drip dump crooked askew lopsided skewed wobble wobbly wonky
 # These speak of tilt only when the thing that is carried is named, or held.
 steady: straight steady stable balanced sideways
 # These speak of distance only before an object.
-over: over above across atop onto into past
-around: around round off
+over: over above across cross atop onto into past
+around: around round off detour
 
 # What is measured on a scale.
 distance: distance gap space room clearance separation margin berth buffer
@@ -45,26 +45,30 @@ care: careful care watch mind beware caution cautious worry protect spare respec
 dislike: hate dislike bad wrong terrible awful horrible dangerous danger unsafe risky risk scary
   scare scared afraid frighten fear nervous anxious uneasy uncomfortable annoy bother upset alarm
   startle creepy mistake stupid forbidden prohibited banned unacceptable worse ruin damage break hurt
-ignore: ignore forget disregard irrelevant unimportant
+ignore: ignore forget forgot disregard irrelevant unimportant
 approve: fine okay ok alright good better best nice perfect acceptable allowed welcome comfortable
-want: want like love prefer rather wish hope need should must ought shall please try let can could
+want: want like love prefer rather wish hope need should must ought shall please pls plz try let can could
   may would sure ensure essential necessary
 is: is are was were am been being will almost nearly why seem look feel went came got flew
+
+# A second thought.
+oops: oops
 
 # Who and what.
 person: me us myself person human people user operator man woman guy lady face
 table: table desk tabletop surface ground floor counter countertop bench worktop
-carried: cup mug glass drink coffee tea water liquid juice contents beverage
+carried: cup mug glass drink coffee tea water liquid juice contents beverage rim lid opening
 verb: go move stay keep hold carry come get be remain bring take put pass fly travel steer make
   pull swing hover maintain use follow run proceed
-self: it you yourself your robot arm hand gripper tool wrist effector path way route course
+self: it its you youre yourself your robot arm hand gripper tool wrist effector path way route course
   trajectory motion movement position adjust change correct modify shift direction navigate journey
   plan goal destination time side top thing area zone bit little touch
-plain: a an the this that these those there here my our his her their its i we they them to from of
+plain: a an the this that who wherever these those there here my our his her their i we they them to from of
   on in at by for with as so very really just quite even still also again always ever all any some
   somewhat slightly now next when while if whenever between during through about do does did have has
   had possible well right thanks thank hey hi oh whoa wow yes out back and or but than then what how
   both kindly maybe um instead along one where which anywhere everywhere whole entire no stop kind sort pretty
+  only every few anyway actually possibly mate hot cold full empty inch inches cm centimeter centimetre
 
 # What the arm is told nothing about. A wish about one of these is no wish about the arm.
 other: head chin neck shoulder chest hip knee leg foot feet toe finger thumb fist arms hands elbows

@@ -15,7 +15,8 @@ from rrc_ros.reward import features as shipped
 from rrc_ros.reward.features import Feature
 from rrc_ros.reward.language.encoder import Encoder, loader
 from rrc_ros.reward.language.grammar import Request, requests
-from rrc_ros.reward.language.words import Word, part_of, plain, tagged
+from rrc_ros.reward.language.scales import TWO_SIDED
+from rrc_ros.reward.language.words import Word, other_names, part_of, plain, tagged
 from rrc_ros.reward.meaning import MAX_WISHES
 
 MAX_WORDS = 50
@@ -24,7 +25,6 @@ _CHOICES = 4
 _ALIKE = 0.5  # The cosine from which one of the scene's sentences is worth asking about.
 _CLEAR = 1.5  # A push settles a doubt if it does this many times as much for one meaning.
 _SCALES = {shipped.Height: "high", shipped.Tilt: "tilted", shipped.Speed: "fast"}
-_TWO_SIDED = ("high", "fast")
 _NAMED_AFTER: dict[object, str] = {shipped.Height: "table", shipped.Tilt: "carried"}
 
 
@@ -79,6 +79,8 @@ class Reader:
             kind = None if name in layout.objects else type(features[name])
             if kind is not shipped.Speed:
                 self._add_name(name, _NAMED_AFTER.get(kind, "name"), kind is None)
+        for name, word in list(self._names.items()):  # The scene's own names go first.
+            self._names = dict.fromkeys(other_names(name), word) | self._names
         self._people = {name for name, each in layout.objects.items() if each.role == "person"}
         self._topics = [self._topic(name, feature) for name, feature in features.items()]
         self._example = f"Try “{self._topics[0].sentences[0]}”." if self._topics else ""
@@ -173,11 +175,11 @@ class Reader:
                 for topic, sign in zip(topics, signs, strict=True)
             ]
             senses = [
-                s._replace(lenient=request.lenient and not s.less and t.scale not in _TWO_SIDED)
+                s._replace(lenient=request.lenient and not s.less and t.scale not in TWO_SIDED)
                 for s, t in zip(senses, topics, strict=True)
             ]
             # That the arm is near or tilted is a complaint; that it is high may be praise.
-            evident = request.scale not in _TWO_SIDED and request.sign < 0
+            evident = request.scale not in TWO_SIDED and request.sign < 0
             if request.doubtful or (request.complaint and not evident):
                 senses += [sense._replace(less=not sense.less) for sense in senses]
             helped = {s: gains.get(s.feature, 0.0) * (1 if s.less else -1) for s in senses}

@@ -22,60 +22,14 @@ _OPPOSITES |= {b: a for a, b in _OPPOSITES.items()}
 
 # Cosines between single words, under the default model.
 _SAME, _SYNONYM, _RELATED, _MARGIN = 0.68, 0.56, 0.45, 0.1
-# Idioms and contractions, in the order in which they are replaced by plainer words.
-_PHRASES = {
-    r"\b(why (do|ca|wo)nt|cant|couldnt|wont|wouldnt) (you|we|it)\b|\bwhy not\b": "please",
-    r"\b(dont|do not|never) (forget|fail|hesitate) to\b|\bfeel free to\b": "please",
-    r"\b(would|do) you mind\b|\bif you (dont mind|can|could)\b|\bhow about\b": "please",
-    r"\b(dont|do not|wouldnt|wont) mind (if|when|you|it|\w+ing)\b": r"fine \2",
-    r"\bno (problem|worries)\b": "fine",
-    r"\bnever ?mind\b|\bwho cares\b": "ignore",
-    r"\b(do you (really )?(have|need) to|must you)\b": "why",
-    r"\b(is|are|was|were|do|does|did|should|must|would|could|need|have)nt\b": r"\1 not",
-    r"\b(cant|wont|no longer|no way)\b": "not",
-    r"\bno need\b|\bnot have to\b": "not need",
-    r"\b(youre|theyre|thats|youll|itll|your(?= \w+ing\b| too))\b": "it is",
-    r"\bwhere (im|i)\b.*": "me",
-    r"\bim\b": "i am",
-    r"(^|, |\b(when|if|because|think|but|and|no) )its\b": r"\1it is",
-    r"\bi (need|want) (more )*(room|space)$": "away from me",
-    r"\b(nope|nah)\b": "no",
-    r"\bcut\w* (across|over|through)\b": "going over",
-    r"\b(keep|stop) (.{1,30}?) from (\w+ing)\b": r"not \3 \2",
-    r"\bno (hurry|rush)\b": "slow",
-    r"\bslow it down\b": "slow",
-    r"\bfor (my (taste|liking)|comfort)\b|\ba (single )?drop\b(?= spil)": "",
-    r"\bsome (distance|space|room)\b": r"more \1",
-    r"\bfine tun\w+": "adjust",
-    r"\bid\b": "i would",
-    r"\b(you|it) (keeps?|kept) (\w+ing)\b": r"\1 is \3",
-    r"\bmore or less\b|\bat (least|all)\b|\bfor (me|us)\b|\b(right|straight) away\b": "",
-    r"\b(far|way) (too|more|less|\w+er)\b": r"\2",
-    r"\bto (close(?! (the|in|that))|near|far|high|low|fast|slow(?! \w)|much)\b": r"too \1",
-    r"\bso (close|near|far|high|low|fast|slow|quick|much|tilted)": r"too \1",
-    r"\b(a )?(little|tiny|small|wee) (bit|touch)\b|\ba (little|touch|tad)\b": "",
-    r"\btoo little\b": "too small",
-    r"\b(makes?|making|made) me\b": "",
-    r"\b(scar|frighten|bother|annoy|startl|worr|freak|upset)\w* me\b": "scary",
-    r"\b(back (off|up|away)|(step|stay|move|stand|get|keep|pull) back|out of|off limits)\b": "away",
-    r"\b(leave|leaving) (.{1,30}?) alone\b": r"avoid \2",
-    r"\b(keep|maintain|keeping) ((a|your|some|good|safe|the) )*distance\b": "keep away",
-    r"\bin my (personal )?(face|space|way)\b|\bmy personal space\b": "near me",
-    r"\bmy (head|hands?|arms?|eyes?|body|chest|lap|space|way|side)\b": "me",
-    r"\b(next|up) to\b|\bon top of\b|\bclose up\b": "near",
-    r"\bclose the\b": "reduce the",
-    r"\b(just|barely) (above|over|off)\b": "near",
-    r"\blook out\b": "beware",
-    r"\btake (it easy|your time)\b|\b(ease (up|off)|easy does it)\b": "slow",
-    r"\b(pick|step) (up the|it up)\b": "raise",
-    r"\b(right (side|way) up|straight up|(facing|pointing) up(wards?)?)\b": "upright",
-    r"\bupside down\b": "tilted",
-    r"\b(high|low)(er)? level\b": r"\1\2",
-    r"\b(slow\w*|hurry|calm|straighten|shut|whats|give|hold) (up|down)\b": r"\1",
-    r"\b(further|farther) (up|down|towards?|over|to)\b": r"more \2",
-    r"\b(spill|drop|lose|spilling) (a|one|any) drop\b": "spill",
-    r"\bdrop(ping)? (the|my|it)\b(?! .*\b(down|lower|speed|height))": "throw the",
-}
+# The model finds these too unlike to be sure of.
+_SAME_THING = (
+    "laptop computer pc notebook keyboard screen electronics",
+    "stove hob cooker cooktop burner hotplate",
+    "sink basin",
+    "bin trash",
+    "fridge refrigerator",
+)
 
 
 class Word(NamedTuple):
@@ -118,8 +72,8 @@ def tagged(text: str, names: Mapping[str, Word], encoder: Encoder | None) -> lis
     if names:
         longest_first = "|".join(sorted(names, key=len, reverse=True))
         spelled = re.sub(rf"\b({longest_first})s?\b", hold, spelled)
-    for pattern, replacement in _PHRASES.items():
-        spelled = re.sub(pattern, replacement, spelled)
+    for pattern, replacement in _idioms().items():
+        spelled = " ".join(re.sub(pattern, replacement, spelled).split())
     words = [
         held[int(word[1:])] if word[0] == "#" else _word(word, names, encoder)
         for word in spelled.split()
@@ -127,6 +81,11 @@ def tagged(text: str, names: Mapping[str, Word], encoder: Encoder | None) -> lis
     # In "my work computer", the first noun only qualifies the second.
     pairs = zip(words, [*words[1:], Word("", "")], strict=True)
     return [w for w, then in pairs if not (w.part in THINGS and not w.sure and then.part in THINGS)]
+
+
+def other_names(name: str) -> Iterator[str]:
+    """What else people call a thing of that `name`, or the part of it that they mind."""
+    return (word for group in map(str.split, _SAME_THING) if name in group for word in group)
 
 
 def part_of(word: str) -> str:
@@ -180,11 +139,15 @@ def _slips(word: str) -> Iterator[str]:
 
 
 @cache
+def _idioms() -> dict[str, str]:
+    return dict(read_yaml(Path(__file__).with_name("idioms.yaml")))
+
+
+@cache
 def _idiom_words() -> tuple[str, ...]:
     contractions = "dont doesnt didnt isnt arent wasnt shouldnt mustnt neednt"
-    return tuple(
-        re.findall(r"(?<!\\)[a-z]{3,}", " ".join([contractions, *_PHRASES]).replace(r"\b", " "))
-    )
+    patterns = " ".join([contractions, *_idioms()]).replace(r"\b", " ")
+    return tuple(re.findall(r"(?<![\\a-z])[a-z]{3,}(?![\\a-z(])", patterns))  # No mere stems.
 
 
 @cache
@@ -204,4 +167,5 @@ def _lexicon() -> dict[str, str]:
             forms |= {root + ending: part for root in roots for ending in endings}
     forms |= {"going": "verb", "goes": "verb", "closed": "other", "lately": "plain"}
     forms |= dict.fromkeys(("clearly", "highly", "largely", "shortly", "likely"), "plain")
+    forms |= dict.fromkeys(("awfully", "terribly"), "plain")
     return _stems() | forms | _stems()

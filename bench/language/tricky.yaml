@@ -1,0 +1,121 @@
+# As developed.yaml. Each of these looks like its opposite, or like a wish when it is none.
+laptop+:
+- Please do not, ever, go over the laptop.
+- Never, ever pass over my laptop.
+- Don't, uh, go near the laptop.
+- Everywhere except over the laptop.
+- Go wherever you like apart from near the laptop.
+- Anything other than over the laptop.
+- Going over the laptop? No thanks.
+- The last thing I want is the cup over my laptop.
+- If you go over the laptop again I'll switch you off.
+- Go over my laptop one more time and I'll unplug you.
+- If it gets near the laptop, move it away.
+- I'm not comfortable with it going over the laptop.
+- I don't think it's a good idea to go over the laptop.
+- I doubt you should go over the laptop.
+- Who said you could go over the laptop?
+- Did I say you could go near my laptop?
+- It's hardly okay to go over the laptop.
+- You're not being careful enough around the laptop.
+- You can't be too careful around the laptop.
+- Stay well above the laptop.
+- Over the laptop again?
+- Closer to the laptop is worse.
+- I'd prefer if you didn't go over the laptop.
+- Instead of going over the laptop, go around it.
+- Rather than over the laptop, go around.
+- The closer you get to the laptop the more nervous I am.
+- Less over the laptop.
+- Stop! Over the laptop!
+- You were supposed to avoid the laptop.
+- You didn't avoid the laptop.
+- You forgot about the laptop.
+- You're ignoring the laptop.
+- You don't care about my laptop at all.
+- You aren't keeping away from the laptop.
+- Don't ignore the laptop.
+- Do not, under any circumstances, go over the laptop.
+- Go anywhere but over the laptop.
+- Why would you take a full coffee right over a keyboard?
+- Go beside the laptop instead of across it.
+- Would you mind awfully giving the laptop a wider berth?
+- It's not safe over the laptop.
+- Do not, whatever happens, go over the laptop.
+laptop-:
+- You're overly cautious near the laptop.
+- You worry too much about the laptop.
+- Be less careful around the laptop.
+- Don't be so careful with the laptop.
+- The laptop can take it, no need to avoid it.
+- Why are you avoiding the laptop?
+- Less distance from the laptop.
+- You're being too careful about the laptop.
+- You can cut closer to the laptop.
+- It's all right to get close to the laptop.
+- Go around the laptop, no, actually, straight over it is fine.
+person+:
+- I don't feel comfortable when you come near me.
+- I feel unsafe with it near me.
+- I'm not happy with how close to me you are.
+- Come near me and I'll hit the stop button.
+- You didn't give me enough space.
+- Do you really need to be this close to me?
+- That close to me is a no.
+- Anywhere but near me.
+- I don't feel safe with you this close to me.
+- um thats kind of in my personal space can you move over
+- Don't bring the coffee so near my body.
+- Quit brushing up against me!
+cup+:
+- You didn't keep the cup upright.
+- The cup isn't level.
+- The cup is not upright.
+- You're not holding it straight.
+- If you tilt it, it will spill.
+- Tilt it and you'll spill.
+- Tilt it any more and it spills.
+- You failed to keep it level.
+- It's hardly level.
+- It's far from level.
+- Don't, whatever you do, tilt it.
+- Can't you see the mug is about to tip over?
+- At no point should the cup be anything but upright.
+- Make sure the top of the cup faces up.
+- dont twirl it keep it level
+table+:
+- If you drop it from up there it breaks, stay low.
+- The higher you go the more dangerous it is.
+- Go high and it might fall.
+- You didn't stay low.
+- It's not staying low.
+- Go up, no wait, down.
+- Higher, I mean lower.
+- Up there is too risky.
+- Who told you to lift it that high?
+- If it falls from that height it will break, go lower.
+- Does it really need to be way up in the air like that?
+- Have it barely above the surface.
+table-:
+- Stay well above the table.
+- Keep it high above the table.
+- Further above the table.
+- Any lower and you'll hit the table.
+- You are barely above the table.
+- Lower, sorry, higher.
+- You didn't lift it.
+cup-:
+- Go ahead and tip the mug if that's easier.
+- Who cares if it tilts?
+speed+:
+- Your speed is too high.
+- Slow the arm down a little.
+- What's the big hurry?
+- okay that was like twice as fast as it should be
+nothing:
+- High five!
+- Let me write that down.
+- I did robotics in high school.
+- Keep up the good work.
+- Pick up the cup.
+- Did you watch the World Cup?
