@@ -29,7 +29,7 @@ def run(
 ) -> dict[str, float]:
     """One lesson for each seed, with the same `wants` or else with ten in turn."""
     task, rows = Task(load_arm(robot), load_scene("tabletop")), []
-    measures, console, halted = Measures(task), terminal(True), 0
+    measures, console, halted, added = Measures(task), terminal(True), 0, 0
     for seed, text in zip(range(seeds), cycle([wants] if wants else WANTS)):
         hidden, learner = hidden_weights(task, text), Learner(task, seed=seed)
         simulation = Simulation(learner, Person(task, hidden, style, seed), seed)
@@ -38,9 +38,9 @@ def run(
         except RrcError as error:
             halted += 1
             console.print(str(error))
-        before, after = (
-            measures.regret(hidden, w) for w in (task.prior_weights, learner.estimate.mean)
-        )
+        before = measures.regret(hidden, task.prior_weights)
+        after = measures.regret(hidden, learner.estimate.mean, learner.task)
+        added += learner.task.names != task.names
         effort = simulation.loop.interpreter.effort
         rows.append((before, after, effort.pushes, effort.stops, effort.interaction_time))
         console.print(
@@ -55,4 +55,5 @@ def run(
         "median_ratio": float(np.median(shares)),
         "worst_ratio": max(shares),
         "halted": halted,
+        "added_a_feature": added,
     }
