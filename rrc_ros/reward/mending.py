@@ -39,14 +39,14 @@ class Mending:
         signs = {"positive": [1], "negative": [-1], "any": [1, -1]}
         signed = [(k, s) for k, prior in enumerate(push.task.priors) for s in signs[prior.sign]]
         features, directions = np.array(signed, dtype=int).reshape(-1, 2).T
-        self._model, self._said = model, np.isin(features, push.about)
+        self._model = model
         self._signs = single(directions[:, None] * np.eye(len(slopes))[features])
         better = -self._signs @ slopes
         least = 0.1 * np.linalg.norm(better, axis=1) * np.linalg.norm(push.displacement) + 1e-6
         self._better = single(better)
         self._done = single(np.maximum(better @ push.displacement, least)[:, None])
         self._listed = count = int((features < listed_count(push.task)).sum())
-        rows = np.flatnonzero((self._said | (not push.about))[:count])
+        rows = np.flatnonzero((np.isin(features, push.about) | (not push.about))[:count])
         pairs = [(a, b) for a, b in combinations(rows, 2) if features[a] != features[b]]
         first, second = np.array([*zip(rows, rows, strict=True), *pairs], int).reshape(-1, 2).T
         pulls = -self._signs @ _slopes_here_and_ahead(push, grasp)
@@ -74,12 +74,6 @@ class Mending:
             mended + model.worst_first * (lacks.sum(axis=0) + model.notable - mended)
         )
         return dot(odds, chosen * fits[a] * np.where(pair, model.pairs * fits[b], 1))
-
-    def named(self, weights: Array, wish: Array) -> Array:
-        """The odds that their words name what they did: people name what they would save most."""
-        cares, gain, _, _ = self._stakes(weights, wish)
-        saving, said = (cares * gain) ** 2 + 1e-4, self._said[: len(cares)]
-        return np.asarray(saving[said].sum(axis=0) / saving.sum(axis=0) / said.mean())
 
     def _stakes(self, weights: Array, wish: Array) -> tuple[Array, Array, Array, Array]:
         """How much they mind each feature, would save of it, and did; and each aim's odds."""

@@ -188,8 +188,6 @@ class PushLikelihood:
             led = leading.odds(weights, wits, model.habit * care, firmness)
             leads = model.leads if push.task.arm.profile.compliance.yields else model.leads_stiff
             steered += tilted(leads, model.habit * foresight) * (led - steered)
-        if push.about:
-            steered *= mending.named(columns, wish)
         mended = mending.odds(columns, wish)
         odds = steered + tilted(model.for_features, model.habit * focus) * (mended - steered)
         score = np.log(np.maximum(odds + holding.odds(columns), 1e-30))
