@@ -201,7 +201,7 @@ class Admittance(ComplianceLaw):
         self._damping = arm.profile.per_joint(arm.profile.compliance.damping)
         self._caution = _ANSWER / (_ANSWER + arm.profile.driver.command_lag)
         self._bound = arm.profile.compliance.max_deflection
-        self._direction = np.zeros(arm.dof)
+        self._direction = self._met_at = self._waiting = np.zeros(arm.dof)
         self._set_point: Array | None = None
         self._behind = self._ahead = 0.0  # How far it has been from here, along the force [rad].
         self._swings = self._peak = 0.0
@@ -224,6 +224,10 @@ class Admittance(ComplianceLaw):
 
     def _feel(self, beat: Heartbeat, elapsed: float, set_point: Array, planned: Array) -> None:
         self._torque = beat.torque * (beat.cause != "load")
+        # The way back to the plan waits, as the plan does, for the verdict on what is in it.
+        doubted = beat.touching and beat.cause == "object"
+        self._met_at = self._met_at if doubted else set_point - planned
+        self._waiting = self._met_at * (doubted and self._met_at @ self._torque > 0)
         before = set_point if self._set_point is None else self._set_point
         moved, kept = (
             float((set_point - before) @ self._direction),
@@ -255,8 +259,8 @@ class Admittance(ComplianceLaw):
 
     def _net(self, offset: Array) -> Array:
         """The torque that the spring does not balance at this `offset` [N m]."""
-        most = self._stiffness * self._bound
-        return np.asarray(np.clip(self._torque, -most, most) - self._stiffness * offset)
+        most, torque = self._stiffness * self._bound, self._torque + self._stiffness * self._waiting
+        return np.asarray(np.clip(torque, -most, most) - self._stiffness * offset)
 
     def _earned(self, velocity: Array) -> Array:
         """`velocity`, scaled down until its part along the force is one that has been earned."""

@@ -13,6 +13,8 @@ from rrc_ros.errors import RrcError
 from rrc_ros.execution.executor import HOLDS
 from rrc_ros.geometry.layout import SceneObject
 from rrc_ros.reward.task import Task
+from rrc_ros.sim.styles import DEFAULT_STYLE, style_named
+from rrc_ros.sim.touches import Hold, Shove
 
 UP = np.array([0.0, 0, 1])
 
@@ -115,6 +117,25 @@ def test_a_hand_that_holds_a_stiff_arm_back_teaches_and_halts_nothing():
     heading = trial.arm.poses(trial.robot.position).tool_jacobian[0] @ trial.robot.world.velocity
     press(trial, -9 * heading / np.linalg.norm(heading), 1.2)
     assert (trial.held_at, kinds(trial)) == (None, ["correction"])
+
+
+@pytest.mark.parametrize("robot", ["iiwa", "ur"])
+@pytest.mark.parametrize(("force", "pause"), [(15, 0.2), (30, 0.35), (60, 1.0)])
+def test_a_second_hold_on_a_stiff_arms_way_back_halts_nothing(robot, force, pause):
+    trial = trial_of(robot, duration=6.0)
+    trial.run_to(0.3)
+    heading = trial.arm.poses(trial.robot.position).tool_jacobian[0] @ trial.robot.world.velocity
+    hold = Hold(trial.arm, style_named(DEFAULT_STYLE))
+    forces = 0 * hold.points(trial.robot.position)
+    forces[0] = -force * heading / np.linalg.norm(heading)
+    for rest in (pause, 0.6):
+        shove = Shove(hold, forces, trial.now, trial.now + 1.5)
+        while trial.now < shove.until:
+            trial.grips = list(shove.grips(trial.now, trial.robot.position))
+            trial.wait(0.02)
+        trial.grips = []
+        trial.wait(rest)
+    assert (trial.held_at, kinds(trial).count("correction")) == (None, 2)
 
 
 def go_along(trial, force, seconds, lag):
