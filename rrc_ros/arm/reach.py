@@ -110,18 +110,13 @@ def projected(
         miss, slope = _miss(arm, q, positions, axes, directions, _LEVER)
         if (met := np.abs(miss).max(axis=1) < EXACT * _LEVER).all():
             break
-        slope *= ~_pressing(q, -(miss[:, None] @ slope)[:, 0], lower, upper)[:, None]
-        damping = (0.1 * (miss**2).sum(axis=1) + 1e-9)[:, None, None] * np.eye(arm.dof)
-        across = slope.transpose(0, 2, 1)
-        step = -np.linalg.solve(across @ slope + damping, across @ miss[..., None])[..., 0]
-        step /= np.maximum(np.abs(step).max(axis=1, keepdims=True) / _STRIDE, 1)
-        q = np.clip(q + step, lower, upper)
+        q = _stepped(q, miss, slope, (lower, upper), q, 0.0)
     return q, met
 
 
 def _miss(
     arm: Arm, q: Array, positions: Array, axes: Array, directions: Array, lever: float
-) -> tuple[Array, NDArray[np.bool_]]:
+) -> tuple[Array, Array]:
     """How far each of `q` is from its pose, (n, 3 + 3 k); and its slope, (n, 3 + 3 k, joints)."""
     poses = arm.poses(q)
     pointing = axes @ poses.tool_frame[:, :3, :3].transpose(0, 2, 1)
@@ -132,23 +127,27 @@ def _miss(
 
 
 def _near_home(arm: Arm, position: Array, axes: Array, directions: Array) -> Array | None:
-    """Least squares, by Gauss and Newton. SciPy's would cost every node and command its import."""
-    home, lower, upper = np.array(arm.profile.home), arm.lower + ROOM, arm.upper - ROOM
-    q = np.clip(home, lower, upper)
+    home, limits = np.array([arm.profile.home]), (arm.lower + ROOM, arm.upper - ROOM)
+    q = np.clip(home, *limits)
     for _ in range(200):
-        (miss,), (slope,) = _miss(arm, q, position, axes, directions, 1)
-        downhill = -(miss @ slope + _PULL**2 * (q - home))
-        free = ~_pressing(q, downhill, lower, upper)
-        curvature = slope.T @ slope * np.outer(free, free)
-        damping = (_PULL**2 + 0.1 * miss @ miss) * np.eye(arm.dof)
-        step = np.linalg.solve(curvature + damping, downhill * free)
-        if (size := np.abs(step).max()) < 1e-8:
+        miss, slope = _miss(arm, q, position, axes, directions, 1)
+        before, q = q, _stepped(q, miss, slope, limits, home, _PULL)
+        if np.abs(q - before).max() < 1e-8:
             break
-        q = np.clip(q + step / max(size / _STRIDE, 1), lower, upper)
     # Rounding makes the task the same on every machine.
-    return None if np.abs(miss).max() > TOLERANCE else q.round(4)
+    return None if np.abs(miss).max() > TOLERANCE else q[0].round(4)
 
 
-def _pressing(q: Array, downhill: Array, lower: Array, upper: Array) -> NDArray[np.bool_]:
-    """The joints that press on a limit. They are left out, so that the others make up for them."""
-    return ((q <= lower) & (downhill < 0)) | ((q >= upper) & (downhill > 0))
+def _stepped(
+    q: Array, miss: Array, slope: Array, limits: tuple[Array, Array], rest: Array, pull: float
+) -> Array:
+    """Each of `q` after a step of damped least squares, with a `pull` [m/rad] toward `rest`."""
+    downhill = pull**2 * (rest - q) - (miss[:, None] @ slope)[:, 0]
+    # A joint that presses on its limit is left out, so that the others make up for it.
+    free = ~(((q <= limits[0]) & (downhill < 0)) | ((q >= limits[1]) & (downhill > 0)))
+    slope = slope * free[:, None]
+    damping = (pull**2 + 0.1 * (miss**2).sum(axis=1) + 1e-9)[:, None, None] * np.eye(q.shape[1])
+    curvature = slope.transpose(0, 2, 1) @ slope + damping
+    step = np.linalg.solve(curvature, (downhill * free)[..., None])[..., 0]
+    step /= np.maximum(np.abs(step).max(axis=1, keepdims=True) / _STRIDE, 1)
+    return np.asarray(np.clip(q + step, *limits))

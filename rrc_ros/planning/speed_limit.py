@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+
 import numpy as np
 
 from rrc_ros.arm.shapes import BASE
@@ -24,6 +26,7 @@ _STRIDE = 0.03  # Between the poses that are tested along an offset [rad].
 _OPEN = 0.25  # A wider gap slows nothing [m].
 _NOTICEABLE = 0.02  # Of a change of pace.
 _INSTANT = 1e-6  # [s]
+_FINE = 2**40  # The pace that just makes up the time is found to one part in this.
 
 
 class SpeedLimit:
@@ -122,10 +125,9 @@ class SpeedLimit:
 
         top = float(np.clip(0.7 * spare, 1, 2))
         if in_time := clock(top)[-1] < plan.end_time:
-            late = 1.0  # By halving: SciPy's root finders take longer to load than a plan to make.
-            while top - late > 1e-12:
-                half = (late + top) / 2
-                late, top = (late, half) if clock(half)[-1] < plan.end_time else (half, top)
+            tops = range(_FINE, 2 * _FINE)
+            least = bisect_left(tops, True, key=lambda top: clock(top / _FINE)[-1] < plan.end_time)
+            top = 1 + least / _FINE
         ends = np.append(clock(top)[:-1], plan.end_time if in_time else clock(top)[-1])
         return Trajectory(ends, q, v * rates(top)[:, None])
 
