@@ -20,8 +20,9 @@ def run(count: int = 108, offline: int = 1000, seed: int = 0) -> dict[str, float
     if count:
         require_ros("bench faults")
     tally, injected, figures = Counter[str](), Counter[str](), {}
-    figures |= _live(count, seed, tally, injected) if count else {}
+    # The live part comes last, since a fork is not safe once DDS has run.
     figures |= _offline(offline, seed, tally, injected) if offline else {}
+    figures |= _live(count, seed, tally, injected) if count else {}
     table = Table("fault", "injected", box=None)
     for name, times in sorted(injected.items()):
         table.add_row(name, str(times))

@@ -31,14 +31,14 @@ def run(
     jobs: int = os.cpu_count() or 1,
 ) -> dict[str, float]:
     """Pick, carry and place beside a person who walks and teaches; so many cycles on each arm."""
-    timed = pose_to_brake(seed=seed) if live else {}
     seeds = range(seed, seed + math.ceil(cycles / (TAUGHT + 1)))
     work = [partial(_told, robot, each) for each, robot in product(seeds, robots.split(","))]
     outcomes = gather(work, jobs, lambda: None)
     for outcome in outcomes:
         if isinstance(outcome, Failure):
             raise RrcError(outcome.reason)
-    return _figures(outcomes) | timed
+    # The live part comes last, since a fork is not safe once DDS has run.
+    return _figures(outcomes) | (pose_to_brake(seed=seed) if live else {})
 
 
 def _told(robot: str, seed: int) -> Outcome:
