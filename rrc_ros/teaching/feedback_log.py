@@ -91,9 +91,8 @@ class FeedbackLog:
         if fresh := self._rebuilt(feedback):
             self._rehearsed = before, task, fresh
         elif feedback.kind not in ONLY_FEATURES:
-            self.preview(
-                feedback
-            )  # The first demonstration plans its alternatives, which are kept.
+            # The first demonstration plans its alternatives, which are kept.
+            self.preview(feedback)
         return feedback
 
     def extended(self, task: Task) -> Task:
@@ -116,10 +115,7 @@ class FeedbackLog:
         if self.task.scene.past and feedback_id == scene_past(self.task.scene).id:
             raise InputError("That is the scene's own `past`; take it out of the scene instead.")
         index = [each.id for each in self.feedback].index(feedback_id)
-        # Feedback about features, or about a push, changes how the earlier pieces are scored.
-        meanings = [meaning_of(each) for each in self.feedback[index:]]
-        alone = not any(each.features or each.renamed or each.of_push for each in meanings)
-        if alone and (earlier := self._rewound(index)):
+        if not _reaches_back(self.feedback[index:]) and (earlier := self._rewound(index)):
             for each in kept[index:]:
                 earlier.take(each)
             vars(self).update(vars(earlier))
@@ -172,12 +168,8 @@ class FeedbackLog:
 
     def _rebuilt(self, feedback: Feedback[Trajectory]) -> FeedbackLog | None:
         """A log that ends with `feedback`, if that changes how the earlier ones are scored."""
-        if self._rehearsed:
-            before, task, fresh = self._rehearsed
-            last = fresh.updates[-1].feedback
-            same = before == self.updates and task is self.task and fresh.rule == self.rule
-            if same and (last.id, last.meaning) == (feedback.id, feedback.meaning):
-                return fresh
+        if fresh := self._as_rehearsed(feedback):
+            return fresh
         scene, earlier = self.task.scene, self.feedback
         edits = self.grows and with_learned(scene, [feedback]) is not scene
         if not (edits or (self._scores and earlier and explains(feedback, earlier[-1]))):
@@ -185,6 +177,23 @@ class FeedbackLog:
         if not edits and (rewound := self._rewound(len(earlier) - 1)):  # Only the push changes.
             return rewound._followed_by([earlier[-1], feedback])
         return self._taught(self.task, self.rule, [*earlier, feedback])
+
+    def _as_rehearsed(self, feedback: Feedback[Trajectory]) -> FeedbackLog | None:
+        """The log in which `feedback` was rehearsed, with the pieces that have overtaken it."""
+        if not self._rehearsed:
+            return None
+        before, task, fresh = self._rehearsed
+        last, newer = fresh.updates[-1].feedback, self.feedback[len(before) :]
+        same = before == self.updates[: len(before)] and task is self.task
+        same &= fresh.rule == self.rule
+        if not same or (last.id, last.meaning) != (feedback.id, feedback.meaning):
+            return None
+        if not newer:
+            return fresh
+        if _reaches_back(newer) or meaning_of(feedback).of_push:
+            return None
+        rewound = fresh._rewound(len(before))
+        return rewound and rewound._followed_by([*newer, feedback])
 
     def _taught(
         self, task: Task, rule: str, feedback: Sequence[Feedback[Trajectory]]
@@ -229,6 +238,11 @@ class FeedbackLog:
 
     def _update(self, feedback: Feedback[Trajectory]) -> Update:
         return Update(feedback, self.estimate, 0.0, "")
+
+
+def _reaches_back(feedback: Sequence[Feedback[Trajectory]]) -> bool:
+    """Whether any is about features or about a push, and so changes how earlier pieces score."""
+    return any(each.features or each.renamed or each.of_push for each in map(meaning_of, feedback))
 
 
 def with_features(task: Task, rule: str, feedback: Sequence[Feedback[Trajectory]]) -> Task:

@@ -101,6 +101,35 @@ def test_a_long_history_is_scored_again_only_once_its_latest_pushes_agree(tablet
     assert max(lengths[:-1]) <= 4 < RECENT < lengths[-1]
 
 
+@pytest.mark.parametrize(("words", "scored"), [(None, 1), ("stay close to the table", 4)])
+def test_a_push_that_overtakes_a_new_feature_is_all_that_is_left_to_score(
+    tabletop, monkeypatch, words, scored
+):
+    """Words that say what an earlier push was about change its score, so all is done again."""
+    ideal, learner = Planner(tabletop).plan({"table": 10}), Learner(tabletop)
+    *earlier, newer = (push_for(learner, ideal, at) for at in (4.0, 6.0, 5.0, 3.0))
+    for each in earlier:
+        learner.take(each)
+    entry = FeatureEntry.of(Region(centre=(0.5, 0, 0.6), height=0.2), learned=True)
+    feature = Feedback(
+        "feature", source=SOURCE, meaning=Meaning(features={"area": entry}).to_json()
+    )
+    learner.rehearse(feature)
+    if words:
+        learner.take(say(words, during=earlier[-1]))
+    learner.take(newer)
+    kinds, update = [], Learner._update
+    monkeypatch.setattr(Learner, "_update", lambda it, f: kinds.append(f.kind) or update(it, f))
+    learner.take(feature)
+    assert kinds.count("correction") == scored
+    unhurried = Learner(tabletop)
+    unhurried.restart(tabletop, "bayes", learner.feedback)
+    assert [dict(u.estimate) for u in learner.updates] == [
+        dict(u.estimate) for u in unhurried.updates
+    ]
+    assert learner.task.names[-1] == "area" and learner.feedback[-2].id == newer.id
+
+
 @pytest.mark.parametrize(
     ("rule", "keys"), [("bayes", {"new_features": False}), ("all-at-once", {})]
 )
