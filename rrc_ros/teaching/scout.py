@@ -67,7 +67,9 @@ class Scout:
         rationality: Mapping[str, float],
         seed: int,
     ) -> None:
-        self._pushes, self._listed, self._model, self._seed = pushes, listed, model, seed
+        self._pushes, self._listed, self._seed = pushes, listed, seed
+        # Or a new feature would be the cheaper account of someone who leads a stiff arm.
+        self._model = replace(model, leads_stiff=0.5)
         self._traits = {kind: rationality[kind] for kind in PushLikelihood.kinds}
         last = pushes[-1].task
         rows = [last.names.index(name) for name in listed]

@@ -110,4 +110,4 @@ def test_someone_who_keeps_leading_a_stiff_arm_comes_to_be_read_so(tabletop):
     blind.restart(task, "bayes", learner.feedback)
     assert learner.task.names == task.names
     assert learner.belief.log_evidence > blind.belief.log_evidence + 3
-    assert abs(learner.estimate["table"] + 9) < abs(blind.estimate["table"] + 9)
+    assert learner.estimate["table"] == pytest.approx(-9, abs=1.5)

@@ -163,6 +163,7 @@ def test_the_command_keeps_its_lesson_in_a_bag_and_a_profile(tmp_path):
     options = ["--wants", "table=8", "--robot", "iiwa", "--runs", "1"]
     lesson = rrc("simulate", *options, "--record", str(bag), "--profile", str(profile))
     assert lesson["regret_after"] < lesson["regret_before"] / 4
+    assert list(lesson["weights"]) == ["table", "cup", "laptop", "person"]  # None was invented.
     for name, weight in rrc("infer", str(bag))["weights"].items():
         assert weight == pytest.approx(lesson["weights"][name])
     assert [f.id for f in Profile(profile).feedback()] == [f["id"] for f in lesson["feedback"]]
