@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -54,6 +55,7 @@ def _attempt(piece: Callable[[], T]) -> T | Failure:
 
 
 def _inherit(work: Sequence[Callable[[], Any]]) -> None:
+    gc.freeze()  # To finalize the parent's garbage, such as a node without its threads, can crash.
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and quietly.
     _inherited[:] = work
 
