@@ -84,10 +84,9 @@ class Bench:
             assert self.controller.receive(message, arrival, *self.state) is None
             self.jumps.append(np.abs(self.controller.set_point(arrival) - before).max())
 
-    def event(self, kind):
-        self.executor.on_event(
-            SimpleNamespace(id="it", kind=kind, phase="onset", reason="so"), self.now
-        )
+    def event(self, kind, **fields):
+        fields = {"id": "it", "kind": kind, "phase": "onset", "reason": "so"} | fields
+        self.executor.on_event(SimpleNamespace(**fields), self.now)
         self.deliver()
         return self
 

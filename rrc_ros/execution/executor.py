@@ -138,19 +138,22 @@ class Executor:
 
     def on_event(self, event: Event, now: float) -> None:
         """Hold at the onset of an off, a contact or a fault."""
-        if event.phase == "release" and (self.state, self._stopped_by) == ("stopped", event.id):
-            # By now it is known what stopped the arm.
-            self.reason, self.cause = event.reason, cause_of(event)
+        state: Hold = "fault" if event.kind == "fault" else "stopped"
+        its_hold = event.id == self._stopped_by and self.state in ("stopped", "fault")
+        if event.phase == "release" and its_hold:
+            # By now it is known what stopped the arm. Brakes may be felt before they are reported.
+            self.state, self.reason, self.cause = state, event.reason, cause_of(event)
         if event.phase != "onset" or event.kind == "correction":
             return
         if event.kind == "contact" and self.state == "guiding" and not event.reason.startswith(HIT):
             return  # It is the hand that has come to rest.
         if self._glances.is_a_hand(event, self._around, now):
             return
-        self._stopped_by = self._stopped_by if self.state in HOLDS else event.id
+        first = self.state not in HOLDS and not (self._set_aside and self._set_aside[0] == "fault")
         away = event.peak_torque if event.kind == "contact" else None
-        state: Hold = "fault" if event.kind == "fault" else "stopped"
         self.hold(now, state, event.reason, away, cause_of(event))
+        if first or its_hold:
+            self._stopped_by = event.id
 
     def on_sighting(self, sighting: Sighting, now: float) -> None:
         """Take a tracker's next pose, whatever it holds, and brake at once if that calls for it."""
@@ -325,6 +328,8 @@ class Executor:
                 stream.hold(now, seen and (beat.touching or away is not None), away)
         if self._set_aside:
             self._come_to_rest(now)
+        if state == "fault":
+            self._stopped_by = ""  # What explains an earlier cause does not explain this one.
         if self.state not in HOLDS or (state == "fault" and self.state != "fault"):
             self._enter(now, state, reason, cause or USUAL[state])
 

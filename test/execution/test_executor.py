@@ -126,6 +126,32 @@ def test_drivers_stop_halts_at_its_heartbeat_and_is_classed_by_its_event(moving,
     assert [brakes(command) for _, command in moving.commands[count:]] == [True]
 
 
+def reported(bench, kind):
+    """The driver says why the brakes closed."""
+    report = "the driver reports a stop"
+    bench.event(kind, reason=report).event(kind, phase="release", reason=report)
+    return bench.executor.state, bench.executor.cause, bench.executor.reason
+
+
+@pytest.mark.parametrize(("kind", "state"), [("off", "stopped"), ("fault", "fault")])
+def test_brakes_that_are_felt_first_are_classed_by_the_drivers_report(moving, kind, state):
+    count = len(moving.event("fault").commands)
+    assert reported(moving, kind) == (state, "driver", "the driver reports a stop")
+    assert len(moving.run(0.5).commands) == count
+
+
+@pytest.mark.parametrize("when", ["before", "before guiding", "after"])
+def test_a_persons_stop_explains_no_other_fault(moving, when):
+    if when == "after":
+        moving.event("fault")
+    moving.event("fault", id="another")
+    if when == "before guiding":
+        assert moving.run(1.0).ask("guide").executor.state == "guiding"
+    if when != "after":
+        moving.event("fault")
+    assert reported(moving, "off") == ("fault", "fault", "so")
+
+
 def test_commands_that_the_guard_keeps_refusing_become_a_hold(moving):
     path = moving.executor.stream.path
     hand = moving.task.arm.poses(path.position(2.4)).tool_position[0]

@@ -98,7 +98,8 @@ def test_a_push_and_a_stop_through_the_driver(install, robot, package, distribut
         assert "Rejected" not in rig.nodes.log("sim_arm")
         since = time.time()
         rig.do(topics.PRESS_STOP)
-        assert signal.field in rig.wait_for(topics.STATUS, since, state=hold).reason
+        # The brakes may be felt before the driver reports them.
+        rig.wait_for(topics.STATUS, since, lambda status: signal.field in status.reason, state=hold)
         lesson = read(rig, since)
         assert lesson.status == ("learned" if hold == "stopped" else "ignored")
         assert not rig.call(topics.RESUME).success
