@@ -53,6 +53,7 @@
   <test_depend>launch_testing</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-pytest-xdist</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -16,6 +16,22 @@ os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
+LIVE = (
+    *("cli/test_demo", "console/test_live", "console/test_no_simulator"),
+    *("console/test_participant", "graph/", "install/", "launch/", "nodes/test_check"),
+    *("nodes/test_listener", "records/test_live", "records/test_one_pipeline"),
+    *("records/test_replay", "ros/", "sim/test_makers"),
+)
+"""The tests that start a graph. Two graphs at once would starve each other on two cores."""
+
+
+@pytest.hookimpl(tryfirst=True)  # Before xdist reads the groups.
+def pytest_collection_modifyitems(items):
+    """One worker takes the live tests in turn. Any other file stays whole, for its fixtures."""
+    for item in items:
+        name = item.path.relative_to(Path(__file__).parent).as_posix()
+        item.add_marker(pytest.mark.xdist_group("live" if name.startswith(LIVE) else name))
+
 
 @pytest.fixture(scope="session")
 def shared():
