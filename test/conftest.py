@@ -22,15 +22,21 @@ LIVE = (
     *("nodes/test_listener", "records/test_live", "records/test_one_pipeline"),
     *("records/test_replay", "ros/", "sim/test_makers"),
 )
-"""The tests that start a graph. Two graphs at once would starve each other on two cores."""
+"""The tests that start a graph, which needs both cores of a small machine."""
+LONGEST = "sim/test_safe_contact"
 
 
 @pytest.hookimpl(tryfirst=True)  # Before xdist reads the groups.
 def pytest_collection_modifyitems(items):
-    """One worker takes the live tests in turn. Any other file stays whole, for its fixtures."""
-    for item in items:
+    """Workers share out whole files, for their fixtures. Then one takes the live tests alone."""
+
+    def group(item):
         name = item.path.relative_to(Path(__file__).parent).as_posix()
-        item.add_marker(pytest.mark.xdist_group("live" if name.startswith(LIVE) else name))
+        return "live" if name.startswith(LIVE) else name
+
+    items.sort(key=lambda item: (group(item) == "live", not group(item).startswith(LONGEST)))
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group(item)))
 
 
 @pytest.fixture(scope="session")

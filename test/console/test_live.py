@@ -20,7 +20,7 @@ PATHS = topics.MARKERS["paths"]
 
 @pytest.fixture(scope="module")
 def rig():
-    options = SimulationGraph(console=True, person=False, repeat=False)
+    options = SimulationGraph(console=True, person=False, repeat=False, use_sim_time=True)
     modules = (*CORE, "visualizer", "console")
     with live(options, modules, patient=True, executor={"speed": 0.6}, console={"port": 0}) as rig:
         rig.ask(topics.GET_QUESTION, kinds=["comparison"])  # The first is slow.

@@ -82,16 +82,17 @@ def test_hit_halts_without_learner_or_planner_and_holds_until_resumed(rig):
         for process in frozen:
             process.send_signal(signal.SIGSTOP)
         rig.hit()
-        rig.wait_state("stopped")
+        stopped = messages.read_time(rig.wait_state("stopped").header.stamp)
     finally:
         for process in frozen:
             process.send_signal(signal.SIGCONT)
-    held = time.time() + retreat.DURATION
     assert outcome(rig, since, status="learned").feedback.kind == "off"
     rig.wait_untouched()
     rig.sleep(retreat.DURATION + 0.3)
     assert rig.status.state == "stopped"
-    assert not unsafe(rig.task, commands(rig, -20), [Ban(held, time.time(), "the stop")])
+    # On the arm's clock, which a busy machine slows.
+    sent = [(command.start, command) for _, command in commands(rig, -20)]
+    assert not unsafe(rig.task, sent, [Ban(stopped + retreat.DURATION, np.inf, "the stop")])
     assert "resume" in rig.call(topics.START).message
     rig.resume()
     rig.wait_state("moving")

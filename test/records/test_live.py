@@ -38,7 +38,9 @@ def restored(rig):
 
 def test_a_live_trial_is_inferred_again_from_its_bag(tmp_path, rrc_infer):
     bag = tmp_path / "trial"
-    options = SimulationGraph(record=str(bag), profile="p01", repeat=False, seed=5)
+    options = SimulationGraph(
+        record=str(bag), profile="p01", repeat=False, seed=5, use_sim_time=True
+    )
     with live(options, (*CORE, "recorder", "study"), patient=True) as rig:
         rig.wait(lambda: any(bag.glob("*.mcap")), "the recorder")
         assert not rig.call(topics.END_TRIAL).success

@@ -80,7 +80,8 @@ def read(rig, since):
 def test_a_push_and_a_stop_through_the_driver(install, robot, package, distribution, latched, hold):
     install(package)
     arm = {"distribution": distribution, "deliver_stops": True}
-    with live(SimulationGraph(robot=robot, repeat=False), patient=True, sim_arm=arm) as rig:
+    options = SimulationGraph(robot=robot, repeat=False, use_sim_time=True)
+    with live(options, patient=True, sim_arm=arm) as rig:
         (signal,) = rig.task.arm.profile.stops
         rig.run_task(until=1.0)
         (offer,) = rig.node.get_publishers_info_by_topic(rig.node.resolve_topic_name(signal.topic))
