@@ -26,7 +26,7 @@ DOUBT = "doubt"
 """A trait that evidence may read. It makes that chance a habit: what is missing stays missing."""
 
 GIVE_WAY: ContextVar[Callable[[], None]] = ContextVar("GIVE_WAY", default=lambda: None)
-"""Is called before any evidence is scored. A background thread sets it, to wait for urgent work."""
+"""Is called before each slow step. A background thread sets it, to wait for urgent work."""
 
 _DOUBT_ODDS, _DOUBT_SPREAD = 0.06, 2.0  # The median, and the deviation of the log.
 

@@ -27,6 +27,7 @@ from rrc_ros.interface.messages import Fields
 from rrc_ros.interface.operations import FOLLOWED
 from rrc_ros.interface.publisher import BeliefPublisher
 from rrc_ros.nodes.support.base import Answer, Health, RrcNode, run
+from rrc_ros.nodes.support.inbox import Inbox
 from rrc_ros.nodes.support.interfaces import BURSTS, fill, interface
 from rrc_ros.reward.meaning import as_written
 from rrc_ros.teaching.lesson import Update
@@ -38,7 +39,9 @@ T = TypeVar("T")
 _DISCOVERY = 5.0  # How long an executor that is already running may take to be heard [s].
 _WARM_UP = 5.0  # The start-up of the graph is over by then [s].
 _REHEARSALS = 3  # Of a new feature, as long as other feedback keeps overtaking it.
-_HEAD_START = 0.08  # For so long after any news of a touch, slow work leaves it the processor [s].
+# For so long after news of a touch that goes on, or has ended, slow work leaves the processor [s].
+_TOUCHED, _RELEASED = 1.0, 0.12
+_NAP = 0.01  # [s]
 
 
 class LearnerNode(RrcNode, Listener):
@@ -58,7 +61,8 @@ class LearnerNode(RrcNode, Listener):
         pipeline.listeners += [publisher, self]
         self._health, self._began = Health(), 0.0
         self._newest_search: Work | None = None
-        self._touched, self._awaited = -np.inf, 0  # When the last news came [s]; jobs not yet done.
+        self._hurried_until, self._awaited = -np.inf, 0  # [s], and jobs that someone waits for.
+        self._unprepared = False
         # One, since its jobs share a planner.
         self._worker = ThreadPoolExecutor(1, initializer=GIVE_WAY.set, initargs=(self._give_way,))
         self._warming = self.create_timer(_WARM_UP, self._warm_up)
@@ -68,9 +72,15 @@ class LearnerNode(RrcNode, Listener):
         sys.setswitchinterval(2e-4)  # By default a busy thread keeps the main one waiting 5 ms.
 
         self._send_run, self._beats = self.sender(topics.LAST_RUN), self.inbox(topics.HEARTBEAT)
-        self.listen(topics.ACTIVE_PLAN._replace(qos="history"), self._on_plan)  # Miss none.
-        self.listen(topics.STATUS, self._on_status)
-        self.listen(topics.CONTACT, self._on_event)
+        streams = {
+            topics.ACTIVE_PLAN._replace(qos="history"): self._on_plan,  # Miss none.
+            topics.CONTACT: self._on_event,
+            topics.STATUS: self._on_status,
+        }
+        self._streams = [
+            (Inbox(self.listen(topic, partial(self._catch_up, take))), take)
+            for topic, take in streams.items()
+        ]
         feedback = interface(topics.FEEDBACK.type), topics.FEEDBACK.name, self._give, BURSTS
         # A group of its own keeps the messages in order, and holds up nothing else.
         self.create_subscription(*feedback, callback_group=MutuallyExclusiveCallbackGroup())
@@ -100,8 +110,12 @@ class LearnerNode(RrcNode, Listener):
             self._health = Health(
                 "OK" if update.confidence >= 0.5 else "WARN", update.sentence, took
             )
+            self._unprepared = True
             self._worker.submit(self._give_way)
-            self._worker.submit(self._learner.prepare)
+
+    @property
+    def hurried(self) -> bool:
+        return time.perf_counter() < self._hurried_until
 
     def health(self) -> Health:
         count = {"feedback": len(self._learner.updates)}
@@ -134,8 +148,17 @@ class LearnerNode(RrcNode, Listener):
                 return session
         return Session.begin(folder, self.task, rule, profile, seed)
 
+    def _catch_up(self, take_first: Callable[[Any], None], first: Any) -> None:
+        """Take a message, and all that wait behind it."""
+        with self._pipeline.catching_up():
+            take_first(first)
+            for inbox, take in self._streams:
+                for message in inbox:
+                    take(message)
+
     def _on_event(self, message: Any) -> None:
-        self._began = self._touched = time.perf_counter()
+        self._began = time.perf_counter()
+        self._hurried_until = self._began + (_RELEASED if message.phase == "release" else _TOUCHED)
         self._pipeline.add_event(messages.read_event(message))
 
     def _on_plan(self, message: Any) -> None:
@@ -204,9 +227,12 @@ class LearnerNode(RrcNode, Listener):
         }
 
     def _give_way(self) -> None:
-        """Have the worker wait out a touch, unless someone waits for it."""
-        while time.perf_counter() < self._touched + _HEAD_START and not self._awaited:
-            time.sleep(_HEAD_START / 8)
+        """Unless someone waits for the worker, it waits out a touch, and prepares for the next."""
+        while self.hurried and not self._awaited:
+            time.sleep(_NAP)
+        if self._unprepared and not self._awaited:  # It cannot queue: a search takes seconds.
+            self._unprepared = False
+            self._learner.prepare()
 
     async def _aside(self, work: Callable[[], T], awaited: bool = True) -> T:
         """Run `work` in a thread while the node goes on; a person has `awaited` it, or nobody."""

@@ -17,6 +17,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from rrc_ros.arrays import Array, Indices, Singles, single
+from rrc_ros.choice.belief import GIVE_WAY
 from rrc_ros.choice.particles import spread_evenly
 from rrc_ros.reward.deformation import norm_matrix, widths
 from rrc_ros.reward.features import Feature
@@ -191,6 +192,7 @@ class BestPaths:
 
         The shapes are (m, points, terms), with one and with two axes of joints before the last.
         """
+        GIVE_WAY.get()()
         task = self._task
         paths = self.positions(bends)
         poses = task.arm.poses(paths.reshape(-1, task.arm.dof))

@@ -7,8 +7,8 @@ clock, so the same inputs give the same updates in all four.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -95,6 +95,8 @@ class Pipeline:
         self._guiding, self._now = Guiding(), 0.0
         self._previewed = self._anticipated = -float("inf")  # When a push last was [s].
         self._effort, self._letting_go = 0.0, False
+        self._catching_up = False
+        self._untried: Interpretation | None = None  # The newest, while catching up.
         self._dialogue, self._told = Dialogue(), learner.task
         self._sightings: tuple[Sighting, ...] = ()
         self._refusals: dict[str, RrcError] = {}
@@ -121,6 +123,19 @@ class Pipeline:
         self._now, self._sightings = progress.stamp, progress.sightings
         self._take(self.interpreter.add_progress(progress))
         self._take(self._guiding.add(self.learner.task, progress, positions))
+
+    @contextmanager
+    def catching_up(self) -> Iterator[None]:
+        """For inputs that have piled up. Only the newest preview is made, at the end.
+
+        To make each would put a slow computer ever further behind. What is learned is the same.
+        """
+        self._catching_up = True
+        try:
+            yield
+        finally:
+            self._catching_up = False
+            self._try_newest()
 
     def finish(self) -> None:
         """Nothing more will come, as at the end of a recording."""
@@ -308,6 +323,7 @@ class Pipeline:
 
     def _take(self, interpretations: Sequence[Interpretation]) -> None:
         for each in interpretations:
+            self._untried = None
             if each.status in ("final", "ignored"):
                 self._dialogue.end_push()
             if each.status == "withdrawn":
@@ -318,10 +334,17 @@ class Pipeline:
                 self.aside(partial(self.rehearsed, each.feedback))
             elif each.status == "final":
                 self.give(each.feedback)
-            elif each is interpretations[-1] and not self.frozen:
-                (self._anticipate if each.fading else self._preview)(each.feedback)
+            else:
+                self._untried = each
+        if not self._catching_up:
+            self._try_newest()
         for words in self._dialogue.released(self._now):
             self.aside(partial(self.rehearsed, self._dialogue.placed(words, self._now)))
+
+    def _try_newest(self) -> None:
+        newest, self._untried = self._untried, None
+        if newest and newest.feedback and not self.frozen:
+            (self._anticipate if newest.fading else self._preview)(newest.feedback)
 
     def _preview(self, feedback: Feedback[Trajectory]) -> None:
         """Not while the hand is letting go, when it would only hold up the final weights."""

@@ -48,6 +48,27 @@ def test_a_push_that_is_let_go_is_scored_in_full_once_and_before_its_release(tas
     assert trial.learner._anticipated is None
 
 
+@pytest.mark.parametrize("behind_at_release", [False, True])
+def test_of_news_that_has_piled_up_only_the_newest_is_previewed(
+    task, monkeypatch, behind_at_release
+):
+    trial, calls = Trial(task, 1.0), []
+    pipeline = trial.simulation.loop.pipeline
+    for name in ("preview", "anticipate"):
+        monkeypatch.setattr(Learner, name, noted(name, calls))
+    trial.run_to(0.3)
+    trial.grips = [trial.grip(np.array([-0.15, 0, 0]), max_force=15)]
+    with pipeline.catching_up():
+        trial.wait(0.8)
+        trial.grips = []
+        trial.wait(0.5 * behind_at_release)
+    assert calls == ([] if behind_at_release else ["preview"])
+    assert pipeline.provisional != behind_at_release
+    trial.wait(0.5)
+    (feedback,) = trial.learner.feedback
+    assert np.array_equal(pipeline.estimate.mean, Learner(task).learn(feedback).estimate.mean)
+
+
 def noted(name, calls):
     method = getattr(Learner, name)
     return lambda *given: calls.append(name) or method(*given)

@@ -210,6 +210,11 @@ class RrcNode(Node):  # type: ignore[misc]
         """Like `now`, but unmoved when the computer's time is set [s]."""
         return self.now() if self.on_sim_time else time.monotonic()
 
+    @property
+    def hurried(self) -> bool:
+        """Whether someone waits for it, so that housekeeping had better not be done now."""
+        return False
+
     def health(self) -> Health:
         """What to publish on `/diagnostics`, once a second."""
         return Health()
@@ -265,7 +270,7 @@ def run(make_node: Callable[[], RrcNode], background: bool = False) -> None:
         on_ending(lambda *_: setattr(node, "running", False))
         # glibc keeps what NumPy has freed, which after a search for features is tens of megabytes.
         if background and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-            node.create_timer(1.0, lambda: trim(0))
+            node.create_timer(1.0, lambda: node.hurried or trim(0))
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         if unused := sorted(filterfalse(node.has_parameter, node._parameter_overrides)):
