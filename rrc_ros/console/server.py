@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import io
 import re
@@ -51,6 +52,9 @@ class PrivateServer(viser.ViserServer):
         if not serve.called:
             self.stop()
             raise RrcError(f"Cannot guard viser {viser.__version__}; install viser 1.1.")
+        _keep_to_loop(
+            self._websock_server.get_message_buffer().message_event, self.get_event_loop()
+        )
 
     @property
     def address(self) -> str:
@@ -64,6 +68,16 @@ class PrivateServer(viser.ViserServer):
         """Close every connection and the port."""
         with _quiet():
             super().stop()
+
+
+def _keep_to_loop(event: asyncio.Event, loop: asyncio.AbstractEventLoop) -> None:
+    """viser sets it in the `loop`, but also in any thread that draws, which a race can crash."""
+
+    def set_in_loop() -> None:
+        if asyncio._get_running_loop() is loop:
+            asyncio.Event.set(event)
+
+    vars(event)["set"] = set_in_loop
 
 
 def _quiet() -> contextlib.AbstractContextManager[object]:

@@ -133,12 +133,13 @@ def field_of_view(aspect: float) -> float:
     return float(2 * np.arctan(np.tan(FOV / 2) * max(1.0, 1.3 / aspect)))
 
 
-def _fit(camera: viser.CameraHandle) -> None:
+async def _fit(camera: viser.CameraHandle) -> None:
     fov = field_of_view(camera.aspect)
     if abs(camera.fov - fov) > 0.01:
         camera.fov = fov
 
 
-def _keep_fitted(client: viser.ClientHandle) -> None:
+async def _keep_fitted(client: viser.ClientHandle) -> None:
+    """In viser's own loop, since to send to a client from another thread is a race."""
     client.camera.on_update(_fit)
-    _fit(client.camera)
+    await _fit(client.camera)

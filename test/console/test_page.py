@@ -1,5 +1,6 @@
 """The page in Chromium, with no ROS: who may reach it, and what each control asks for."""
 
+import asyncio
 import http.client
 import io
 import re
@@ -126,6 +127,17 @@ def test_a_request_to_share_opens_no_tunnel(rig, monkeypatch):
         handler(0, ShareUrlRequest())
     rig.page.server._thread_executor.shutdown(wait=True)
     assert not tunnel.called
+
+
+def test_drawing_wakes_the_server_only_in_its_own_thread(rig, tabletop, monkeypatch):
+    """An `asyncio.Event` that another thread sets raises, once in some thousand times."""
+    threads, wake = set(), asyncio.Event.set
+    monkeypatch.setattr(
+        asyncio.Event, "set", lambda event: threads.add(threading.current_thread()) or wake(event)
+    )
+    rig.page.show_arm(tabletop.goal)
+    rig.until(lambda: threads)
+    assert threading.current_thread() not in threads
 
 
 def test_a_port_out_of_range_is_refused():
