@@ -127,7 +127,8 @@ class Injector:
 
     def _push_past_limit(self) -> None:
         rig = self.rig
-        rig.grip((-0.15, 0, 0.5), force=60, speed=0.25)
+        way = -rig.task.arm.poses(rig.position).tool_jacobian[0, :, _NARROWED]
+        rig.grip(0.6 * way / np.linalg.norm(way), force=60, speed=0.25)
         rig.wait(
             lambda: rig.position[_NARROWED] < rig.task.arm.lower[_NARROWED] - 0.01, "the limit", 10
         )
